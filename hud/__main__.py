@@ -1,0 +1,5 @@
+import sys
+
+from hud.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""What every other part may use. Standard library only, and light enough to load inside a hook."""

@@ -1,0 +1,9 @@
+"""The one family of expected failures."""
+
+
+class HudError(Exception):
+    """Something the user can put right. The message is one line: the cause, then the remedy."""
+
+
+class ConfigError(HudError):
+    """A mistake in a settings file."""

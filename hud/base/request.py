@@ -1,0 +1,37 @@
+"""What a bundled hook is asked and what it answers, in no client's terms."""
+
+from typing import Literal, NamedTuple
+
+Moment = Literal["start", "prompt", "before_tool", "after_tool", "stop", "end", "other", "manual"]
+ToolKind = Literal["shell", "read", "search", "write", "agent", "mcp", "other"]
+
+
+class ToolRequest(NamedTuple):
+    name: str
+    kind: ToolKind
+    command: str = ""
+    directory: str = ""  # where a shell command runs, if the call names a place
+    paths: tuple[str, ...] = ()  # as the agent wrote them: relative, with ~, or globs
+    written: tuple[str, ...] = ()  # the new text of a write or an edit
+
+
+class Request(NamedTuple):
+    agent: str
+    moment: Moment  # "manual": run by hand, with no payload
+    cwd: str
+    project: str
+    session: str = ""
+    event: str = ""  # the client's own name for the moment
+    call: str = ""
+    prompt: str = ""
+    tool: ToolRequest | None = None
+    continuing: bool = False  # this stop follows one that a hook blocked
+
+
+class Reply(NamedTuple):
+    decision: Literal["none", "deny", "ask", "block"] = "none"  # "block" hands `reason` to the model
+    reason: str = ""
+    result: str = "ok"  # for the audit log, and for a person who ran the hook by hand
+    rule: str = ""
+    files: tuple[str, ...] = ()
+    events: tuple[dict[str, object], ...] = ()  # for the HUD, as `spool.report` takes them

@@ -1,0 +1,20 @@
+"""A terminal HUD for coding agents. With no command, it shows the latest session in this directory.
+
+examples:
+  hud install      add the hooks once, then start your agent in tmux
+  hud run claude   or start it with the HUD beside it, with nothing installed
+  hud              attach from any second terminal
+"""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="ID", help="show this session; the start of its id will do")
+    parser.add_argument("--pid", type=int, help="follow this agent process, and leave when it ends")
+
+
+def run(args: argparse.Namespace) -> int:
+    from hud.ui import show
+
+    return show(session=args.session, pid=args.pid)

@@ -1,0 +1,239 @@
+"""The agent-neutral events. History stores them, so fields may be added but never renamed or removed.
+
+Times are seconds since the epoch; None is "unknown". Text is redacted and cut to size before it gets here.
+"""
+
+from typing import Literal
+
+import msgspec
+
+from hud.base.request import ToolKind
+
+CallStatus = Literal["running", "ok", "failed", "denied", "interrupted", "unknown"]
+HookOutcome = Literal["ok", "blocked", "failed", "cannot_start", "timed_out", "unknown"]
+HookSource = Literal["self", "log", "transcript", "gap"]
+CheckStatus = Literal["running", "passed", "failed", "timed_out", "crashed", "skipped"]
+
+
+class Event(msgspec.Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
+    at: float
+
+
+class FactsLearned(Event):
+    """Where and on what the session runs. Only what is news is set."""
+
+    agent: str | None = None
+    pid: int | None = None
+    project: str | None = None
+    branch: str | None = None
+    model: str | None = None
+    window: int | None = None
+
+
+class SessionStarted(Event):
+    source: str = ""
+
+
+class SessionEnded(Event):
+    reason: str = ""
+
+
+class PromptSubmitted(Event):
+    text: str = ""
+    key: str = ""  # the client's id for the turn
+    by_machine: bool = False
+
+
+class TurnEnded(Event):
+    outcome: Literal["done", "error", "interrupted", "refused"] = "done"
+    message: str = ""
+    key: str = ""
+    from_transcript: bool = False  # then it may be news of an earlier turn
+
+
+class PermissionAsked(Event):
+    name: str = ""
+    summary: str = ""
+
+
+class ToolEvent(Event):
+    call: str = ""  # empty where the client has no ids: then `key` pairs the events of a call
+    key: str = ""
+    name: str = ""
+    kind: ToolKind = "other"
+    summary: str = ""
+    subagent: str = ""
+
+
+class ToolStarted(ToolEvent):
+    detail: str = ""
+    files: tuple[str, ...] = ()
+
+
+class ToolFinished(ToolEvent):
+    status: CallStatus = "unknown"
+    duration_ms: float | None = None
+    output_chars: int | None = None
+    full_chars: int | None = None  # the size before the client cut it
+    cut: bool = False
+    preview: str = ""
+    diff: str = ""
+
+
+class ToolDelivered(ToolFinished):
+    """The result as the model got it. The only news of a call that was refused or never started."""
+
+    from_transcript: bool = False
+    batch: int = 0  # how many results went to the model together
+
+
+class SubagentStarted(Event):
+    id: str = ""
+    role: str = ""
+
+
+class SubagentStopped(Event):
+    id: str = ""
+
+
+class Compacted(Event):
+    context: int | None = None
+
+
+class TokensUsed(Event):
+    """One model response. A later event with the same `key` replaces it."""
+
+    key: str = ""
+    input: int = 0
+    output: int = 0
+    context: int | None = None  # unset for a subagent, which has a context of its own
+
+
+class TasksChanged(Event):
+    tasks: dict[str, str] = {}  # id: status
+    whole: bool = False
+
+
+class UsageReported(Event):
+    cost_usd: float | None = None
+    limits: dict[str, float] = {}  # name of the window: percent used
+
+
+class ConfiguredHook(msgspec.Struct, frozen=True, omit_defaults=True):
+    event: str
+    command: str
+    source: str  # its settings file
+    matcher: str = ""
+    name: str = ""
+    description: str = ""
+    timeout_ms: float | None = None
+    disabled: bool = False
+    background: bool = False  # the client doesn't wait for it
+    scope: str = ""  # user, project, local, managed, plugin or extension
+    novelty: Literal["", "new", "changed"] = ""  # a project hook, against when it was last seen
+
+
+class HooksConfigured(Event):
+    hooks: tuple[ConfiguredHook, ...] = ()
+
+
+class HookStarted(Event):
+    command: str = ""
+    event: str = ""
+    call: str = ""
+
+
+class HookRan(Event):
+    """One run, ending at `at`. Several sources may each tell of the same run."""
+
+    command: str = ""  # one of ours goes by its name
+    event: str = ""
+    source: HookSource = "self"
+    call: str = ""
+    duration_ms: float | None = None
+    outcome: HookOutcome = "ok"
+    exit_code: int | None = None
+    output_chars: int | None = None  # all that it wrote
+    injected_chars: int = 0  # what it meant for the model
+    delivered_chars: int | None = None  # what the model got of that
+    cut: bool = False
+    voided: bool = False  # other text on stdout made the client ignore its JSON
+    injected: str = ""
+    error: str = ""
+
+
+class HookTextDelivered(Event):
+    """What the model got of the text that the hooks of one event injected, where the client cut it."""
+
+    event: str = ""
+    call: str = ""
+    chars: int = 0
+
+
+class GuardDecided(Event):
+    decision: Literal["deny", "ask"] = "deny"
+    rule: str = ""
+    reason: str = ""
+    call: str = ""
+
+
+class CheckpointTaken(Event):
+    id: int = 0
+    moment: str = ""
+    new: bool = True  # False: nothing had changed, and this earlier checkpoint stands for the moment
+    late: bool = False
+
+
+class CheckRan(Event):
+    check: str = ""  # lint, types, tests, or the name of a project's own
+    status: CheckStatus = "skipped"
+    hook: str = ""
+    tool: str = ""
+    files: tuple[str, ...] = ()  # empty for the whole project
+    findings: str = ""  # or why it was skipped
+    count: int = 0
+    duration_ms: float | None = None
+
+
+class Noticed(Event):
+    """Something to pin until a later notice of the same kind replaces it; empty text clears it."""
+
+    kind: str = ""
+    text: str = ""
+
+
+class Unread(Event):
+    """An event that was kept without being understood."""
+
+    why: Literal["unknown", "malformed", "oversized", "dropped"] = "unknown"
+    name: str = ""
+    size: int = 0
+    count: int = 1
+
+
+AnyEvent = (
+    FactsLearned
+    | SessionStarted
+    | SessionEnded
+    | PromptSubmitted
+    | TurnEnded
+    | PermissionAsked
+    | ToolStarted
+    | ToolFinished
+    | ToolDelivered
+    | SubagentStarted
+    | SubagentStopped
+    | Compacted
+    | TokensUsed
+    | TasksChanged
+    | UsageReported
+    | HooksConfigured
+    | HookStarted
+    | HookRan
+    | HookTextDelivered
+    | GuardDecided
+    | CheckpointTaken
+    | CheckRan
+    | Noticed
+    | Unread
+)
