@@ -13,6 +13,8 @@ class ToolRequest(NamedTuple):
     directory: str = ""  # where a shell command runs, if the call names a place
     paths: tuple[str, ...] = ()  # as the agent wrote them: relative, with ~, or globs
     written: tuple[str, ...] = ()  # the new text of a write or an edit
+    replaced: tuple[str, ...] = ()  # the text that an edit takes out
+    names_only: bool = False  # a search that lists files and opens none
 
 
 class Request(NamedTuple):

@@ -1,0 +1,43 @@
+#!/bin/sh
+# Usage: run-hook.sh AGENT NAME <payload
+# Run one of hud's Python hooks. Always exits 0, because agents read other codes as "deny".
+# If hud is gone or broken, the guard says so to the user and the HUD; other hooks stay silent.
+
+agent=${1:-claude}
+name=${2:-}
+here=${hud_hooks:-${0%/*}}
+
+python=
+[ -r "$here/python" ] && IFS= read -r python <"$here/python"
+if [ -f "$python" ] && [ -x "$python" ]; then
+	"$python" -I -m hud.runner "$name" --agent "$agent" 2>/dev/null
+else
+	# The guard must not load the project's code; the checks need these for the project's tools.
+	[ "$name" = guard ] && unset PYTHONPATH PYTHONHOME
+	hud hook "$name" --agent "$agent" 2>/dev/null
+fi
+status=$?
+[ "$status" = 0 ] && exit 0
+
+if [ "$name" != guard ]; then
+	[ -t 0 ] || cat >/dev/null
+	exit 0
+fi
+
+fault="hud's guard could not run (exit $status), so tool calls are NOT being checked."
+fault="$fault Reinstall hud and run: hud install --with guard"
+printf '{"systemMessage": "%s"}\n' "$fault"
+printf '%s\n' "$fault" >&2
+
+[ -t 0 ] && exit 0
+payload=$(LC_ALL=C tr ',{' '[\n*]' | LC_ALL=C grep -aE '^ *"(session_id|hook_event_name)"')
+field() {
+	printf '%s\n' "$payload" | sed -n "s/^ *\"$1\": *\"\([A-Za-z0-9_.:-]*\)\".*/\1/p" | sed 1q
+}
+if [ -r "$here/capture-event.sh" ]; then
+	printf '{"session_id": "%s", "agent": "%s", "events": [{"type": "HookRan", "at": %s, "command": "guard", %s}]}' \
+		"$(field session_id)" "$agent" "$(date +%s)" \
+		"\"event\": \"$(field hook_event_name)\", \"outcome\": \"cannot_start\", \"exit_code\": $status, \"error\": \"$fault\"" |
+		sh "$here/capture-event.sh" hud
+fi
+exit 0

@@ -1,0 +1,1 @@
+"""The entry point of the Python hooks: stdin, one job, one reply."""

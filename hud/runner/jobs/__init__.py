@@ -1,0 +1,1 @@
+"""One module for each bundled hook, with `run(request: Request) -> Reply`."""
