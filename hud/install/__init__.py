@@ -1,0 +1,1 @@
+"""Puts hud's hooks into the agents' settings, and takes them out again."""
