@@ -1,0 +1,30 @@
+"""The split beside an agent. It belongs to the agent's process, so it lasts through every session in it."""
+
+import os
+
+from hud.base.liveness import is_alive
+from hud.pane import records, terminals
+
+
+def jump_to(pid: int) -> bool:
+    """Focus that agent's pane, and say whether that worked. It runs the terminal's program, so it blocks."""
+    record = records.read(pid)
+    if record is None or not is_alive(pid):
+        return False
+    try:
+        return terminals.named(record.place.terminal).focus(record.place)
+    except terminals.FAILURES:
+        return False
+
+
+def agent_pane_is_gone(pid: int) -> bool:
+    """Whether the HUD beside that agent should leave although the agent's process lives. Starts no process."""
+    record = records.read(pid)
+    if record is None or record.hud == "none":
+        return False
+    place = record.place
+    return (
+        record.hud == "dismissed"
+        or bool(place.tty and not os.path.exists(place.tty))
+        or bool(place.root and not is_alive(place.root))
+    )

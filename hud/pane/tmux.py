@@ -1,0 +1,47 @@
+"""tmux 3.0 and later."""
+
+import os
+import re
+
+from hud.pane.place import Place, ask
+from hud.pane.settings import Settings
+
+
+def locate(tty: str) -> Place | None:
+    server, pane = _own_server(), os.environ.get("TMUX_PANE", "")
+    if not server or not re.fullmatch(r"%\d+", pane):  # to tmux, an empty target means the active pane
+        return None
+    answer = _tmux(server, ["display-message", "-p", "-t", pane, "#{pane_width} #{pane_pid} #{pane_tty}"])
+    columns, root, device = answer.split()
+    return Place("tmux", server, pane, int(columns), device, int(root))
+
+
+def split(place: Place, settings: Settings, directory: str, command: list[str]) -> bool:
+    options = ["-dhb" if settings.side == "left" else "-dh", "-l", str(settings.width), "-t", place.pane]
+    # The directory is read as a format, where "#(...)" would run a command.
+    options += ["-c", directory.replace("#", "##"), "-P", "-F", "#{pane_id}"]
+    pane = _tmux(place.server, ["split-window", *options, "--", *command])
+    _tmux(place.server, ["set-option", "-p", "-t", pane, "remain-on-exit", "off"])
+    return True
+
+
+def focus(place: Place) -> bool:
+    target = ["-t", place.pane]
+    attached = ["display-message", "-p", *target, "#{session_attached}"]
+    watchers = _tmux(place.server, ["select-window", *target], ["select-pane", *target], attached)
+    if _own_server() != place.server:
+        return watchers != "0"
+    if _tmux(place.server, ["list-clients"]):
+        _tmux(place.server, ["switch-client", *target])
+    return True
+
+
+def _own_server() -> str:
+    return os.environ.get("TMUX", "").rsplit(",", 2)[0]
+
+
+def _tmux(server: str, *commands: list[str]) -> str:
+    words = []
+    for command in commands:  # a word that ends in ";" would end its command
+        words += [*(word[:-1] + r"\;" if word.endswith(";") else word for word in command), ";"]
+    return ask("tmux", "-S", server, *words[:-1])

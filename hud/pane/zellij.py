@@ -1,0 +1,77 @@
+"""zellij 0.40 and later. Until 0.44 its commands could only act on the pane that has the focus."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+
+from hud.pane.place import Place, ask, columns_of
+from hud.pane.settings import Settings
+
+_MAX_STEPS = 20
+
+
+def locate(tty: str) -> Place | None:
+    session, pane = os.environ.get("ZELLIJ_SESSION_NAME"), os.environ.get("ZELLIJ_PANE_ID")
+    if not (session and pane and tty):
+        return None
+    return Place("zellij", session, f"terminal_{pane}", columns_of(tty), tty)
+
+
+def split(place: Place, settings: Settings, directory: str, command: list[str]) -> bool:
+    if _focused(place) != place.pane:  # the split would land wherever the user has gone
+        return False
+    options = ["--direction", "right", "--close-on-exit", "--name", "hud", "--cwd", directory]
+    _action(place, "new-pane", *options, "--", *command)
+    if _soon(lambda: _focused(place) != place.pane):
+        if settings.side == "left":
+            _action(place, "move-pane", "left")
+        _action(place, "move-focus", "right" if settings.side == "left" else "left")
+        _widen_agent(place, settings)
+    return True
+
+
+def focus(place: Place) -> bool:
+    try:
+        _action(place, "focus-pane-id", place.pane)
+    except subprocess.CalledProcessError:  # before 0.44: go once round the panes of this tab
+        seen = set()
+        while (pane := _focused(place)) != place.pane and pane not in seen:
+            seen.add(pane)
+            _action(place, "focus-next-pane")
+    return _focused(place) == place.pane
+
+
+def _widen_agent(place: Place, settings: Settings) -> None:
+    """A new pane takes half, and its edge moves only in steps of a twentieth of the tab."""
+    wanted = place.columns - settings.width - 2  # the frame takes two
+    if not _soon(lambda: columns_of(place.tty) < place.columns):
+        return
+    step = place.columns // 20
+    for _ in range(_MAX_STEPS):
+        before = columns_of(place.tty)
+        if before + step > wanted or _focused(place) != place.pane:
+            return
+        _action(place, "resize", "increase", settings.side)
+        if not _soon(lambda before=before: columns_of(place.tty) > before):  # type: ignore[misc]
+            return
+        step = columns_of(place.tty) - before
+
+
+def _soon(condition: Callable[[], bool]) -> bool:
+    """An action returns before it has taken effect."""
+    deadline = time.monotonic() + 3
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def _focused(place: Place) -> str | None:
+    clients = _action(place, "list-clients").splitlines()[1:]
+    return clients[0].split()[1] if clients else None
+
+
+def _action(place: Place, *words: str) -> str:
+    return ask("zellij", "--session", place.server, "action", *words)
