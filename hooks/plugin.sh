@@ -1,0 +1,34 @@
+#!/bin/sh
+# Usage: plugin.sh plugin HOOK <payload
+# Run one of hud's hooks for the plugin, which is this folder. Agents source this file.
+
+# Codex loads Claude's plugins too, and only Codex sets both variables.
+if [ "${PLUGIN_ROOT:-}" = "${hud_hooks:=${0%/*}}" ]; then
+	agent=codex settings=${CODEX_HOME:-${HOME:-}/.codex}/hooks.json
+else
+	agent=claude settings=${CLAUDE_CONFIG_DIR:-${HOME:-}/.claude}/settings.json
+fi
+
+installed=${XDG_DATA_HOME:-${HOME:-}/.local/share}/hud/hooks
+if { IFS= read -r python <"$installed/python"; } 2>/dev/null && [ -x "$python" ]; then
+	# Leave the work to `hud install` where it has been run. The reader drops any other double.
+	grep -qs "hud_hooks=.*; set -- $agent;" "$settings" && exit 0
+	hud_hooks=$installed # these match that hud's version, and find it without PATH
+elif ! command -v hud >/dev/null; then
+	# Record nothing: nobody would redact it. mkdir succeeds once.
+	told=${CLAUDE_PLUGIN_DATA:-${XDG_STATE_HOME:-${HOME:-}/.local/state}/hud}/told-hud-is-missing
+	if [ "$2" = session-start ] && (umask 077 && mkdir -p "${told%/*}" && mkdir "$told") 2>/dev/null; then
+		echo '{"systemMessage": "The hud plugin does nothing until the hud command is on PATH. To get it, run: pipx install SOURCE, where SOURCE is the folder, or git+URL, that you added as the hookhud marketplace."}'
+	fi
+	exit 0
+fi
+
+# shellcheck disable=SC2034 # the script that follows reads it
+hud_origin=plugin
+case $2 in
+capture-event | session-start | cleanup) script=$hud_hooks/$2.sh && set -- "$agent" ;;
+*) script=$hud_hooks/run-hook.sh && set -- "$agent" "$2" ;;
+esac
+# shellcheck source=/dev/null
+[ -r "$script" ] && . "$script"
+exit 0
