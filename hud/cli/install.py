@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if done and not args.dry_run:
         notes += _SCOPE_NOTES[args.scope]
         for change in done:
-            notes += [change.target.setup.NEXT_STEP, *_overlap(change.target)]
+            notes += [change.target.setup.NEXT_STEP, *_cautions(change.target)]
         notes.append(
             "Start your agent in tmux and the HUD opens beside it, or run `hud` in another terminal."
         )
@@ -70,11 +70,13 @@ def _check_status_line(chosen: list[Target]) -> None:
         raise HudError("a project's status line would hide each person's own; add it with --scope user")
 
 
-def _overlap(target: Target) -> list[str]:
+def _cautions(target: Target) -> list[str]:
+    if target not in targets.read_from(target.agent, os.curdir):
+        return [f"{target.setup.TITLE} reads that file only when it is started at the project's top."]
     found = targets.installed(target.agent, os.curdir)
     if len(found) > 1 and any(other.scope == "project" for other in found):
         return [
-            f"{target.setup.TITLE} now has hud in this project's settings and in your own. Events count once, "
-            "but a guard or check that is in both runs twice."
+            f"{target.setup.TITLE} now has hud in this project's settings and in your own. "
+            "Events count once, but a guard or check that is in both runs twice."
         ]
     return []

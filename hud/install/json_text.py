@@ -83,8 +83,7 @@ class JsonText:
         text, span = self.text, self._span(place)
         siblings = [member for _, member in self._members(self._span(place[:-1]))]
         start = len(text[: span.start].rstrip(_SPACE))
-        on_comment_line = self._code[start - 1] != text[start - 1] and "\n" in text[start : span.start]
-        if on_comment_line and not re.match(r",?[ \t]*\r?\n", text[span.end :]):
+        if self._ends_in_line_comment(start) and not re.match(r",?[ \t]*\r?\n", text[span.end :]):
             start = span.start  # or what follows would end up inside that comment
         cuts = [(start, span.end)]
         if len(siblings) > 1:
@@ -122,6 +121,12 @@ class JsonText:
     def _skip(self, position: int) -> int:
         gap = _BETWEEN_VALUES.match(self._code, position)
         return gap.end() if gap else position
+
+    def _ends_in_line_comment(self, end: int) -> bool:
+        return any(
+            found.end() == end and found[0].startswith("//")
+            for found in _STRING_OR_COMMENT.finditer(self.text, 0, end)
+        )
 
     def _indent(self, position: int) -> str:
         line = self.text[self.text.rfind("\n", 0, position) + 1 : position]

@@ -12,6 +12,7 @@ from hud.base.errors import HudError
 from hud.install.json_text import JsonText, Place
 
 MAX_BYTES = 4 << 20
+_SHAPES: dict[type, str] = {dict: "an object, {...}", list: "a list, [...]", str: "text"}
 
 
 class SettingsFile:
@@ -39,7 +40,7 @@ class SettingsFile:
         is_there = not place or place[-1] in (self.document.get(place[:-1]) or ())
         if (is_there or required) and not isinstance(self.document.get(place), kind):
             line = self.document.line(place if is_there else place[:-1])
-            shape = {dict: "an object, {...}", list: "a list, [...]", str: "text"}[kind]
+            shape = _SHAPES[kind]
             raise self._refusal(f"line {line}: {'.'.join(map(str, place)) or 'the file'} must be {shape}")
 
     def write(self, text: str | None) -> None:

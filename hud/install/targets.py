@@ -28,17 +28,23 @@ class Target(NamedTuple):
 
 
 def find(agent: str, scope: str, directory: str) -> Target | None:
-    """The agent's file for that scope, or None where it has none."""
-    setup = agents.part(agent, "setup")
-    user_file = os.path.abspath(setup.user_file())
-    if scope == "user":
-        return Target(agent, scope, user_file)
-    home, root = os.path.realpath(os.path.expanduser("~")), paths.project_root(directory)
-    if root == home:  # a home folder kept in git doesn't make one project of all below it
-        root = os.path.realpath(directory)
-    if root == home or scope not in setup.PROJECT_FILES:
-        return None
-    return Target(agent, scope, os.path.join(root, setup.PROJECT_FILES[scope]))
+    """The file to edit, or None where the agent has no such scope.
+
+    That is the one at the project's top, unless `directory` has a settings folder of its own.
+    """
+    nearest_first = _candidates(agent, scope, directory)
+    in_use = (target for target in nearest_first if os.path.isdir(os.path.dirname(target.path)))
+    return next(in_use, nearest_first[-1]) if nearest_first else None
+
+
+def read_from(agent: str, directory: str) -> list[Target]:
+    """The files that the agent reads when it is started in `directory`."""
+    upwards = agents.part(agent, "setup").READ_FROM_SUBFOLDERS
+    return [
+        target
+        for scope in SCOPES
+        for target in _candidates(agent, scope, directory)[: None if scope in upwards else 1]
+    ]
 
 
 def found_agents() -> list[str]:
@@ -59,8 +65,21 @@ def contents(file: SettingsFile) -> set[str]:
 def installed(agent: str, directory: str) -> dict[Target, set[str]]:
     """The files with something of hud's that this agent reads when started in `directory`, and what."""
     found = {}
-    for scope in SCOPES:
+    for target in read_from(agent, directory):
         with suppress(HudError):  # the agent can't read such a file either
-            if (target := find(agent, scope, directory)) and (names := contents(target.read())):
+            if names := contents(target.read()):
                 found[target] = names
     return found
+
+
+def _candidates(agent: str, scope: str, directory: str) -> list[Target]:
+    setup = agents.part(agent, "setup")
+    if scope == "user":
+        return [Target(agent, scope, os.path.abspath(setup.user_file()))]
+    if scope not in setup.PROJECT_FILES:
+        return []
+    # A home folder, even one kept in git, is no project: its settings are the user's own.
+    home = os.path.realpath(os.path.expanduser("~"))
+    folders = dict.fromkeys((os.path.realpath(directory), paths.project_root(directory)))
+    name = setup.PROJECT_FILES[scope]
+    return [Target(agent, scope, os.path.join(folder, name)) for folder in folders if folder != home]

@@ -6,6 +6,7 @@ TITLE = "Claude Code"
 ALLOWS_COMMENTS = False
 HAS_STATUS_LINE = True
 PROJECT_FILES = {"project": ".claude/settings.json", "local": ".claude/settings.local.json"}
+READ_FROM_SUBFOLDERS = ("local",)
 
 # Never Worktree*: a hook there replaces the built-in behaviour.
 CAPTURED = (

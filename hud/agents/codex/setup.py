@@ -7,6 +7,7 @@ TITLE = "Codex"
 ALLOWS_COMMENTS = False
 HAS_STATUS_LINE = False
 PROJECT_FILES = {"project": ".codex/hooks.json"}
+READ_FROM_SUBFOLDERS = ("project",)
 
 CAPTURED = (
     "UserPromptSubmit",

@@ -6,6 +6,7 @@ TITLE = "Gemini CLI"
 ALLOWS_COMMENTS = True
 HAS_STATUS_LINE = False
 PROJECT_FILES = {"project": ".gemini/settings.json"}
+READ_FROM_SUBFOLDERS = ()
 
 # Never AfterModel, which fires for every streamed chunk.
 CAPTURED = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification")
