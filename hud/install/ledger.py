@@ -1,6 +1,7 @@
 """Where hud is installed, and what was there before. It holds none of the user's settings."""
 
 import fcntl
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -35,7 +36,8 @@ class Ledger(msgspec.Struct):
 
     def save(self) -> None:
         files.private_dir(str(_path().parent))
-        files.replace_file(str(_path()), msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+        # Not msgspec's JSON, which refuses a folder name that isn't UTF-8.
+        files.replace_file(str(_path()), json.dumps(msgspec.to_builtins(self), indent=2).encode() + b"\n")
 
     def tidy(self) -> None:
         """Remove the folders we made that are empty again, and with the last install this file too."""
@@ -64,13 +66,13 @@ def opened() -> Iterator[Ledger]:
 
 def _load() -> Ledger:
     try:
-        stored = msgspec.json.decode(_path().read_bytes(), type=dict)
+        stored = msgspec.convert(json.loads(_path().read_bytes()), dict)
         if isinstance(version := stored.get("version"), int) and version > VERSION:
             raise HudError(f"{_path()} was written by a newer hud; upgrade hud")
         return msgspec.convert(stored, Ledger)
     except FileNotFoundError:
         return Ledger()
-    except msgspec.DecodeError as error:
+    except (ValueError, msgspec.ValidationError) as error:
         raise HudError(f"{_path()} is damaged ({error}); remove it and run this again") from None
 
 

@@ -64,6 +64,8 @@ class SettingsFile:
                 files.replace_file(str(self.target), text.encode())
         except OSError as error:
             raise self._refusal(f"can't be written ({error.strerror})") from None
+        except UnicodeEncodeError:
+            raise self._refusal("hud's folder has a name that isn't UTF-8", "set XDG_DATA_HOME") from None
 
     def _read(self) -> bytes | None:
         try:
