@@ -108,5 +108,5 @@ class Pruning(NamedTuple):
 
     project: str
     ids: tuple[int, ...]
-    named: int  # how many of them have names: none, unless the project is gone
+    named: int  # how many of them have names
     gone: bool

@@ -1,0 +1,17 @@
+"""Takes a checkpoint before a prompt is worked on and when a turn ends."""
+
+from hud import checkpoints
+from hud.base.request import Reply, Request
+from hud.checkpoints import automatic
+from hud.checkpoints.model import Moment
+
+_MOMENTS: dict[str, Moment] = {"start": "start", "prompt": "prompt", "stop": "stop"}
+
+
+def run(request: Request) -> Reply:
+    if request.moment == "manual":
+        taken = checkpoints.create(request.project)
+        return Reply(result="taken" if taken.new else "unchanged", reason=f"checkpoint {taken.checkpoint.id}")
+    moment = _MOMENTS.get(request.moment, "manual")
+    result = automatic.take_for_turn(request.project, moment, request.agent, request.session, request.prompt)
+    return Reply(result=result)
