@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
@@ -22,12 +24,21 @@ Viewer = Literal["session", "doctor"]
 
 _VERSION = 1
 _PROJECT_SCOPES = ("project", "local")
+_EACH_USERS_FOLDER = '"${XDG_DATA_HOME:-$HOME/.local/share}/hud/hooks"'
 
 
 def find(agent: str, directory: str) -> Found:
     """All that `agent` would load if it were started in `directory`."""
     found: Found = part(agent, "settings").find(os.path.realpath(directory))
     return found
+
+
+def starting_folder(agent: str, directory: str) -> str:
+    """Where a person in `directory` most likely starts `agent`: the nearest folder with settings for it."""
+    root, folder = paths.project_root(directory), os.path.realpath(directory)
+    while folder != root and not os.path.isdir(os.path.join(folder, part(agent, "settings").FOLDER)):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def configured_hooks(agent: str, project: str) -> list[ConfiguredHook]:
@@ -79,9 +90,11 @@ def was_seen(project: str) -> bool:
 def is_ours(command: str) -> bool:
     """Whether a command is exactly one that `hud install` writes; a look-alike is someone else's."""
     name = own_hooks.name_of(command)
-    return bool(name) and any(
-        command == own_hooks.command(paths.installed_hooks(), agent, name or "") for agent in NAMES
-    )
+    if name is None:
+        return False
+    plain = re.sub(r" hud_origin=\w+;", ";", command, count=1)
+    plain = plain.replace(_EACH_USERS_FOLDER, shlex.quote(paths.installed_hooks()), 1)
+    return any(plain == own_hooks.command(paths.installed_hooks(), agent, name) for agent in NAMES)
 
 
 def _storable(text: str) -> str:

@@ -39,3 +39,12 @@ def javascript_error(pattern: str) -> str:
     if re.search(r"(?<!\\)\(\?(?:[a-zA-Z]+\)|P<)", pattern):
         return "JavaScript has no (?i) or (?P<name>)"
     return regex_error(pattern)
+
+
+def examples(pattern: str) -> list[str]:
+    """Names that the alternatives of a pattern probably match. The caller tries them."""
+    text = re.sub(r"\(\?<?[=!][^()]*\)|[$^](?![^\[]*\])", "", pattern[:1000])
+    text = re.sub(r"(?:\.|\\[wS]|\[[^\]]*\])[*+]\??", "example", text)
+    while (simpler := re.sub(r"\((?:\?:)?([^()|]*)[^()]*\)", r"\1", text)) != text:
+        text = simpler
+    return [re.sub(r"[\\*+?]", "", name).strip() for name in re.split("[|,]", text)]

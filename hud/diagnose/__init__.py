@@ -1,0 +1,1 @@
+"""Lists, measures and checks the hooks that the clients would run."""
