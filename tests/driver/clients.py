@@ -1,20 +1,22 @@
 """Run a real coding-agent client in a throwaway HOME against the scripted mock model."""
 
-from __future__ import annotations
-
 import json
-import os
 import shlex
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from tests.driver.mock_model import MockModel
+from tests.driver.tmux import Tmux
 
 HERE = Path(__file__).resolve().parent
 DUMMY_KEY = "dummy-key-for-the-mock-model"
+PASTE_WINDOW = 0.7  # seconds: the clients take an Enter that comes sooner for part of a paste
 
 
 def command_hook(command, matcher=None, **options):
@@ -39,6 +41,8 @@ class Agent:
 
     name: str
     events: list[str]
+    ready: str  # on its screen once it takes a prompt
+    quit: str
 
     def __init__(
         self,
@@ -69,7 +73,8 @@ class Agent:
             "SHELL": "/bin/bash",
             "TERM": "xterm-256color",
         }
-        self._tmux_started = False
+        self.terminal = Tmux(self.work / "tmux.sock", self.env)
+        self.pane = "%0"
         self._make_project()
 
         hooks = self.expand(hooks or {})
@@ -103,6 +108,7 @@ class Agent:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
+            check=False,
         )
 
     def run(self, prompt, *args, timeout=120):
@@ -116,41 +122,34 @@ class Agent:
 
     def tmux(self, *args):
         """Run a command on this agent's private tmux server."""
-        command = ["tmux", "-u", "-f", os.devnull, "-S", str(self.work / "tmux.sock"), *args]
-        return subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8").stdout
+        return self.terminal(*args)
 
-    def start_terminal(self, *args):
-        """Start the interactive client in pane %0; the pane outlives the client."""
-        self._tmux_started = True
-        command = shlex.join([str(self.binary), *self.terminal_args(args)])
-        self.tmux(
-            "new-session",
-            "-d",
-            "-x",
-            "160",
-            "-y",
-            "50",
-            "-c",
-            str(self.project),
-            f'{command}; echo "client exited: $?"; exec cat',
-        )
+    def start_terminal(self, *args, through=None):
+        """Start the interactive client in a pane that outlives it: %0, unless `terminal` is shared.
+
+        `through` is a command that takes the place of the client's own, such as `hud run claude`.
+        """
+        words = [*through, *args] if through else [str(self.binary), *self.terminal_args(args)]
+        variables = [f"{name}={value}" for name, value in self.env.items() if name != "TERM"]
+        self.pane = self.terminal.open(["/usr/bin/env", *variables, *words], self.project)
 
     def screen(self):
-        return self.tmux("capture-pane", "-p", "-t", "%0")
+        return self.terminal.screen(self.pane)
 
-    def wait_for(self, text, timeout=40):
-        deadline = time.monotonic() + timeout
-        while text not in self.screen():
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"{text!r} did not appear on:\n{self.screen()}")
-            time.sleep(0.2)
+    def wait_for(self, text, timeout=90):
+        self.terminal.wait_for(self.pane, text, timeout=timeout)
 
     def press(self, *keys):
-        self.tmux("send-keys", "-t", "%0", *keys)
+        self.tmux("send-keys", "-t", self.pane, *keys)
 
     def submit(self, text):
+        tail = text.split()[-1][-20:]
+        shown = self.screen().count(tail)
         self.press("-l", text)
-        time.sleep(0.7)  # an Enter that follows at once is taken as part of a paste
+        deadline = time.monotonic() + 15  # a long text may be folded away, and so never show
+        while self.screen().count(tail) <= shown and time.monotonic() < deadline:
+            time.sleep(0.1)
+        time.sleep(PASTE_WINDOW)
         self.press("Enter")
 
     def terminal_args(self, args):
@@ -160,13 +159,14 @@ class Agent:
         return self
 
     def __exit__(self, *exc):
-        if self._tmux_started:
-            self.tmux("kill-server")
+        self.terminal.close()
         self.model.close()
 
 
 class Claude(Agent):
     name = "claude"
+    ready = "manual mode"
+    quit = "/exit"
     # WorktreeCreate and WorktreeRemove are left out: a hook there replaces the built-in behaviour.
     events = [
         "SessionStart",
@@ -239,6 +239,8 @@ class Claude(Agent):
 
 class Gemini(Agent):
     name = "gemini"
+    ready = "Type your message"
+    quit = "/quit"
     events = [
         "SessionStart",
         "SessionEnd",
@@ -279,6 +281,8 @@ class Gemini(Agent):
 
 class Codex(Agent):
     name = "codex"
+    ready = "Ask Codex"
+    quit = "/quit"
     events = [
         "SessionStart",
         "SessionEnd",
@@ -330,6 +334,16 @@ class Codex(Agent):
 
     def transcripts(self):
         return sorted(self.home.glob(".codex/sessions/**/*.jsonl"))
+
+    def __exit__(self, *exc):
+        super().__exit__(*exc)
+        # The shared daemon and its updater outlive the client. They run from a 400 MB copy in this HOME.
+        for record in self.home.glob(".codex/app-server-daemon/*.pid"):
+            with suppress(OSError, ValueError, psutil.Error):
+                process = psutil.Process(json.loads(record.read_text())["pid"])
+                if Path(process.exe()).is_relative_to(self.home):
+                    process.kill()
+        shutil.rmtree(self.home / ".codex" / "packages", ignore_errors=True)
 
 
 AGENTS = {agent.name: agent for agent in (Claude, Gemini, Codex)}

@@ -1,0 +1,46 @@
+#!/bin/sh
+# Usage: session-start.sh AGENT <payload
+# Record the start of a session, then leave the pane and the first checkpoint to a detached
+# Python (hud/lifecycle.py), which ends within three minutes. Agents source this file.
+
+exec 2>/dev/null 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+trap '' HUP INT PIPE
+here=${hud_hooks:-${0%/*}}
+agent=${1:-claude}
+pid=$PPID
+[ "$agent" = claude ] && pid=${CLAUDE_PID:-$pid}
+
+payload=$(cat)
+# shellcheck source=/dev/null
+[ -r "$here/capture-event.sh" ] && printf '%s' "$payload" | (. "$here/capture-event.sh")
+
+python=
+IFS= read -r python <"$here/python"
+if [ -f "$python" ] && [ -x "$python" ]; then
+	set -- "$python" -I -m hud.lifecycle
+else
+	command -v hud >/dev/null || exit 0
+	set -- hud run --lifecycle
+fi
+printf '%s' "$payload" | "$@" start "$agent" "$pid" >/dev/null &
+
+# Where no pane can open, say so once. A systemMessage goes to the user; plain text would go to the model.
+state=${HUD_DIR:-${XDG_STATE_HOME:-${HOME:-/nonexistent}/.local/state}/hud}
+tell_once() {
+	umask 077
+	set -C
+	# shellcheck disable=SC3067 # dash, bash, ash and zsh all have -O
+	[ -O "$state" ] && true >"$state/told-$1" && printf '{"systemMessage": "%s"}\n' "$2"
+}
+if [ "$agent" = claude ] && { [ "${CLAUDE_CODE_SESSION_ATTENDED:-}" = 0 ] || [ "${CLAUDE_CODE_ENTRYPOINT:-cli}" != cli ]; }; then
+	exit 0
+fi
+attach="Run \`hud\` in a second terminal to watch this session, or start with \`hud run $agent\`."
+if [ -z "${TMUX:-}${ZELLIJ:-}${WEZTERM_PANE:-}${KITTY_LISTEN_ON:-}${ITERM_SESSION_ID:-}" ]; then
+	tell_once attach "hud can't open a pane in this terminal. $attach"
+elif [ "$agent" = codex ] && [ ! -e "$state/told-daemon" ]; then
+	case $(ps -ww -o args= -p "$pid") in
+	*codex\ app-server*) tell_once daemon "hud can't open a pane from Codex's shared daemon. $attach" ;;
+	esac
+fi
+exit 0

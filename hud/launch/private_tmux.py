@@ -1,0 +1,89 @@
+"""A tmux server of our own, out of sight, for a terminal that can't split."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from hud.launch import foreground
+from hud.pane.place import ask
+
+HUNG_UP = 129
+
+# -q: older versions lack some of these.
+_CONFIG = """\
+set -g status off
+set -g prefix None
+set -g mouse on
+set -g history-limit 50000
+set -g set-titles on
+set -g set-titles-string "#T"
+set -g pane-border-style fg=colour8
+set -g pane-active-border-style fg=colour8
+set -gq allow-passthrough on
+set -s escape-time 10
+set -s focus-events on
+set -s set-clipboard on
+set -sq extended-keys on
+set -saq terminal-features "*:extkeys:hyperlinks"
+unbind -n MouseDown3Pane
+bind -n C-z suspend-client
+bind -n F8 select-pane -t :.+
+"""
+
+# The arguments travel in this file: tmux limits the length of a command, and reads ";" in it.
+_SCRIPT = """\
+trap : INT QUIT
+{tmux} set -s exit-unattached on
+: >{folder}/started
+{command}
+echo $? >{folder}/status
+{tmux} capture-pane -p -e -J -S - -t "$TMUX_PANE" >{folder}/screen
+{tmux} kill-server
+"""
+
+
+def run(tmux: str, command: Sequence[str], env: Mapping[str, str]) -> int | None:
+    """Run the command in it, and return its exit code; None if tmux could not start it."""
+    with tempfile.TemporaryDirectory(prefix="hud-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        client = [tmux, "-u", "-S", str(folder / "tmux")]
+        (folder / "config").write_text(_CONFIG + _colours(env))
+        script = _SCRIPT.format(tmux=shlex.join(client), folder=shlex.quote(name), command=shlex.join(command))
+        (folder / "script").write_bytes(os.fsencode(script))
+        try:
+            start = ["-f", str(folder / "config"), "new-session", "/bin/sh", str(folder / "script")]
+            foreground.run([*client, *start], env, quiet=True)  # tmux draws on its input; its output is "[exited]"
+        finally:
+            with suppress(OSError, subprocess.SubprocessError):
+                ask(*client, "kill-server")
+        if not (folder / "started").exists():
+            return None
+        _show_last_screen(folder / "screen")
+        try:
+            return int((folder / "status").read_text())
+        except (OSError, ValueError):
+            return HUNG_UP
+
+
+def _colours(env: Mapping[str, str]) -> str:
+    try:
+        ask("infocmp", "tmux-256color")
+        lines = "set -g default-terminal tmux-256color\n"
+    except (OSError, subprocess.SubprocessError):  # macOS before 14
+        lines = "set -g default-terminal screen-256color\n"
+    if env.get("COLORTERM") in ("truecolor", "24bit"):
+        lines += 'set -sa terminal-overrides ",*:Tc"\n'
+    return lines
+
+
+def _show_last_screen(path: Path) -> None:
+    """What the agent left behind, such as an error or how to resume, would otherwise vanish with tmux."""
+    with suppress(OSError):
+        if screen := path.read_bytes().rstrip():
+            sys.stdout.buffer.write(screen + b"\x1b[m\n")
+            sys.stdout.flush()

@@ -1,0 +1,53 @@
+"""A private tmux server that stands in for the user's terminal."""
+
+import os
+import subprocess
+import time
+
+_THEN_STAY = 'trap : INT; "$@"; echo "client exited: $?"; exec cat'
+
+
+class Tmux:
+    def __init__(self, socket, env=None):
+        self.socket = str(socket)
+        self.env = env
+
+    def __call__(self, *args):
+        command = ["tmux", "-u", "-f", os.devnull, "-S", self.socket, *map(str, args)]
+        return subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8", check=False).stdout
+
+    def open(self, command, directory, columns=160, stay=True):
+        """Run a command in a new session, and return its pane. With `stay`, that shows the exit code."""
+        words = ["/bin/sh", "-c", _THEN_STAY, "sh", *command] if stay else command
+        size = ["-x", columns, "-y", 50]
+        pane = self("new-session", "-d", *size, "-c", directory, "-P", "-F", "#{pane_id}", "--", *words).strip()
+        assert pane, "tmux did not start"
+        return pane
+
+    def value(self, pane, name):
+        return self("display-message", "-p", "-t", pane, f"#{{{name}}}").removesuffix("\n")
+
+    def panes(self):
+        return self("list-panes", "-a", "-F", "#{pane_id}").split()
+
+    def beside(self, pane):
+        """The other panes of that pane's window."""
+        return [each for each in self("list-panes", "-t", pane, "-F", "#{pane_id}").split() if each != pane]
+
+    def screen(self, pane):
+        return self("capture-pane", "-p", "-t", pane)
+
+    def wait_for(self, pane, *texts, timeout=90):
+        """Return the screen once it shows all these texts."""
+        deadline = time.monotonic() + timeout
+        while True:
+            screen = self.screen(pane)
+            if not (missing := [text for text in texts if text not in screen]):
+                return screen
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{missing} did not appear on:\n{screen}")
+            time.sleep(0.1)
+
+    def close(self):
+        if os.path.exists(self.socket):
+            self("kill-server")
