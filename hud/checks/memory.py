@@ -1,0 +1,55 @@
+"""What the checks remember between hooks. All of it may be deleted at any time."""
+
+import json
+import os
+import time
+import zlib
+from contextlib import suppress
+from typing import Any
+
+from hud.base import files, paths
+
+VERSION = 1  # in the folder's name, so that each release leaves the others' files alone
+_KEPT_SECONDS = 30 * 86400
+
+
+def path(project: str, kind: str, *key: str) -> str:
+    folder = files.private_dir(paths.state("checks", f"v{VERSION}", digest(project)))
+    return os.path.join(folder, f"{kind}-{digest(*key)}")
+
+
+def recall(project: str, kind: str, *key: str) -> Any:
+    """None if nothing is known."""
+    with suppress(OSError, ValueError, KeyError, TypeError), open(path(project, kind, *key), "rb") as file:
+        record = json.load(file)
+        if record["key"] == [project, digest(*reversed(key), kind)]:
+            return record["value"]
+    return None
+
+
+def keep(value: object, project: str, kind: str, *key: str) -> None:
+    # A second digest tells apart two keys whose file names collide, without storing a command line.
+    record = {"key": [project, digest(*reversed(key), kind)], "value": value}
+    with suppress(OSError):
+        files.replace_file(path(project, kind, *key), json.dumps(record).encode())
+
+
+def tidy(project: str) -> None:
+    """Drop what has not been written for a month, such as the records of old sessions."""
+    for entry in os.scandir(os.path.dirname(path(project, ""))):
+        with suppress(OSError):
+            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS and not entry.name.startswith("lock"):
+                os.unlink(entry.path)
+
+
+def purge(project: str | None = None) -> None:
+    """Forget one project, or all."""
+    import shutil  # slow to load, and no hook needs it
+
+    inside = (f"v{VERSION}", digest(project)) if project else ()
+    shutil.rmtree(paths.state("checks", *inside), ignore_errors=True)
+
+
+def digest(*words: str) -> str:
+    data = os.fsencode("\0".join(words))
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"  # hashlib takes several ms to load

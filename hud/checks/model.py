@@ -1,0 +1,96 @@
+"""What the parts of a check hand each other. Paths are absolute."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from hud.checks.place import Place
+from hud.checks.settings import Kind
+
+Status = Literal["passed", "failed", "timed_out", "crashed", "skipped"]
+
+# How clearly a project asks for a tool, clearest first.
+CONFIGURED = 0  # it has settings for the tool
+DECLARED = 1  # it depends on the tool
+POSSIBLE = 2  # it says nothing: the tool is used only if it is installed in the project
+FALLBACK = 3  # it says nothing, and a copy on PATH will do
+
+
+class Found(NamedTuple):
+    """Where a project uses a tool. This is what the detection caches, so it holds plain values."""
+
+    root: str
+    evidence: int
+    details: tuple[str, ...] = ()  # whatever else the tool's module learnt from the config files
+
+
+class Setup(NamedTuple):
+    """A tool, ready to run."""
+
+    program: str
+    root: str
+    project: str
+    details: tuple[str, ...]
+    own: bool  # the program is the project's own, not one from PATH
+    asked_for: bool  # the project configures it or depends on it
+
+
+class Output(NamedTuple):
+    """What a tool wrote, without colour codes."""
+
+    exit_code: int
+    stdout: str
+    stderr: str
+    root: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.stdout}\n{self.stderr}".strip()
+
+
+class Finding(NamedTuple):
+    text: str
+    path: str = ""  # set where it lies in one file
+    warning: bool = False
+    caused: bool = False  # it lies in another file, and the edit brought it about
+
+
+class Reading(NamedTuple):
+    status: Status
+    findings: tuple[Finding, ...] = ()
+    note: str = ""  # the tool's own summary, or why there is no verdict
+    unit: str = "finding"  # "line" where the output could not be split into findings
+    covered: tuple[str, ...] | None = None  # the files that a whole-project run looked at, if it says
+    whole: bool = False  # of the whole project, not of a smaller job that was tried instead
+
+
+class Job(NamedTuple):
+    """One run of one tool."""
+
+    tool: str
+    root: str
+    arguments: tuple[str, ...]
+    read: Callable[[Output], Reading]
+    files: tuple[str, ...] = ()  # the changed files that it answers for
+    whole: bool = False  # it looks at the whole project, so parallel hooks can share it
+    env: tuple[tuple[str, str], ...] = ()
+    instead: "Job | None" = None  # to try if it crashes
+    setup: Setup | None = None  # filled in by the planner; None for a command of the user's own
+
+
+class Result(NamedTuple):
+    job: Job
+    reading: Reading
+    duration_ms: float | None = None
+    shared: bool = False  # another hook ran it
+
+
+class Tool(NamedTuple):
+    """Each module of hud.checks.tools defines one, as TOOL."""
+
+    check: Kind
+    suffixes: tuple[str, ...]
+    find: Callable[[Place], Found | None]
+    for_files: Callable[[Setup, tuple[str, ...]], Iterable[Job]] | None = None
+    for_suite: Callable[[Setup], Job] | None = None
+    programs: Callable[[Found], tuple[str, ...]] | None = None  # where it is not named like its module
+    rank: int = 1  # the lower one wins where a project asks for two as clearly

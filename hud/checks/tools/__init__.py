@@ -1,0 +1,1 @@
+"""One module for each tool, named like its program. Each defines TOOL (hud.checks.model.Tool)."""

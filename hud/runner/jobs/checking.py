@@ -1,0 +1,74 @@
+"""What the four check hooks share: telling the HUD, and tying a result to the tree that it ran on."""
+
+import os
+from contextlib import suppress
+
+from hud import checkpoints
+from hud.base import spool
+from hud.base.errors import HudError
+from hud.base.redaction import redact
+from hud.base.request import Reply, Request
+from hud.checks import listing, plan, report
+from hud.checks.check import Check
+from hud.checks.report import Report
+from hud.checks.settings import KINDS
+
+_MOST_FILES = 50  # named in an event
+
+
+def after_edit(hook: str, request: Request) -> Reply:
+    if request.moment == "manual":
+        named = listing.changed(request.project)
+    elif request.moment == "after_tool" and request.tool and request.tool.kind == "write":
+        named = list(request.tool.paths)
+    else:
+        return Reply(result="skipped", reason="skipped: no file was edited")
+    return perform(hook, request, plan.inside(request.project, request.cwd, named))[0]
+
+
+def tree_now(project: str) -> str | None:
+    """None where there are no checkpoints: the checks still run."""
+    with suppress(HudError, OSError):
+        return checkpoints.tree_id(project)
+    return None
+
+
+def perform(hook: str, request: Request, changed: list[str], tree: str | None = None) -> tuple[Reply, Report]:
+    """`tree` is the working tree's identity, if the caller has just taken it."""
+    project = request.project
+    event: dict[str, object] = {"type": "CheckRan", "check": KINDS[hook], "hook": hook}
+    try:
+        check = Check(hook, project, changed, request.session, by_hand=request.moment == "manual")
+        files = tuple(redact(os.path.relpath(path, project)) for path in check.files[:_MOST_FILES])
+        event |= {"tool": redact(report.tools(check.jobs)), "files": files}
+        if check.jobs:
+            spool.report(request.agent, request.session, event | {"status": "running"})
+            tree = tree or tree_now(project)
+        outcome = check.run()
+    except (HudError, OSError) as error:
+        if request.moment == "manual":
+            raise
+        # A config file that the agent is half-way through editing is no fault of this hook.
+        files, outcome = (), Report("crashed", redact(str(error)))
+    if tree and outcome.conclusive:
+        outcome = _record(hook, project, tree, outcome)
+
+    event |= {"status": outcome.status, "findings": outcome.text, "count": outcome.findings}
+    event |= {"duration_ms": outcome.duration_ms}
+    result = outcome.status.replace("_", " ")
+    if outcome.for_model:
+        reason = outcome.text if request.moment == "manual" else outcome.for_model
+        return Reply("block", reason, result, files=files, events=(event,)), outcome
+    reason = outcome.text if result in outcome.text.partition("\n")[0] else f"{result}: {outcome.text}"
+    return Reply("none", reason if outcome.text else "", result, files=files, events=(event,)), outcome
+
+
+def _record(hook: str, project: str, tree: str, outcome: Report) -> Report:
+    if tree_now(project) != tree:
+        note = "Files changed while it ran, so this result counts for no checkpoint."
+        return outcome._replace(text=f"{outcome.text}\n{note}".strip())
+    # `last-good` follows "tests", which a few related tests must not vouch for.
+    name = "related tests" if hook == "test-changed" else KINDS[hook]
+    with suppress(HudError, OSError):
+        checkpoints.record_verdict(project, tree, name, outcome.status == "passed")
+    return outcome
