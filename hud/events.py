@@ -48,7 +48,8 @@ class TurnEnded(Event):
     outcome: Literal["done", "error", "interrupted", "refused"] = "done"
     message: str = ""
     key: str = ""
-    from_transcript: bool = False  # then it may be news of an earlier turn
+    continuing: bool = False  # a hook blocked the stop before this one
+    from_transcript: bool = False  # then it may be news of another turn
 
 
 class PermissionAsked(Event):
@@ -57,9 +58,9 @@ class PermissionAsked(Event):
 
 
 class ToolEvent(Event):
-    call: str = ""  # empty where the client has no ids: then `key` pairs the events of a call
-    key: str = ""
+    call: str = ""  # empty where the client has no ids: then name and summary pair the events of a call
     name: str = ""
+    label: str = ""  # the name, short enough for a column
     kind: ToolKind = "other"
     summary: str = ""
     subagent: str = ""
@@ -68,22 +69,31 @@ class ToolEvent(Event):
 class ToolStarted(ToolEvent):
     detail: str = ""
     files: tuple[str, ...] = ()
+    turn: str = ""
+    screened: bool = False  # the client may stop to judge the call, and won't say for how long
+
+
+class ToolApproved(ToolEvent):
+    """The call got its permission and began to run."""
 
 
 class ToolFinished(ToolEvent):
     status: CallStatus = "unknown"
     duration_ms: float | None = None
+    ran_from: float | None = None  # when it began, where that is known and its duration is not
     output_chars: int | None = None
     full_chars: int | None = None  # the size before the client cut it
     cut: bool = False
     preview: str = ""
     diff: str = ""
+    spawned: str = ""  # the subagent that the call started
+    from_transcript: bool = False
 
 
 class ToolDelivered(ToolFinished):
     """The result as the model got it. The only news of a call that was refused or never started."""
 
-    from_transcript: bool = False
+    key: str = ""  # the transcript's own id for a call that has none elsewhere
     batch: int = 0  # how many results went to the model together
 
 
@@ -97,7 +107,7 @@ class SubagentStopped(Event):
 
 
 class Compacted(Event):
-    context: int | None = None
+    """The client shrank the context. Its new size is unknown until the next response."""
 
 
 class TokensUsed(Event):
@@ -107,6 +117,7 @@ class TokensUsed(Event):
     input: int = 0
     output: int = 0
     context: int | None = None  # unset for a subagent, which has a context of its own
+    cumulative: bool = False  # input and output are the main agent's totals so far
 
 
 class TasksChanged(Event):
@@ -211,6 +222,12 @@ class Unread(Event):
     count: int = 1
 
 
+class PayloadKept(Event):
+    """A whole payload, redacted, for a user who opted in."""
+
+    text: str = ""
+
+
 AnyEvent = (
     FactsLearned
     | SessionStarted
@@ -219,6 +236,7 @@ AnyEvent = (
     | TurnEnded
     | PermissionAsked
     | ToolStarted
+    | ToolApproved
     | ToolFinished
     | ToolDelivered
     | SubagentStarted
@@ -236,4 +254,5 @@ AnyEvent = (
     | CheckRan
     | Noticed
     | Unread
+    | PayloadKept
 )

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 import unicodedata
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from hud.base.errors import HudError
 from hud.base.text import one_line
@@ -20,6 +20,21 @@ def add_yes_flag(parser: argparse.ArgumentParser) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def stream_json(document: Mapping[str, object]) -> None:
+    """Print an object whose long lists are iterators, an item a line, holding none of them whole."""
+    write = sys.stdout.write
+    for place, (key, value) in enumerate(document.items()):
+        write(f"{',' if place else '{'}\n  {json.dumps(key)}: ")
+        if isinstance(value, Iterator | list):
+            write("[")
+            for index, item in enumerate(value):
+                write(f"{',' if index else ''}\n    {json.dumps(item)}")
+            write("]")
+        else:
+            write(json.dumps(value))
+    write("\n}\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Container[str] = ()) -> None:

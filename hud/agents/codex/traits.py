@@ -1,0 +1,17 @@
+"""Codex, as the reducer must know it."""
+
+from hud.agents.traits import Traits
+
+TRAITS = Traits(
+    before_tool="PreToolUse",
+    after_tool="PostToolUse",
+    after_failure="PostToolUse",
+    prompt="UserPromptSubmit",
+    stop="Stop",
+    gap_floor_ms=500,  # its gaps hold the start of a sandbox and a login shell
+    records_failures=False,
+    reports_delivery=False,
+    tags_subagents=True,
+    unanswered="unknown",
+    timing_gap="Codex records no hook runs, so most are unknown; try `hud profile`.",
+)

@@ -1,0 +1,26 @@
+"""What the reducer must know of a client. Each client's folder has a `traits.py` with one `TRAITS`."""
+
+from typing import NamedTuple
+
+from hud.agents import part
+from hud.events import CallStatus
+
+
+class Traits(NamedTuple):
+    before_tool: str
+    after_tool: str
+    after_failure: str
+    prompt: str
+    stop: str
+    # The least gap between our own events that may be put down to a hook; None where gaps tell nothing.
+    gap_floor_ms: float | None
+    records_failures: bool  # a hook that left no record in the transcript ran well
+    reports_delivery: bool  # a hook event marks when the after-tool hooks are done
+    tags_subagents: bool
+    unanswered: CallStatus  # what it means when a turn ends well and a call had no result
+    timing_gap: str  # said while only the default sources are at hand
+
+
+def traits_of(agent: str) -> Traits:
+    traits: Traits = part(agent, "traits").TRAITS
+    return traits

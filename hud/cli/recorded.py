@@ -1,0 +1,22 @@
+"""What the commands that read history share."""
+
+import argparse
+import sys
+
+from hud.feed.ingest import Ingester
+from hud.history.store import History
+
+
+def add_session_flag(parser: argparse.ArgumentParser) -> None:
+    # With no default of its own, `hud --session ID report` works too.
+    help = "the start of a session's id (default: the latest here, or else anywhere)"
+    parser.add_argument("--session", metavar="ID", default=argparse.SUPPRESS, help=help)
+
+
+def current_history() -> History:
+    """History, with whatever was pending taken in first."""
+    history = History()
+    Ingester(history.database).run()
+    if history.database.damage:
+        print(f"hud: {history.database.damage}", file=sys.stderr)
+    return history

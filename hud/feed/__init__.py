@@ -1,0 +1,1 @@
+"""Reads the FIFO, the spool and the tailed files, and hands their events to history."""

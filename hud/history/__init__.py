@@ -1,0 +1,1 @@
+"""The SQLite store: every session's events, and the state that they reduce to."""

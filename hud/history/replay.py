@@ -1,0 +1,64 @@
+"""Plays a session's events into a scratch history, through the reducer that the live view uses."""
+
+import os
+import tempfile
+from itertools import chain
+from typing import Self
+
+from hud.events import Event
+from hud.history.journal import Journal, alert_settings
+from hud.history.store import PAGE, History
+from hud.state.model import Session
+
+LONGEST_PAUSE = 3  # seconds of the viewer's time: a lunch break is not played out
+
+
+class Replay:
+    """Show `history` as if it were live, with `clock` for the present, and call `advance` as time passes."""
+
+    def __init__(self, source: History, session: Session, speed: float = 1) -> None:
+        self.session_id, self.speed, self.paused = session.id, speed, False
+        self._agent, self._started_at, self._total = session.agent, session.started_at, session.events
+        self._folder = tempfile.TemporaryDirectory(prefix="hud-replay-")
+        self.history = History(os.path.join(self._folder.name, "history.db"))
+        self._events = source.events(session.id)
+        self._next: Event | None = next(self._events, None)
+        self._played = 0
+        self._settings = alert_settings()
+        self.clock = self._next.at if self._next else session.started_at
+        self.advance(0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.history.database.close()
+        self._folder.cleanup()
+
+    @property
+    def finished(self) -> bool:
+        return self._next is None
+
+    @property
+    def progress(self) -> float:
+        return 1 if self.finished else self._played / max(self._total, 1)
+
+    def advance(self, seconds: float) -> bool:
+        """Let that much of the viewer's time pass, for a bounded amount of work. True if anything happened."""
+        if self.paused or self._next is None:
+            return False
+        self.clock = max(self.clock + seconds * self.speed, self._next.at - LONGEST_PAUSE * self.speed)
+        due: list[Event] = []
+        for event in chain([self._next], self._events):
+            if event.at > self.clock or len(due) >= PAGE * 4:
+                self._next = event
+                break
+            due.append(event)
+        else:
+            self._next, self.clock = None, min(self.clock, max(event.at for event in due))
+        if due:
+            with self.history.database.transaction():
+                journal = Journal(self.history.database, self.session_id, self._agent, self._started_at)
+                journal.append(due, self._settings)
+            self._played += len(due)
+        return bool(due)

@@ -1,0 +1,82 @@
+"""One session as plain data: the documented shape of `hud report --json`."""
+
+from typing import Any
+
+from hud.history.store import History
+from hud.state import hook_runs, usage
+from hud.state.alerts import AlertSettings, alerts
+from hud.state.model import Call, Hook, Session
+
+
+def report(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
+    """`tools` is an iterator, so that a long session need not fit in memory."""
+    done, tasks = usage.task_progress(session)
+    return {
+        "session": session.id,
+        "agent": session.agent,
+        "status": session.status,
+        "project": session.project or None,
+        "branch": session.branch or None,
+        "model": session.model,
+        "started_at": session.started_at,
+        "tokens": {
+            "input": session.input_tokens,
+            "output": session.output_tokens,
+            "context": session.context,
+            "window": session.window,
+        },
+        "cost_usd": session.cost_usd,
+        "rate_limits": session.limits,
+        "tasks": {"done": done, "total": tasks} if tasks else None,
+        "tools": map(tool_entry, history.every_call(session.id)),
+        "hooks": [_hook_entry(hook) for hook in session.hooks.values()],
+        "checks": [
+            {
+                "check": name,
+                "status": check.result.status,
+                "stale": check.stale,
+                "findings": check.result.count,
+            }
+            for name, check in session.checks.items()
+        ],
+        "checkpoints": [{"id": id} for id in session.checkpoints],
+        "alerts": [{"kind": alert.kind, "text": alert.text} for alert in alerts(session, settings)],
+        "unread": session.unread,
+    }
+
+
+def tool_entry(call: Call) -> dict[str, Any]:
+    return {
+        "name": call.name,
+        "summary": call.summary,
+        "status": call.status,
+        "duration_ms": _rounded(call.duration_ms),
+        "estimated": call.estimated,
+        "output_chars": call.output_chars,
+        "cut": call.cut,
+        "turn": call.turn,
+        "subagent": call.subagent or None,
+        "started_at": call.started_at,
+    }
+
+
+def _hook_entry(hook: Hook) -> dict[str, Any]:
+    totals = hook_runs.totals(hook)
+    return {
+        "command": hook.command,
+        "name": hook.name,
+        "event": hook.event or None,
+        "runs": totals.runs,
+        "failures": totals.failures,
+        "p50_ms": _rounded(hook_runs.percentile(totals.durations, 50)),
+        "p95_ms": _rounded(hook_runs.percentile(totals.durations, 95)),
+        "max_ms": _rounded(totals.max_ms),
+        "output_chars": totals.output_chars,
+        "injected_chars": totals.injected_chars,
+        "estimated": totals.estimates > 0,
+        "source": hook.source_file or None,
+    }
+
+
+def _rounded(ms: float | None) -> int | None:
+    return None if ms is None else round(ms)

@@ -1,0 +1,167 @@
+"""What deserves pinning. Alerts are derived from state, so they clear when their cause does."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from hud.agents.traits import traits_of
+from hud.base import own_hooks, text
+from hud.state import hook_runs, usage
+from hud.state.model import Hook, HookRun, Session
+
+Level = Literal["error", "warning"]
+
+SILENT_PASSES_TO_RECOVER = 10
+
+
+class AlertSettings(NamedTuple):
+    slow_seconds: float = 5
+    near_limit_chars: int = 9000
+    limit_chars: int = 10000
+    stop_blocks: int = 3
+    repeated_failures: int = 3
+    context_percent: int = 90
+    mute: tuple[str, ...] = ()  # hooks, by name or command
+
+
+class Alert(NamedTuple):
+    kind: str
+    level: Level
+    title: str  # short enough for a side pane
+    text: str  # whole: the hook, its settings file and the fix
+    hook: str = ""  # its key in `Session.hooks`
+
+
+def alerts(session: Session, settings: AlertSettings) -> list[Alert]:
+    """Errors first."""
+    found = list(_about_session(session, settings))
+    muted = {name.casefold() for name in settings.mute}
+    for hook in session.hooks.values():
+        if (
+            hook.recent
+            and not _recovered(hook)
+            and not muted & {hook.name.casefold(), hook.command.casefold()}
+        ):
+            found += _about_hook(session, hook, settings)
+    for configured in session.configured:
+        if configured.novelty and not own_hooks.name_of(configured.command):
+            name = configured.name or hook_runs.short_name(configured.command)
+            if not muted & {name.casefold(), configured.command.casefold()}:
+                title = f"project hook {name} is {configured.novelty}"
+                full = f"{title}: `{configured.command}` in {configured.source}. Read it; it runs as you."
+                found.append(Alert(f"hook_{configured.novelty}", "warning", title, full))
+    return sorted(found, key=lambda alert: alert.level != "error")
+
+
+def _recovered(hook: Hook) -> bool:
+    """Silence is only inferred, so it takes a later turn or many calls, where one good record is enough."""
+    return hook.silent_turn > hook.recent[-1].turn or hook.silent_passes >= SILENT_PASSES_TO_RECOVER
+
+
+def _streak(hook: Hook) -> int:
+    outcome = hook.recent[-1].outcome
+    streak = len(list(takewhile(lambda run: run.outcome == outcome, reversed(hook.recent))))
+    return streak + hook.older.failures if streak == len(hook.recent) and hook.recent[-1].failed else streak
+
+
+def _about_hook(session: Session, hook: Hook, settings: AlertSettings) -> Iterator[Alert]:
+    def alert(kind: str, level: Level, what: str, fix: str) -> Alert:
+        where = hook.source_file or "a settings file that `hud hooks` may find"
+        full = f"{hook.name} {what}. {fix} Hook: `{hook.command}` on {hook.event}, in {where}."
+        return Alert(kind, level, f"{hook.name} {what}", full, hook_runs.key_of(hook))
+
+    run, streak = hook.recent[-1], _streak(hook)
+    times = f" ×{streak}" if streak > 1 else ""
+    code = "" if run.exit_code is None else f" ({run.exit_code})"
+    said = f"It said: {text.one_line(run.error)[:300]} " if run.error else ""
+    if run.outcome == "cannot_start":
+        fix = "Run `hud install` again." if hook.own else "Check its path and that it is executable."
+        yield alert("hook_cannot_start", "error", f"can't start{code}{times}", said + fix)
+    elif run.outcome == "failed":
+        yield alert("hook_failing", "error", f"is failing{code}{times}", f"{said}Try it with `hud profile`.")
+    elif run.outcome == "timed_out":
+        what = f"timed out after {text.duration(run.duration_ms)}{times}"
+        yield alert("hook_timed_out", "error", what, "Make it faster or raise its timeout.")
+    elif (run.duration_ms or 0) > settings.slow_seconds * 1000 and hook.command not in own_hooks.CHECKS:
+        what = f"is slow: {'~' * run.estimated}{text.duration(run.duration_ms)}"
+        fix = "`hud profile` tells which one." if hook.candidates else "Narrow its matcher, or make it async."
+        yield alert("hook_slow", "warning", what, fix)
+    if run.voided:
+        what = "prints text that voids its JSON"
+        yield alert(
+            "hook_json_voided", "error", what, "Keep stdout for the JSON alone; send the rest to stderr."
+        )
+    if size := _size_problem(run, settings):
+        yield alert(*size, f"Keep what it adds under {settings.near_limit_chars:,} characters.")
+    blocked_stop = run.outcome == "blocked" and run.event == traits_of(session.agent).stop
+    if blocked_stop and streak >= settings.stop_blocks and not hook.own:
+        fix = "Have it let the stop through when stop_hook_active is true."
+        yield alert("hook_stop_loop", "error", f"blocked Stop {streak} times in a row", fix)
+
+
+def _size_problem(run: HookRun, settings: AlertSettings) -> tuple[str, Level, str] | None:
+    wrote = f"wrote {text.count(run.injected_chars)} chars"
+    if run.cut:
+        got = (
+            "the client cut it"
+            if run.delivered_chars is None
+            else f"model got {text.count(run.delivered_chars)}"
+        )
+        return "hook_output_truncated", "error", f"{wrote}; {got}"
+    if run.injected_chars > settings.limit_chars:
+        return "hook_output_over_limit", "warning", f"{wrote}, over the limit"
+    if run.injected_chars > settings.near_limit_chars:
+        return "hook_output_near_limit", "warning", f"{wrote}, near the limit"
+    return None
+
+
+def _about_session(session: Session, settings: AlertSettings) -> Iterator[Alert]:
+    for kind, notice in session.notices.items():
+        yield Alert(kind, "error" if kind == "api_error" else "warning", notice, notice)
+    if session.failing_times >= max(settings.repeated_failures, 1):
+        title = f"failed {session.failing_times} times: {session.failing_call}"
+        yield Alert(
+            "call_keeps_failing", "warning", title, f"The same call {title}. The agent may need a hint."
+        )
+    percent = usage.context_percent(session)
+    if percent is not None and percent >= settings.context_percent:
+        title = f"context is {percent}% full"
+        yield Alert(
+            "context_nearly_full", "warning", title, f"The {title}. Compact it or start a new session."
+        )
+    yield from _about_stops(session, settings)
+    if number := session.unread.get("dropped"):
+        title = f"{text.plural(number, 'event')} dropped"
+        why = "of this or another session: the spool passed its quota while no HUD was reading"
+        yield Alert("events_dropped", "warning", title, f"{title}, {why}.")
+    if number := session.unread.get("malformed"):
+        title = f"{text.plural(number, 'malformed event')} skipped"
+        yield Alert(
+            "events_malformed", "warning", title, f"{title}: cut short, or not the JSON that was expected."
+        )
+    if number := session.unread.get("oversized"):
+        sizes = ", ".join(map(text.size, session.oversized))
+        title = f"{text.plural(number, 'event')} too large to read: {sizes}"
+        yield Alert("event_oversized", "warning", title, f"{title}. The limit is 64 MB.")
+
+
+def _about_stops(session: Session, settings: AlertSettings) -> Iterator[Alert]:
+    """The stop events show a loop even where the client names no hook."""
+    blocked, stop = session.turn.blocked_stops if session.turn else 0, traits_of(session.agent).stop
+    if blocked < max(settings.stop_blocks, 1):
+        return
+    if any(
+        hook.event == stop and any(run.outcome == "blocked" for run in hook.recent)
+        for hook in session.hooks.values()
+    ):
+        return
+    suspects = [h for h in session.configured if h.event == stop and not own_hooks.name_of(h.command)]
+    names = " or ".join(hook.name or hook_runs.short_name(hook.command) for hook in suspects) or "a hook"
+    title = f"{names} blocked Stop {blocked} times in a row"
+    where = "".join(f" Hook: `{hook.command}` in {hook.source}." for hook in suspects)
+    yield Alert(
+        "hook_stop_loop",
+        "error",
+        title,
+        f"{title}. Let the stop through when stop_hook_active is true.{where}",
+    )
