@@ -70,6 +70,13 @@ def search_tool(name: str, folder: str, pattern: str, names_only: bool = False) 
     return ToolRequest(name, "search", paths=(place,) if place else (), names_only=names_only)
 
 
+def settings_paths(folder: str, variable: str, names: tuple[str, ...]) -> list[str]:
+    """These files in any folder of that name, and in the one that the variable moves the user's to."""
+    moved = os.environ.get(variable)
+    folders = [f"/{folder}", *([os.path.realpath(moved)] if moved else [])]
+    return [f"{place}/{name}" for place in folders for name in names]
+
+
 def permission(decision: str, reason: str) -> dict[str, object]:
     """Claude's answer before a tool, which Codex reads too."""
     fields = {"permissionDecision": decision, "permissionDecisionReason": reason}

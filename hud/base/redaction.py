@@ -14,7 +14,8 @@ from hud.base import secret_values as values
 MASK = "[redacted]"
 
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # the start of a word, also in JSON-escaped text
-_QUOTED = r"""\\"[^"\\\n]{1,4096}+(?=\\")|"(?:[^"\\\n]|\\.){1,4096}|'[^'\n]{1,4096}+"""
+_LONG = 250  # a value is judged by about this much of its start, and then masked to its end
+_QUOTED = r"""\\"[^"\\\n]{1,256}+|"(?:[^"\\\n]|\\.){1,256}|'[^'\n]{1,256}+"""
 _VALUE = rf"""(?P<secret>{_QUOTED}|[^\s"'\\]++)"""
 _ARGUMENTS = r"\b[^\n|;&]{0,200}?\s"
 
@@ -23,7 +24,8 @@ _SHAPES = (
     (
         "a private key",
         ("private key",),
-        r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=(?:\\+[nr]|[\s\"'+,>#-]){0,40}+[\w/+-]{9})"
+        r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?=(?:\\+[nr]|[\s\"'+,>#-]){0,40}+[\w/+-]{9})"
         r"(?:(?:(?!-----).){0,16384}+-----END [A-Z0-9 ]{0,40}-----"
         r"|(?:(?:\\+[nr]|[\s\"',>#-]){0,40}+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))+"
         r"(?:\s[A-Za-z0-9+/=]{1,15}$)?)",
@@ -103,7 +105,7 @@ _ASSIGNMENT = (
     rf"(?i)(?:{'|'.join(_NAME_HINTS)})[\w-]{{0,40}}+"
     r"""(?:\\?["'])?\]?(?:: ?&?[a-z]{3,6}(?= =)| string(?= =))?"""  # a closing quote, or a type
     r"(?P<sign>[ \t]{0,40}+(?::=|=>|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
-    rf"""(?:[bru](?=["']))?(?=(?P<secret>{_QUOTED}|[^\s"'\\`]{{1,4096}}+))"""
+    rf"""(?:[bru](?=["']))?(?=(?P<secret>{_QUOTED}|[^\s"'\\`]{{1,256}}+))"""
 )
 
 _compiled = cache(re.compile)
@@ -124,7 +126,9 @@ def redact(text: str) -> str:
     for start, end in sorted(spans):
         if start >= done:
             pieces += [text[done:start], MASK]
-        done = max(done, end)
+        if end > done:
+            rest = end - start > _LONG and _compiled(r"""[^\s"']*""").match(text, end)
+            done = rest.end() if rest else end
     return "".join(pieces) + text[done:]
 
 
@@ -171,7 +175,7 @@ def _assignments(text: str, lowered: str) -> Iterator[tuple[str, str, int, bool]
         value = text[start : found.end("secret")]
         quoted = start != found.start("secret")
         if not quoted:
-            value = _compiled(r"[&;,](?=[\w-]{1,40}=)").split(value, 1)[0].rstrip(",;)}")
+            value = _compiled(r"[&;,](?=[\w-]{1,40}=)").split(value, 1)[0].rstrip(",;:)}")
         if value and not values.is_reference(value):
             yield name, value, start, quoted or (found["sign"] == "=" and name.isupper())
 

@@ -21,8 +21,9 @@ _FOLDERS = tuple(
 )
 _FILES = tuple(
     f"/{file}"
-    for file in ".kube/config .docker/config.json .config/gh/hosts.yml .config/hub .config/glab-cli/config.yml "
-    ".config/rclone/rclone.conf .config/doctl/config.yaml .codex/auth.json .composer/auth.json "
+    for file in ".kube/config .docker/config.json .config/gh/hosts.yml .config/hub "
+    ".config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl/config.yaml "
+    ".codex/auth.json .composer/auth.json "
     ".cache/huggingface/token .azure/msal_token_cache.json .azure/accesstokens.json etc/shadow etc/gshadow "
     "etc/master.passwd".split()
 )
@@ -37,7 +38,7 @@ _KEY_JSON = (
     r"|(?:api|private|access|secret|signing|ssh|gcp|aws)[-_.]?keys?(?![a-z])"
 )
 # Every built-in secret's path has one of these in it.
-_HINTS = (
+_HINTS: tuple[str, ...] = (
     "/.",
     "env",
     "key",
@@ -56,8 +57,9 @@ _HINTS += (".pem", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".kdbx", ".tfstate", *
 class SecretPaths:
     """The built-in list with the user's `[guard]` additions and exemptions. Raises ConfigError."""
 
-    def __init__(self, project: str | None = None) -> None:
-        self.settings, self.untrusted = guard_settings.load(project)
+    def __init__(self, project: str | None = None, configured: bool = True) -> None:
+        plain = guard_settings.GuardSettings()
+        self.settings, self.untrusted = guard_settings.load(project) if configured else (plain, plain)
         self._project = (project or "").lower().rstrip("/")
         # Apart, so that a "!" in an untrusted file can't undo a pattern of the user's.
         self._added = [_matcher(s.secret_paths) for s in (self.settings, self.untrusted) if s.secret_paths]
@@ -81,6 +83,14 @@ class SecretPaths:
 def is_secret(path: str, project: str | None = None) -> bool:
     """For one path. It reads the settings each time: keep a SecretPaths for more."""
     return SecretPaths(project).holds(os.path.normpath(os.path.expanduser(path)))
+
+
+def is_template(name: str) -> bool:
+    return not _TEMPLATE_WORDS.isdisjoint(_words(name.lower()))
+
+
+def _words(name: str) -> list[str]:
+    return name.replace("-", ".").replace("_", ".").replace(" ", ".").split(".")
 
 
 def _with_hints(names: Sequence[str]) -> list[str]:
@@ -120,12 +130,12 @@ def _is_built_in(path: str, inside: str) -> bool:
     stem, _, extension = name.lstrip(".").rpartition(".")
     if not stem:
         stem, extension = extension, ""
-    words = name.replace("-", ".").replace("_", ".").replace(" ", ".").split(".")
+    words = _words(name)
     if extension == "pub" or name.startswith("known_hosts"):
         return False
     if any(map(f"{folder}/{name}/".__contains__, _FOLDERS)) or path.endswith(_FILES):
         return True
-    if extension in _SOURCE or not _TEMPLATE_WORDS.isdisjoint(words):
+    if extension in _SOURCE or is_template(name):
         return False
     if name in _NAMES or name.startswith((".env.", ".env-", ".env_", ".env~")) or name.endswith(".env"):
         return True

@@ -1,9 +1,19 @@
 """Reads Claude Code's request to a hook and words the reply. It runs inside hooks: keep it light."""
 
-from hud.agents.payload import Payload, file_tool, permission, read_request, search_tool, table, text
+from hud.agents.payload import (
+    Payload,
+    file_tool,
+    permission,
+    read_request,
+    search_tool,
+    settings_paths,
+    table,
+    text,
+)
 from hud.base.request import Moment, Reply, Request, ToolKind, ToolRequest
 
 CAN_ASK = True
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
@@ -22,6 +32,12 @@ _FILE_TOOLS: dict[str, ToolKind] = {
     "MultiEdit": "write",
     "NotebookEdit": "write",
 }
+
+
+def hook_settings() -> list[str]:
+    """How the paths of the files that can switch hooks off end."""
+    names = ("settings.json", "settings.local.json", "plugins/installed_plugins.json")
+    return settings_paths(".claude", "CLAUDE_CONFIG_DIR", names)
 
 
 def request(payload: Payload) -> Request:

@@ -1,10 +1,21 @@
 """Reads Codex's request to a hook and words the reply. It runs inside hooks: keep it light."""
 
-from hud.agents.payload import Payload, added_context, file_tool, permission, read_request, table, text, texts
+from hud.agents.payload import (
+    Payload,
+    added_context,
+    file_tool,
+    permission,
+    read_request,
+    settings_paths,
+    table,
+    text,
+    texts,
+)
 from hud.base.patch import read_patch
 from hud.base.request import Moment, Reply, Request, ToolRequest
 
 CAN_ASK = False  # it ignores "ask" and runs the tool
+PROJECT_VARIABLE = ""  # it sets none
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
@@ -18,6 +29,11 @@ MOMENTS: dict[str, Moment] = {
 
 def recognises(payload: Payload) -> bool:
     return "turn_id" in payload or payload.get("tool_name") == "apply_patch"
+
+
+def hook_settings() -> list[str]:
+    """How the paths of the files that can switch hooks off end."""
+    return settings_paths(".codex", "CODEX_HOME", ("hooks.json", "config.toml"))
 
 
 def request(payload: Payload) -> Request:

@@ -13,6 +13,7 @@ from hud.agents.payload import (
 from hud.base.request import Moment, Reply, Request, ToolKind, ToolRequest
 
 CAN_ASK = True
+PROJECT_VARIABLE = "GEMINI_PROJECT_DIR"
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "BeforeAgent": "prompt",
@@ -26,6 +27,11 @@ _FILE_TOOLS: dict[str, ToolKind] = {"read_file": "read", "write_file": "write", 
 
 def recognises(payload: Payload) -> bool:
     return text(payload, "hook_event_name").startswith(("Before", "After"))
+
+
+def hook_settings() -> list[str]:
+    """How the paths of the files that can switch hooks off end."""
+    return ["/.gemini/settings.json", "/.gemini/trustedFolders.json"]
 
 
 def request(payload: Payload) -> Request:
