@@ -93,7 +93,7 @@ def test_claude_shows_both_status_lines(tmp_path):
         agent.wait_for("my own line")
         lines = agent.screen().splitlines()
         above = next(lines[number - 1] for number, line in enumerate(lines) if "my own line" in line)
-        assert "hud" in above or "idle" in above.lower()
+        assert above.strip().startswith(("idle", "no session"))
 
 
 @pytest.mark.needs("claude")
