@@ -10,11 +10,11 @@ from contextlib import suppress
 from hud.base import privacy, spool
 from hud.base.errors import HudError
 from hud.base.text import one_line, plural
-from hud.checkpoints import prune, snapshot, timeline
+from hud.checkpoints import prune, snapshot, timeline, trees
 from hud.checkpoints.log import Log
 from hud.checkpoints.model import Moment, Taken
 from hud.checkpoints.rules import Rules
-from hud.checkpoints.settings import Refused
+from hud.checkpoints.settings import MB, Refused
 from hud.checkpoints.store import Store
 from hud.checkpoints.timeline import Occasion
 
@@ -24,7 +24,7 @@ WORK_SECONDS = 120
 
 def session_started(project: str, agent: str, session: str) -> None:
     """Take the first snapshot and tell the HUD. For a detached process: blocks, and never raises."""
-    _work(project, Occasion("start", agent, session, at=time.time()), lambda result: None)
+    work(project, Occasion("start", agent, session, at=time.time()))
 
 
 def take_for_turn(project: str, moment: Moment, agent: str, session: str, prompt: str) -> str:
@@ -36,7 +36,7 @@ def take_for_turn(project: str, moment: Moment, agent: str, session: str, prompt
     if os.fork() == 0:
         try:
             _detach(writer)
-            _work(project, occasion, _answer)
+            work(project, occasion, _answer)
         finally:
             os._exit(0)
     os.close(writer)
@@ -52,7 +52,7 @@ def _detach(answer: int) -> None:
     """Leave the agent's session, folder and descriptors. The pipe to the waiting hook becomes number 3."""
     os.setsid()
     os.chdir("/")
-    os.dup2(answer, 3, inheritable=False)
+    os.dup2(answer, 3)
     null = os.open(os.devnull, os.O_RDWR)
     for standard in range(3):
         os.dup2(null, standard)
@@ -74,11 +74,13 @@ def _out_of_time(*_: object) -> None:
     raise _OutOfTime(f"it took more than {WORK_SECONDS} s; list big folders in .gitignore")
 
 
-def _work(project: str, occasion: Occasion, answer: Callable[[str], None]) -> None:
+def work(project: str, occasion: Occasion, answer: Callable[[str], None] = lambda result: None) -> None:
+    """Take the checkpoint, `answer` as soon as it stands, then prune. Ends within WORK_SECONDS."""
     previous = signal.signal(signal.SIGALRM, _out_of_time)
     signal.alarm(WORK_SECONDS)
     step = "Checkpoint"
     try:
+        project = _home_of(occasion.session, project)
         rules, store = Rules(project), Store.of(project)
         if not rules.settings.enabled:
             answer("off")
@@ -89,6 +91,8 @@ def _work(project: str, occasion: Occasion, answer: Callable[[str], None]) -> No
             prompt = timeline.label(occasion.prompt) if privacy.settings().prompts else ""
             result = timeline.add(log, taken, occasion._replace(prompt=prompt))
             notice = _unsaved_notice(log, result, occasion.session)
+            if log.floor > rules.settings.quota_mb * MB:
+                notice = "Named and needed checkpoints alone pass the quota; prune some, or raise quota_mb"
             log.save()
             _report(occasion, notice, result)
             answer("late" if result.late else "taken" if result.new else "unchanged")
@@ -106,6 +110,24 @@ def _work(project: str, occasion: Occasion, answer: Callable[[str], None]) -> No
     finally:
         signal.alarm(0)
         signal.signal(signal.SIGALRM, previous)
+
+
+def _home_of(session: str, project: str) -> str:
+    """An agent that has gone down into a subfolder or a submodule still works on the tree it began in."""
+    if os.path.isfile(pointer := os.path.join(project, ".git")):
+        with open(pointer, "rb") as file:
+            if b"/worktrees/" in file.read(4096):  # a linked worktree is a project of its own
+                return project
+    above = project
+    while session and above != "/":
+        above = os.path.dirname(above)
+        with suppress(HudError):
+            log = Log.of(above)
+            if session in log.turns and (latest := log.latest()):
+                name = os.fsencode(os.path.relpath(project, above) + "/")
+                if not trees.reason_for(name, timeline.side(log, latest).left_out.reasons()):
+                    return above
+    return project
 
 
 def _report(occasion: Occasion, notice: str, result: Taken | None = None) -> None:

@@ -57,6 +57,7 @@ def save(store: Store, cache: Cache, indexed: dict[bytes, bytes] | None) -> None
 
 def forget(store: Store) -> None:
     remove(store.path(FILE))
+    remove(store.path(INDEX))
 
 
 def git_mode(mode: int) -> int:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -48,7 +48,9 @@ def _list_folder(store: Store, folder: bytes) -> Listing:
         with suppress(git.GitError):
             return _list_repository(store, folder)
     variables = {"GIT_DIR": store.path(), "GIT_INDEX_FILE": store.path("no-index")}
-    return _ask_git(folder, variables, ())
+    excludes = ".git/info/exclude"
+    has_excludes = os.path.isfile(os.path.join(folder, excludes.encode()))
+    return _ask_git(folder, variables, rules=(f"--exclude-from={excludes}",) if has_excludes else ())
 
 
 def _list_repository(store: Store, folder: bytes) -> Listing:
@@ -60,12 +62,12 @@ def _list_repository(store: Store, folder: bytes) -> Listing:
             answer = git.finish(process)[0].splitlines()
         objects, patterns = answer[0], answer[-1]
     if not os.path.exists(os.path.join(folder, patterns)):
-        return _ask_git(folder, variables, ("--cached",))
+        return _ask_git(folder, variables, listed=("--cached",))
 
     # Merely reading a sparse index makes git write tree objects, so they are sent elsewhere.
     variables["GIT_OBJECT_DIRECTORY"] = files.private_dir(store.path("scratch"))
     variables["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = os.fsdecode(quote(os.path.join(folder, objects)))
-    tagged = _ask_git(folder, variables, ("--cached", "-t"))
+    tagged = _ask_git(folder, variables, listed=("--cached", "-t"))
     present = (
         entry[2:] + b"\0"
         for entry in git.names(tagged.names)
@@ -74,11 +76,13 @@ def _list_repository(store: Store, folder: bytes) -> Listing:
     return tagged._replace(names=b"".join(present))
 
 
-def _ask_git(folder: bytes, variables: dict[str, str], options: tuple[str, ...]) -> Listing:
+def _ask_git(
+    folder: bytes, variables: dict[str, str], listed: Sequence[str] = (), rules: Sequence[str] = ()
+) -> Listing:
     variables = variables | {"GIT_WORK_TREE": "."}
     with (
-        git.running(folder, (*_LIST, *options), variables) as visible,
-        git.running(folder, (*_LIST, "--ignored", "--directory"), variables) as hidden,
+        git.running(folder, (*_LIST, *rules, *listed), variables) as visible,
+        git.running(folder, (*_LIST, *rules, "--ignored", "--directory"), variables) as hidden,
     ):
         names, warnings = git.finish(visible)
         candidates = git.names(git.finish(hidden)[0])

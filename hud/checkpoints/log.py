@@ -71,9 +71,9 @@ class Log:
         self.pinned: dict[str, dict[str, Any]] = data.get("pinned", {})
         # For each file that could not be saved, the session that is told so.
         self.noticed: dict[str, str] = data.get("noticed", {})
-        # Checkpoints dropped since the last repacking, and the store's size after it.
+        # Checkpoints dropped since the last repacking, and the store's size if pruning left it past its quota.
         self.dropped: int = data.get("dropped", 0)
-        self.packed: int = data.get("packed", 0)
+        self.floor: int = data.get("floor", 0)
 
     def save(self) -> None:
         data = {key: value for key, value in vars(self).items() if key not in ("store", "records")} | {

@@ -100,6 +100,7 @@ class Restored(NamedTuple):
     safety: int
     done: tuple[Step, ...]
     failed: tuple[Left, ...]
+    left: int  # how many paths the preview said it would leave
     undo: str  # a command
 
 

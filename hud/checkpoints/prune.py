@@ -24,12 +24,14 @@ QUOTA_SHARE = 0.8  # pruning stops below the quota, or every checkpoint would ca
 def keep_within_limits(log: Log, limits: Settings) -> None:
     """After a checkpoint, with the lock held. Repacks only once there is enough to gain."""
     # Past the quota with only what must be kept, another repacking would win nothing.
-    crowded = log.store.space() > max(limits.quota_mb * MB, log.packed * 1.1)
+    crowded = log.store.space() > max(limits.quota_mb * MB, log.floor * 1.1)
     if doomed := _choose(log, limits, by_quota=crowded):
         _drop(log, doomed)
-    packs = sum(entry.name.endswith(".pack") for entry in log.store.packs())
-    if crowded or packs > MAX_PACKS or log.dropped > limits.keep // 5:
+    if crowded or _packs(log) > MAX_PACKS or log.dropped > limits.keep // 5:
         _repack(log, unpin=crowded)
+        if crowded and (space := log.store.space()) > limits.quota_mb * MB:
+            log.floor = space
+            log.save()
 
 
 def sweep() -> None:
@@ -46,7 +48,7 @@ def sweep() -> None:
             days = min(limits.days, GONE_DAYS) if _is_gone(log) else limits.days
             if _last_used(log) < time.time() - days * DAY:
                 _apply(log, {record.checkpoint.id for record in log.records if not record.checkpoint.name})
-            elif doomed := _choose(log, limits, by_quota=False):
+            elif (doomed := _choose(log, limits, by_quota=False)) or log.dropped:
                 _apply(log, doomed)
 
 
@@ -87,7 +89,11 @@ def _limits(log: Log) -> Settings:
 
 
 def _last_used(log: Log) -> float:
-    return max((record.seen for record in log.records), default=0)
+    return max([0, *(record.seen for record in log.records), *(pin["at"] for pin in log.pinned.values())])
+
+
+def _packs(log: Log) -> int:
+    return sum(entry.name.endswith(".pack") for entry in log.store.packs())
 
 
 def _is_gone(log: Log) -> bool:
@@ -109,7 +115,7 @@ def _pruning(log: Log, ids: Collection[int], gone: bool) -> Pruning:
 def _choose(log: Log, limits: Settings, by_quota: bool) -> set[int]:
     needed = {record.checkpoint.id for record in (log.latest(), log.last_good()) if record}
     if log.restore:
-        recent = [record.checkpoint.id for record in log.records[-2:]]
+        recent = [record.checkpoint.id for record in log.records[-3:]]
         if not log.restore.finished or log.restore.safety in recent:
             needed |= {log.restore.safety, log.restore.target}
     unnamed = [record for record in log.records if not record.checkpoint.name]
@@ -151,12 +157,12 @@ def _drop(log: Log, ids: Collection[int]) -> None:
 def _apply(log: Log, ids: Collection[int]) -> None:
     if any(record.checkpoint.id not in ids for record in log.records):
         _drop(log, ids)
-        if log.dropped or log.pinned or log.store.space() > log.packed:
+        if log.dropped or log.pinned or _packs(log) > 1:
             _repack(log, unpin=True)
     elif not os.path.isdir(log.project):
         remove_store(log.store)
     else:  # the log stays, so that no id is used twice
-        log.pinned, log.turns, log.verdicts, log.noticed = {}, {}, {}, {}
+        log.pinned, log.turns, log.verdicts, log.noticed, log.floor = {}, {}, {}, {}, 0
         _drop(log, ids)
         cache.forget(log.store)
         remove(log.store.path("HEAD"))
@@ -201,5 +207,5 @@ def _repack(log: Log, unpin: bool) -> None:
         if entry.name not in notes:
             remove(entry.path)
     remove(store.path("scratch"))
-    log.dropped, log.packed = 0, store.space()
+    log.dropped = log.floor = 0
     log.save()

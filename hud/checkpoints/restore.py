@@ -34,15 +34,17 @@ def apply_restore(plan: Plan) -> Restored:
         failed = [Left(s.path, "changed after the preview") for s in work.steps if s.path not in previewed]
         failed += [left for left in work.left if left.path in previewed]
 
+        resumed = _resumed(log, plan)
         safety = timeline.add(log, now, timeline.Occasion("safety", at=time.time())).checkpoint.id
         in_the_way = [step.path for step in steps if not selects(plan.paths, step.path)]
-        log.restore = Restore(plan.target.id, safety, [*plan.paths], [*plan.paths, *in_the_way], False)
+        begun = resumed or Restore(plan.target.id, safety, [*plan.paths], [*plan.paths], False)
+        log.restore = begun._replace(undo_paths=[*begun.undo_paths, *in_the_way])
         log.save()
 
         with store.running("cat-file", "--batch") as blobs:
             writer = _Writer(plan.project, work, blobs)
             writer.run(steps)
-        undo = wording.restore_command(plan.project, safety, log.restore.undo_paths)
+        undo = wording.restore_command(plan.project, begun.safety, log.restore.undo_paths)
         log.restore = log.restore._replace(finished=True)
         with suppress(HudError, OSError):  # a full disk must not hide what was done, or how to undo it
             log.save()
@@ -51,7 +53,16 @@ def apply_restore(plan: Plan) -> Restored:
             log.save()
     done = tuple(step for step in steps if step.path not in writer.failures)
     failed += [Left(path, reason) for path, reason in writer.failures.items()]
-    return Restored(plan.target.id, safety, done, tuple(sorted(failed)), undo)
+    return Restored(plan.target.id, begun.safety, done, tuple(sorted(failed)), len(plan.left), undo)
+
+
+def _resumed(log: Log, plan: Plan) -> Restore | None:
+    """The interrupted restore that this one finishes. To undo it is to go back to before both."""
+    earlier = log.restore
+    if not earlier or earlier.finished or (earlier.target, earlier.paths) != (plan.target.id, [*plan.paths]):
+        return None
+    since = (record.checkpoint for record in log.records if record.checkpoint.id > earlier.safety)
+    return earlier if all(checkpoint.moment == "safety" for checkpoint in since) else None
 
 
 class _Writer:

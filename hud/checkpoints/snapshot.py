@@ -38,7 +38,11 @@ def take(store: Store, rules: Rules, automatic: bool = False) -> Snapshot:
         remove(marker)
     started = time.monotonic()
     try:
-        return _Scan(store, rules).run()
+        if (known := cache.load(store)).rules == rules.fingerprint:
+            with suppress(git.GitError):  # the index or the last tree may be damaged: start afresh
+                return _Scan(store, rules, known).run()
+        cache.forget(store)
+        return _Scan(store, rules, cache.empty()).run()
     except Refused as refusal:
         if time.monotonic() - started > 1:
             files.replace_file(marker, limits + os.fsencode(str(refusal)))
@@ -46,13 +50,10 @@ def take(store: Store, rules: Rules, automatic: bool = False) -> Snapshot:
 
 
 class _Scan:
-    def __init__(self, store: Store, rules: Rules) -> None:
-        self.store, self.rules = store, rules
+    def __init__(self, store: Store, rules: Rules, old: cache.Cache) -> None:
+        self.store, self.rules, self.old = store, rules, old
         self.started_ns = time.time_ns()
         self.disk = disk.Disk(rules.project)
-        self.old = cache.load(store)
-        if self.old.rules != rules.fingerprint:
-            self.old = cache.empty()
         self.nested = set(self.old.nested)
 
     def run(self) -> Snapshot:
@@ -93,15 +94,9 @@ class _Scan:
     def _list_and_look(self) -> None:
         """Sort each name that may have changed into `unsaved`, `watched` and `to_read`."""
         old = self.old
-        if not old.tree:
-            remove(self.store.path(cache.INDEX))
         with self.store.running("diff-files", "--name-only", "-z", work_tree=self.rules.project) as checker:
             self._list()
-            try:
-                suspects = {*git.names(git.finish(checker)[0]), *old.watched, *old.unsaved}
-            except git.GitError:
-                cache.forget(self.store)
-                raise
+            suspects = {*git.names(git.finish(checker)[0]), *old.watched, *old.unsaved}
         self.old_names = self.names if self.listing.names == old.names else set(git.names(old.names))
         while True:
             added = set() if self.names is self.old_names else self.names - self.old_names

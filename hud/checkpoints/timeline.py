@@ -55,10 +55,12 @@ def add(log: Log, taken: Snapshot, occasion: Occasion) -> Taken:
     late = taken.at > occasion.deadline
     wanted_anyway = occasion.name or occasion.moment in ("safety", "tested")
     new = bool(wanted_anyway) or latest is None or latest.checkpoint.tree != taken.tree
+    if latest and latest.checkpoint.at > occasion.deadline:  # it, too, was reading when the agent went on
+        latest = latest._replace(checkpoint=latest.checkpoint._replace(late=True))
+        log.put(latest)
     if latest and not new:
-        # An earlier checkpoint is in doubt only if it, too, was still reading when the agent went on.
         late = latest.checkpoint.at > occasion.deadline
-        record = _reuse(log, latest, taken, late)
+        record = _reuse(log, latest, taken)
     else:
         record = _describe(log, latest, taken, occasion, late)
     log.put(record)
@@ -67,16 +69,14 @@ def add(log: Log, taken: Snapshot, occasion: Occasion) -> Taken:
     return Taken(log.shown(record), new, late, taken.left_out.skipped_files())
 
 
-def _reuse(log: Log, record: Record, taken: Snapshot, late: bool) -> Record:
+def _reuse(log: Log, record: Record, taken: Snapshot) -> Record:
     """It now stands for this moment too, so a restore must spare what is left out now as well."""
     before = trees.left_out(log.store, record.left_out)
     both = trees.LeftOut(
         before.skipped | taken.left_out.skipped, sorted({*before.ignored, *taken.left_out.ignored})
     )
     skipped = both.skipped_files()
-    checkpoint = record.checkpoint._replace(
-        late=record.checkpoint.late or late, skipped=skipped[:LISTED_SKIPS], skipped_count=len(skipped)
-    )
+    checkpoint = record.checkpoint._replace(skipped=skipped[:LISTED_SKIPS], skipped_count=len(skipped))
     return Record(checkpoint, log.store.write_note(both), record.editors, taken.at)
 
 
@@ -131,7 +131,7 @@ def _number(log: Log, taken: Snapshot, occasion: Occasion) -> int:
 def _author(log: Log, occasion: Occasion, editors: list[str]) -> Author:
     if occasion.moment == "restored":
         return "restore"
-    if occasion.moment == "stop":
+    if occasion.moment == "stop" or (occasion.moment == "tested" and editors):
         return "agent"
     latest = log.latest()
     if latest and log.restore and not log.restore.finished and log.restore.safety == latest.checkpoint.id:
@@ -147,6 +147,8 @@ def _follow_turn(log: Log, occasion: Occasion, tree: str) -> None:
         log.turns[occasion.session] = Turn(occasion.agent, occasion.prompt, occasion.at, True, tree)
     elif occasion.moment == "stop":
         log.turns[occasion.session] = turn._replace(at=occasion.at, running=False)
+    elif occasion.moment == "start":
+        log.turns.setdefault(occasion.session, turn._replace(at=occasion.at))
 
 
 def _mount_point(path: str) -> str:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hud.base import git
-from hud.checkpoints import cache
 from hud.checkpoints.listing import quote
 from hud.checkpoints.model import Skipped, SkipReason
 from hud.checkpoints.store import Store
@@ -97,9 +96,6 @@ def write(store: Store, base: str, edits: Iterable[Edit]) -> str:
                 process.stdin.writelines(_commands(base, edits))
                 process.stdin.flush()
             return git.finish(process)[0].split()[2].decode()
-    except git.GitError:
-        cache.forget(store)  # `base` may be what is damaged
-        raise
     finally:
         store.remove_leftovers()
 

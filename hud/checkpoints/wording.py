@@ -42,7 +42,8 @@ def preview(plan: Plan) -> str:
 
 def outcome(restored: Restored) -> str:
     start = "Partly restored" if restored.failed else "Restored"
-    lines = [f"{start} checkpoint {restored.target}: {_tally(restored.done)}."]
+    left = f"; {restored.left:,} left alone" if restored.left else ""
+    lines = [f"{start} checkpoint {restored.target}: {_tally(restored.done)}{left}."]
     if restored.failed:
         lines += ["Not restored:", *_rows([f"{path}: {reason}" for path, reason in restored.failed])]
     return _safe([*lines, f"To undo: {restored.undo}"])

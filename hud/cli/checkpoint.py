@@ -212,7 +212,12 @@ def _restore(project: str, args: argparse.Namespace) -> int:
     restored = None
     if not args.dry_run and (plan.steps or interrupted):
         confirm("Restore?", args.yes)
-        restored = checkpoints.apply_restore(plan)
+        try:
+            restored = checkpoints.apply_restore(plan)
+        except BaseException:
+            if advice := checkpoints.interrupted_restore(project):
+                print(advice, file=sys.stderr)
+            raise
     if args.json:
         print_json(_restore_report(plan, restored))
     elif restored:
