@@ -9,6 +9,7 @@ from hud.base import files, process
 from hud.base.redaction import redact
 from hud.checks import detect, memory
 from hud.checks.model import Finding, Job, Output, Reading, Result
+from hud.checks.reading import readable
 
 _MAX_OUTPUT = 16 << 20
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
@@ -88,7 +89,7 @@ def _attempt(job: Job, project: str, deadline: float) -> Reading:
     except (OSError, ValueError) as error:
         return Reading("crashed", note=f"it could not start: {error}")
     output = Output(done.exit_code, _plain(done.stdout), _plain(done.stderr), job.root)
-    reading = Reading("timed_out", note=output.text) if done.timed_out else job.read(output)
+    reading = Reading("timed_out", note=readable(output.text)) if done.timed_out else job.read(output)
     return reading._replace(whole=job.whole)
 
 

@@ -13,7 +13,7 @@ SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", *TYPESCRIPT)
 COMPONENTS = (".vue", ".svelte", ".astro")
 CONFIG_ENDINGS = ("js", "mjs", "cjs", "ts", "mts", "cts")
 
-_NO_TESTS = r"(?m)^\s*No test(s| files) found|^(#|ℹ) tests 0$"
+_NO_TESTS = r"(?m)^ *No test(s| files) found|^(#|ℹ) tests 0$"
 _NOT_STARTED = r"Startup Error|● Validation Error|● Multiple configs|Network access disabled"
 _SUMMARY = r"(?m)^ *(?:Tests|Test Files|Test Suites):? +\d.*"
 _FAILURES = (  # where a failure's report starts and ends: vitest, jest, and TAP as `node --test` writes it
@@ -56,7 +56,7 @@ def read_tests(output: Output) -> Reading:
     if not summary and re.search(_NO_TESTS, text):
         return Reading("skipped", note="no tests were found")
     if output.exit_code == 0:
-        if summary and not re.search(r"Tests:? [^;]*passed", text) and "passed" not in summary:
+        if summary and "passed" not in "".join(re.findall(_SUMMARY, text)):
             return Reading("skipped", note=f"no test ran: {summary}")
         return Reading("passed", note=summary)
     if not 0 < output.exit_code < 126 or (not summary and re.search(_NOT_STARTED, text)):

@@ -30,8 +30,11 @@ def recall(project: str, kind: str, *key: str) -> Any:
 def keep(value: object, project: str, kind: str, *key: str) -> None:
     # A second digest tells apart two keys whose file names collide, without storing a command line.
     record = {"key": [project, digest(*reversed(key), kind)], "value": value}
-    with suppress(OSError):
-        files.replace_file(path(project, kind, *key), json.dumps(record).encode())
+    with suppress(OSError):  # without the fsync of files.replace_file: a record lost in a crash is no loss
+        target = path(project, kind, *key)
+        with open(draft := f"{target}.{os.getpid()}", "w", opener=files.open_private) as file:
+            file.write(json.dumps(record))
+        os.replace(draft, target)
 
 
 def tidy(project: str) -> None:

@@ -80,8 +80,10 @@ def for_suite(project: str, files: Sequence[str], settings: Settings) -> Plan:
 
 
 def _detected_suites(project: str, files: Sequence[str], settings: Settings) -> Plan:
-    runners = {name: make for name in _enabled(settings) if (make := detect.tool(name).for_suite)}
     folders = sorted({project, *map(os.path.dirname, files)}, key=lambda path: (-len(path), path))
+    in_use = {name for folder in folders for part in detect.detect(folder, project) for name in part}
+    names = [name for name in _enabled(settings) if name in in_use]  # the others need not be loaded
+    runners = {name: make for name in names if (make := detect.tool(name).for_suite)}
     jobs: list[Job] = []
     gap = ""
     for language in _languages(list(runners)):

@@ -8,9 +8,10 @@ from typing import Any
 
 from hud.checks.model import Finding, Output, Reading
 
+_MOST_OF_AN_END = 250_000  # characters
 _CRASH = (
     r"(?m)^Traceback \(most recent call last\)|^thread '.*panicked at|^Node\.js v\d|^FATAL ERROR:"
-    r"|^\s+at .*node:internal/|INTERNAL ERROR|^Oops! Something went wrong"
+    r"|^ +at .*node:internal/|INTERNAL ERROR|^Oops! Something went wrong"
 )
 
 
@@ -25,9 +26,17 @@ def located(output: Output, path: str, place: str, message: str, warning: bool =
     return Finding(text, os.path.normpath(os.path.join(output.root, path)), warning)
 
 
+def readable(text: str) -> str:
+    """Whole lines from both ends of a flood, which would take seconds to redact and to sort through."""
+    if len(text) <= 2 * _MOST_OF_AN_END:
+        return text
+    head, tail = text[:_MOST_OF_AN_END].rpartition("\n")[0], text[-_MOST_OF_AN_END:].partition("\n")[2]
+    return f"{head}\n{tail}\n(the output was very long: lines in the middle were not read)"
+
+
 def crashed(output: Output) -> Reading:
     ending = f"exit code {output.exit_code}" if output.exit_code >= 0 else f"signal {-output.exit_code}"
-    return Reading("crashed", note=f"{ending}\n{output.text}".strip())
+    return Reading("crashed", note=f"{ending}\n{readable(output.text)}".strip())
 
 
 def by_exit_code(output: Output) -> Reading:
@@ -36,7 +45,7 @@ def by_exit_code(output: Output) -> Reading:
         return Reading("passed")
     if not 0 < output.exit_code < 126:
         return crashed(output)
-    lines = [line.rstrip() for line in output.text.splitlines() if line.strip()]
+    lines = [line.rstrip() for line in readable(output.text).splitlines() if line.strip()]
     return Reading("failed", tuple(map(Finding, lines)), f"exit code {output.exit_code}", unit="line")
 
 

@@ -44,7 +44,7 @@ def sum_up(hook: str, results: Sequence[Result], edited: set[str], project: str,
     heading = cut_middle(f"{title} failed ({'; '.join([names, *notes.splitlines()])}):", 300)
     ours = [_agents_part(result, edited) for result in telling]
     for_model = ""
-    if blocking := [result for result in ours if result.reading.unit == "line" or result.reading.findings]:
+    if blocking := [result for result in ours if result.reading.findings or _is_raw(result)]:
         others = sum(map(_count, telling)) - sum(map(_count, ours)) if KINDS[hook] == "types" else 0
         footer = f"Not shown: {plural(others, 'earlier error')} in other files." if others else ""
         opening = "" if hook == SUITE else "The edit was applied. "
@@ -55,12 +55,17 @@ def sum_up(hook: str, results: Sequence[Result], edited: set[str], project: str,
 
 def _agents_part(result: Result, edited: set[str]) -> Result:
     """Without what was already wrong in other files."""
-    findings = (
-        item for item in result.reading.findings if not item.path or item.path in edited or item.caused
-    )
+    every = result.reading.findings
+    findings = [item for item in every if not item.path or item.path in edited or item.caused]
+    if all(item.warning for item in findings) and not all(item.warning for item in every):
+        findings = []  # it is not these warnings that failed the run
     return result._replace(reading=result.reading._replace(findings=tuple(findings)))
 
 
+def _is_raw(result: Result) -> bool:
+    """Whether its output could not be split into findings."""
+    return result.reading.unit == "line"
+
+
 def _count(result: Result) -> int:
-    """0 where the output could not be split into findings."""
-    return 0 if result.reading.unit == "line" else len(result.reading.findings)
+    return 0 if _is_raw(result) else len(result.reading.findings)

@@ -44,6 +44,12 @@ def test_eslint(sample, kit, config):
     assert (warned.status, warned.told) == ("passed", "")
 
 
+def test_warnings_do_not_block_because_another_file_still_has_errors(sample):
+    sample.install().write({"eslint.config.mjs": FLAT}).edit("lint-changed", "a.js", "missing()")
+    other = sample.edit("lint-changed", "b.js", "debugger")
+    assert (other.status, other.told) == ("failed", "")
+
+
 def test_a_file_that_eslint_ignores_has_not_passed(sample):
     sample.install().write({"eslint.config.mjs": FLAT})
     assert sample.edit("lint-changed", "built/a.js", "missing()").status == "skipped"
@@ -106,6 +112,23 @@ def test_tsc_follows_a_solution_to_its_parts(sample, kit):
     assert "web/src/a.ts:1:7" in sample.edit("typecheck-changed", "web/src/a.ts", "const a: 1 = 2").told
 
 
+def test_tsc_in_a_package_that_leans_on_the_rest_of_a_monorepo(sample):
+    files = {
+        "tsconfig.base.json": STRICT,
+        ".gitignore": "generated/\n",
+        "shared/old.ts": 'export const old: number = "x";\n',
+        "web/tsconfig.json": {"extends": "../tsconfig.base.json"},
+        "web/generated/old.ts": 'export const older: number = "x";\n',
+        "web/lib.ts": "export const size = 1;\n",
+        "web/user.ts": 'import "../shared/old"; import {size} from "./lib";\nexport const n: number = size',
+    }
+    sample.install().write(files).commit()
+    told = sample.edit("typecheck-changed", "web/lib.ts", "export const size = null;\n").told.splitlines()
+    assert told[1].startswith("web/user.ts:2:14: TS2322")
+    assert told[2:] == ["Not shown: 2 earlier errors in other files."]
+    assert git(sample.root, "status", "--porcelain") == " M web/lib.ts\n"
+
+
 def test_a_broken_tsconfig_is_a_crash(sample):
     sample.install().write({"tsconfig.json": {"compilerOptions": {"nonsense": True}}})
     crashed = sample.edit("typecheck-changed", "a.ts", "export {}")
@@ -166,13 +189,18 @@ def test_the_script_runs_once_under_each_package_manager(sample, monkeypatch, ma
 
 
 @pytest.mark.parametrize(
-    "scripts", [{"test": "jest --watchAll"}, {"test": "npm run unit", "unit": "jest --watch"}]
+    ("scripts", "tool"),
+    [
+        ({"test": "jest --watchAll"}, "jest"),
+        ({"test": "npm run unit", "unit": "jest --watch"}, "jest"),
+        ({"test": "jest"}, "npm test"),
+    ],
 )
-def test_a_script_that_watches_gives_way_to_its_runner(sample, scripts):
-    package = {"scripts": scripts, "devDependencies": {"jest": "*"}}
+def test_jest_never_watches(sample, scripts, tool):
+    package = {"scripts": scripts, "jest": {"watchAll": True}}
     files = {"package.json": package, "index.js": "exports.add = (a, b) => a + b", "add.test.js": JEST}
     passed = sample.install().write(files).stop()
-    assert (passed.status, passed.events[-1]["tool"]) == ("passed", "jest")
+    assert (passed.status, passed.events[-1]["tool"]) == ("passed", tool)
 
 
 def test_nodes_own_runner(sample):

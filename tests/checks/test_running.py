@@ -128,6 +128,16 @@ def test_feedback_is_short_plain_and_redacted_and_counts_the_rest(sample):
         assert not any(part in text for part in (TOKEN[9:], "\x1b", "␛", "[0m"))
 
 
+@pytest.mark.parametrize(("ending", "status"), [("exit 1", "failed"), ("exit 2", "crashed")])
+def test_a_flood_is_read_at_its_ends(sample, ending, status):
+    flood = linter(sample, f"echo error: first; yes | head -c 40000000; {ending}").edit(
+        "lint-changed", "a.js", ""
+    )
+    assert flood.status == status
+    assert "error: first" in flood.shown
+    assert "in the middle were not read" in flood.shown
+
+
 def test_many_findings_are_counted(sample):
     source = "".join(f"missing_{number}\n" for number in range(1000))
     failed = sample.write({"ruff.toml": "lint.select = ['F']"}).edit("lint-changed", "a.py", source)

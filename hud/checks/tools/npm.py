@@ -54,7 +54,11 @@ def _once(script: str) -> tuple[str, ...]:
         return ()
     if "vitest" in last and not {"run", "--run"} & set(last):
         return ("--run",)
-    return ("--watch=false",) if last[:2] == ["ng", "test"] and "watch" not in script else ()
+    if "watch" in script:  # it turns watching off by itself
+        return ()
+    if "jest" in last:
+        return ("--watch=false", "--watchAll=false")
+    return ("--watch=false",) if last[:2] == ["ng", "test"] else ()
 
 
 def _manager(place: Place, root: str) -> str:

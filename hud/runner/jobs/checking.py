@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from hud import checkpoints
 from hud.base import spool
 from hud.base.errors import HudError
 from hud.base.redaction import redact
@@ -28,6 +27,8 @@ def after_edit(hook: str, request: Request) -> Reply:
 
 def tree_now(project: str) -> str | None:
     """None where there are no checkpoints: the checks still run."""
+    from hud import checkpoints  # slow to load, and an edit that no tool applies to takes no snapshot
+
     with suppress(HudError, OSError):
         return checkpoints.tree_id(project)
     return None
@@ -64,6 +65,8 @@ def perform(hook: str, request: Request, changed: list[str], tree: str | None = 
 
 
 def _record(hook: str, project: str, tree: str, outcome: Report) -> Report:
+    from hud import checkpoints
+
     if tree_now(project) != tree:
         note = "Files changed while it ran, so this result counts for no checkpoint."
         return outcome._replace(text=f"{outcome.text}\n{note}".strip())

@@ -34,10 +34,11 @@ def run(request: Request) -> Reply:
         return Reply(result="skipped", reason="skipped: the turn changed no file")
 
     # A package whose suite has not passed since stays in the run, or a turn elsewhere would hide that.
-    files = [*uncommitted, *_changed_in_turn(request), *(memory.recall(project, "unproven") or ())]
-    files = plan.inside(project, project, files)
+    unproven = memory.recall(project, "unproven") or []
+    files = plan.inside(project, project, [*uncommitted, *_changed_in_turn(request), *unproven])
     reply, outcome = perform(SUITE, request, files, tree)
-    memory.keep([] if outcome.status in ("passed", "skipped") else files, project, "unproven")
+    if (left := [] if outcome.status in ("passed", "skipped") else files) != unproven:
+        memory.keep(left, project, "unproven")
     if reply.decision == "block" and not by_hand and (request.continuing or blocks >= _MOST_BLOCKS):
         reply = reply._replace(decision="none")
     blocks = 0 if outcome.status == "passed" else blocks + (reply.decision == "block")
