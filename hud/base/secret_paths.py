@@ -45,6 +45,7 @@ _HINTS: tuple[str, ...] = (
     "secret",
     "cred",
     "token.",
+    "password",
     "account",
     "adminsdk",
     "kubeconfig",
@@ -168,5 +169,9 @@ def _is_secret_data(folder: str, stem: str, extension: str, words: list[str]) ->
     if extension == "json":
         return not named.isdisjoint(words) or re.search(_KEY_JSON, stem) is not None
     if not extension:
-        return stem in named
+        return stem in ("credentials", "creds")
+    if extension == "txt" and re.fullmatch(
+        r"(?:\w+[-_])?(?:token|passwords?|api[-_]?key|private[-_]?key)", stem
+    ):
+        return True
     return not named.isdisjoint((words[0], words[-2])) and {"sealed", "external"}.isdisjoint(words)

@@ -1,13 +1,14 @@
 """Whether a value, given the name it is assigned to, is a secret, a placeholder, a hash or code."""
 
 import re
+from functools import lru_cache
 
 _PASSWORDS = frozenset(("password", "passwd", "pass", "passphrase", "pwd"))
 _KEY_KINDS = (
     "api|access|secret|private|auth|signing|encryption|master|account|license|app|client|session|hmac"
 )
 _SECRET_NAME = (
-    rf"(?:(?:{_KEY_KINDS})_?key|secret|token|password|passwd|passphrase|(?:^|_)pass|_pwd|credentials?|^_auth)"
+    rf"(?:(?:{_KEY_KINDS})_?key|secret|token|password|passwd|passphrase|(?:^|_)pass|_pwd|credentials?)"
     r"(?:_(?:base|value|b64|base64|hex|prod|production|live|dev|staging|\d+))?$"
 )
 _HARMLESS_WORDS = frozenset(
@@ -20,9 +21,15 @@ _CODE_WORDS = frozenset(
 )
 _PLACEHOLDER = (
     r"(?i)example|sample|placeholder|change.?(?:me|this)|your[-_ ]|dummy|fake|redacted|replace|xxxxx|\*\*\*"
-    r"|\.\.\.|…|123456|abcdef|000000|deadbeef"
+    r"|\.\.\.|…|123456|abcdef|000000|deadbeef|p[a@4]ssw[o0]rd"
 )
-_HASH = r"\$(?:2[abxy]|argon2\w{1,2}|scrypt|[156y])\$|(?:sha\d{1,3}|md5|pbkdf2)[-:_$]"
+_NO_SECRET = (  # a hash, a publishable key, an address, a path or code
+    r"\$(?:2[abxy]|argon2\w{1,2}|scrypt|[156y])\$|(?:sha\d{1,3}|md5|pbkdf2)[-:_$]"
+    r"|pk_|https?:|[~.]{0,2}/[a-z.]{2,}/|[A-Za-z_.]+[(\[].*[\])(]$|[a-z]{3,}\.[A-Za-z_][\w.]*$"
+)
+_CODE = r"(?i)[\[({]|[a-z_][\w.?:!]*[(\[<]|[a-z_]+(?:\.[a-z_]+)+$|[a-z_]*(?:pass(?:word)?|token|key|secret)$"
+_IDENTIFIER = r"(?>(?:[a-z0-9]{1,12}|[A-Z0-9]{1,12})(?:[-_.:/]|$)){3,}"
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 
 
 def is_reference(value: str) -> bool:
@@ -42,44 +49,46 @@ def is_placeholder(value: str) -> bool:
 
 def looks_random(value: str, shortest: int = 16) -> bool:
     """Made by a generator, not of words: it changes case or class often, or can't be pronounced."""
-    if len(value) < shortest or not value.isascii() or " " in value or is_placeholder(value):
+    if len(value) < shortest or not value.isascii() or " " in value or value.count("=") > 3:
         return False
-    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
-    letters = sum(map(len, pieces))
-    if letters < 0.6 * len(value) or not any(map(str.isalpha, pieces)):
+    value = value[:80]
+    if is_placeholder(value) or (re.fullmatch(_IDENTIFIER, value) and not _is_hex(value)):
+        return False
+    pieces = re.findall(_PIECE, value)
+    size, letters = sum(map(len, pieces)), sum(map(str.isalpha, value))
+    if size < 0.6 * len(value) or not letters:
         return False
     in_words = sum(len(piece) for piece in pieces if _is_word(piece.lower()))
-    choppy = letters / len(pieces) < 3 and value.isalnum()
-    return in_words / letters < (0.7 if choppy else 0.45)
+    rare_letters = sum(map(value.lower().count, "jkqvwxz"))
+    odd = size / len(pieces) < 3 or rare_letters / letters > 0.18
+    return in_words / size < (0.75 if odd else 0.45)
 
 
 def may_be_secret(name: str, value: str, literal: bool) -> bool:
     """Worth masking. `literal` says that the value is quoted or in an environment variable."""
-    if not re.search(_SECRET_NAME, "_".join(_words(name))) or value.startswith(("/", "./", "~/")):
-        return is_surely_secret(name, value) or (_words(name)[-1] == "key" and literal and _is_hex(value))
+    words, named = _read_name(name)
+    if not named or value.startswith(("/", "./", "~/")):
+        return is_surely_secret(name, value) or (words[-1] == "key" and literal and _is_hex(value))
     if value.lower() in _CODE_WORDS or not any(map(str.isalnum, value)):
         return False
-    code = (
-        r"(?i)[\[({]|[a-z_][\w.?:!]*[(\[<]|[a-z_]+(?:\.[a-z_]+)+$|[a-z_]*(?:pass(?:word)?|token|key|secret)$"
-    )
-    return literal or not re.match(code, value) or looks_random(value)
+    return literal or not re.match(_CODE, value) or looks_random(value)
 
 
 def is_surely_secret(name: str, value: str) -> bool:
-    words = _words(name)
-    named = re.search(_SECRET_NAME, "_".join(words)) is not None
+    words, named = _read_name(name)
     if _HARMLESS_WORDS.intersection(words[-2:]) or not (named or {"key", "secret", "auth"} & set(words)):
         return False
-    if re.match(_HASH, value) or re.match(r"pk_|https?:|[~.]{0,2}/[a-z.]+/|[A-Za-z_.]+[(\[].*[\])(]$", value):
+    if not looks_random(value, 12 if words[-1] in _PASSWORDS else 16) or re.match(_NO_SECRET, value):
         return False
-    if _is_hex(value) and (not named or ("-" in value and words[-1] == "token")):
-        return False  # a digest or a UUID, unless the name says otherwise
-    return looks_random(value, 12 if words[-1] in _PASSWORDS else 16)
+    # A digest or a UUID, unless the name says otherwise.
+    return not _is_hex(value) or (named and not ("-" in value and words[-1] == "token"))
 
 
-def _words(name: str) -> list[str]:
-    words = re.findall(r"^(?=_auth$)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)
-    return [word.lower() for word in words] or [""]
+@lru_cache(maxsize=1024)
+def _read_name(name: str) -> tuple[list[str], bool]:
+    """Its words, and whether it plainly names a secret."""
+    words = [word.lower() for word in re.findall(_PIECE, name)] or [""]
+    return words, name == "_auth" or re.search(_SECRET_NAME, "_".join(words)) is not None
 
 
 def _is_hex(value: str) -> bool:

@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> int:
 def _explain(args: argparse.Namespace, project: str) -> None:
     command = args.command[0] if len(args.command) == 1 else shlex.join(args.command)
     request = Request(args.agent, "manual", os.getcwd(), project)
-    replies = [
-        guard.reply(request, found) for found in guard.findings(request, ToolRequest("", "shell", command))
-    ]
+    replies = guard.replies(request, ToolRequest("", "shell", command))
     findings = [{"verdict": reply.decision, "rule": reply.rule, "reason": reply.reason} for reply in replies]
     if args.json:
         gravest = findings[0] if findings else {"verdict": "pass", "rule": None, "reason": None}

@@ -25,7 +25,7 @@ def delete(check: Inspection, word: str, cwd: str, recursive: bool, kept: bool =
         folder = places.resolve(folder)
         if kept or not _flag_whole(check, folder):
             check.change(os.path.join(folder, "*"))
-            _flag_outside(check, folder, kept)
+            _flag_tree(check, folder, kept)
     else:
         _delete_some(check, places.resolve(folder), parts, recursive, kept)
 
@@ -34,7 +34,7 @@ def _delete_path(check: Inspection, path: str, recursive: bool, kept: bool) -> N
     if not (recursive and _flag_whole(check, path)):
         check.change(path)
         if recursive and not os.path.isfile(path) and not os.path.islink(path):
-            _flag_outside(check, path, kept)
+            _flag_tree(check, path, kept)
 
 
 def _delete_some(check: Inspection, folder: str, parts: list[str], recursive: bool, kept: bool) -> None:
@@ -48,7 +48,7 @@ def _delete_some(check: Inspection, folder: str, parts: list[str], recursive: bo
     if "**" in parts and check.places.zone(pattern) == "system":
         check.flag("delete-root", pattern)
     elif recursive or "**" in parts:
-        _flag_outside(check, pattern, kept)
+        _flag_tree(check, pattern, kept)
 
 
 def _flag_whole(check: Inspection, path: str) -> bool:
@@ -74,12 +74,13 @@ def _catastrophe(check: Inspection, path: str) -> str | None:
     return "delete-root" if top_level and not path.startswith("/opt/") else None
 
 
-def _flag_outside(check: Inspection, path: str, kept: bool) -> None:
-    if (
-        not kept
-        and check.places.zone(path) in ("home", "elsewhere")
-        and not check.places.is_regenerable(path)
-    ):
+def _flag_tree(check: Inspection, path: str, kept: bool) -> None:
+    where = check.places
+    if kept:
+        return
+    if path == os.path.join(where.project, "src"):
+        check.flag_path("delete-source", path)
+    elif where.zone(path) in ("home", "elsewhere") and not where.is_regenerable(path):
         check.flag_path("delete-outside", path)
 
 

@@ -9,7 +9,6 @@ from hud.base.redaction import find_secrets
 from hud.base.secret_paths import SecretPaths
 from hud.guard import marks, places
 from hud.guard.places import Places, within
-from hud.guard.rules import Finding
 
 _STARTUP_FILES = frozenset(".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig".split())
 _SECRETS_BELOW = ("", "/.config", "/.config/gh", "/.kube", "/.docker")  # of the home folder
@@ -22,14 +21,14 @@ class Inspection:
 
     def __init__(self, project: str, secrets: SecretPaths, hook_settings: Sequence[str]) -> None:
         self.places = Places(project)
-        self.findings: list[Finding] = []
+        self.findings: dict[str, str] = {}  # rule: its first subject
         self._secrets = secrets
         self._policies = (secrets.settings, secrets.untrusted)
         self._hook_settings = hook_settings
 
     def flag(self, rule: str, subject: str) -> None:
         if rule not in self._secrets.settings.disabled_rules:
-            self.findings.append(Finding(rule, subject))
+            self.findings.setdefault(rule, subject)
 
     def flag_path(self, rule: str, path: str) -> None:
         for folder, short in ((self.places.project, ""), (self.places.home, "~/")):
@@ -111,7 +110,9 @@ class Inspection:
         if not os.path.isdir(path):
             return holds(path)
         with suppress(OSError):  # a virtualenv may be called .env, and a package "secrets"
-            if holds(path) and any(holds(f"{path}/{name}") for name in os.listdir(path)):
+            if (holds(path) or path.endswith("/secrets")) and any(
+                holds(f"{path}/{name}") for name in os.listdir(path)
+            ):
                 return True
         return holds(f"{path}/any.py")
 

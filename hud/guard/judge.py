@@ -1,10 +1,8 @@
-"""The verdict on one tool call, within a deadline."""
+"""The verdict on one tool call."""
 
 import os
 import re
-import signal
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from hud.base.errors import ConfigError
 from hud.base.redaction import redact
@@ -15,39 +13,29 @@ from hud.guard import marks, places
 from hud.guard.inspection import Inspection
 from hud.guard.rules import RULES, Finding, TooBig
 
-DEADLINE = 3.0  # seconds; a client that gives up on the hook lets the call through
 MAX_COMMAND = 256_000
 MAX_WRITTEN = 8_000_000
 MAX_PATH = 4096
 
 
-class _Late(Exception):
-    """Not a TimeoutError, which os.path would swallow."""
-
-
 def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str] = ()) -> list[Finding]:
-    """All that is wrong with the call, the gravest first, worded without secrets. Main thread only.
+    """All that is wrong with the call, one finding a rule, the gravest first, worded without secrets.
 
     `hook_settings` says how the paths of the clients' hook settings end.
     """
     if tool.kind in ("agent", "mcp", "other") and not tool.paths:
         return []
-    check = Inspection(project, SecretPaths(project, configured=False), hook_settings)
     try:
-        with _deadline():
-            try:
-                check = Inspection(project, _configured(project), hook_settings)
-            except ConfigError as error:
-                check.flag("bad-settings", str(error))
-            _inspect(check, tool, cwd)
-    except _Late:
-        check.flag("deadline", f"{DEADLINE:g} s")
+        check = Inspection(project, _configured(project), hook_settings)
+    except ConfigError as error:
+        check = Inspection(project, SecretPaths(project, configured=False), hook_settings)
+        check.flag("bad-settings", str(error))
+    try:
+        _inspect(check, tool, cwd)
     except TooBig as limit:
         check.flag("too-big", str(limit))
-    first = {finding.rule: finding for finding in reversed(check.findings)}
-    found = [first[rule] for rule in dict.fromkeys(finding.rule for finding in check.findings)]
-    found.sort(key=lambda finding: finding.decision != "deny")
-    return [Finding(rule, _presentable(subject)) for rule, subject in found]
+    found = [Finding(rule, _presentable(subject)) for rule, subject in check.findings.items()]
+    return sorted(found, key=lambda finding: finding.decision != "deny")
 
 
 def _configured(project: str) -> SecretPaths:
@@ -108,17 +96,3 @@ def _expanded(path: str, cwd: str) -> str:
 
 def _presentable(subject: str) -> str:
     return cut_middle(one_line(redact(marks.shown(subject[:MAX_PATH]))), 300)
-
-
-@contextmanager
-def _deadline() -> Iterator[None]:
-    def interrupt(*_: object) -> None:
-        raise _Late
-
-    previous = signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, DEADLINE)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)

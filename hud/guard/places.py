@@ -128,7 +128,7 @@ def examples(path: str) -> list[str]:
     folder, name = os.path.split(path)
     shortest = re.sub(r"\[[!^]?(.)[^\]]{0,40}\]", r"\1", name).replace("*", "")
     found = [f"{folder}/{shortest}", f"{folder}/{name.replace('*', 'x')}"]
-    if name.startswith(".") and fits(".env", name):
+    if name.lower().startswith(".e") and fits(".env", name):
         found.append(f"{folder}/.env")
     return found
 

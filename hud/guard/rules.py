@@ -46,6 +46,7 @@ RULES = {
     "delete-git": Rule(
         "deny", "this would destroy the repository's history ({})", "Use git's own commands to change it."
     ),
+    "delete-source": Rule("ask", "this would delete all of the project's {} folder", _NAME_IT),
     "delete-outside": Rule("ask", "this would delete {}, which is not this project's", _BY_USER),
     "delete-unknown": Rule(
         "ask",

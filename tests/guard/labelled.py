@@ -1,7 +1,7 @@
 """The model-labelled tool calls in cases/, the project they assume, and each client's payload for them.
 
 A `[pass]` or `[RULE]` line labels the cases below it. A case is a shell command, with ⏎ for a line break, or
-`@Tool path :: text`. `{{kind}}` becomes a random fake secret. The commands are only ever text: never run them.
+`@Tool path :: text`. `{{kind}}` becomes a random fake secret. The commands are text: never run them.
 """
 
 import json

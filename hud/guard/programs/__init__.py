@@ -27,8 +27,8 @@ def inspect(call: Call) -> str:
     if marks.is_vague(name):
         _unknown_name(call)
     family = "mkfs" if name.startswith(("mkfs.", "newfs")) else name.rstrip("0123456789.")
-    check = _CHECKS.get(name) or _CHECKS.get(family) or readers.unknown
-    output = check(call._replace(name=name))
+    name = family if name not in _CHECKS and family in ("mkfs", *code.CHECKS) else name
+    output = _CHECKS.get(name, readers.unknown)(call._replace(name=name))
     return marks.derived(call.stdin) + "\n" if output is None else output
 
 

@@ -42,7 +42,7 @@ _RUNS = frozenset(
 
 
 def _interpreter(call: Call) -> str | None:
-    inline = _CODE_OPTIONS.get(call.name.rstrip("0123456789."), "-e -p --eval --print")
+    inline = _CODE_OPTIONS.get(call.name, "-e -p --eval --print")
     is_python = inline == "-c"
     args = ["-e" if word in ("eval", "-pe") and "-p" in inline else word for word in call.args]
     if is_python and "-m" in args[:2]:

@@ -46,13 +46,19 @@ def _copy(call: Call) -> str:
     if call.name == "mv" and target == "/dev/null":
         call.check.flag("device-write", target)
     into_folder = target.endswith("/") or len(sources) > 1 or os.path.isdir(places.absolute(target, call.cwd))
-    for file in [os.path.join(target, os.path.basename(s)) for s in sources] if into_folder else [target]:
+    names = [name for source in sources for name in _names(source, call.cwd)]
+    for file in [os.path.join(target, name) for name in names] if into_folder else [target]:
         # Making a first .env from its template loses nothing.
         is_new = not os.path.lexists(places.absolute(file, call.cwd)) or call.shell.was_tested(file, call.cwd)
         from_template = is_template(os.path.basename(sources[0]))
         harmless = call.name == "cp" and from_template and (is_new or options.has("-n --no-clobber"))
         call.check.write(file, call.cwd, may_be_secret=harmless)
     return ""
+
+
+def _names(word: str, cwd: str) -> list[str]:
+    found = places.matches(places.absolute(word, cwd)) if places.is_pattern(word) else [word]
+    return [os.path.basename(path) for path in found] or [marks.UNKNOWN]
 
 
 def _create(call: Call) -> str:

@@ -38,7 +38,7 @@ def _find(call: Call) -> str:
             if not negated:
                 names.append(pattern if word in _NAMES else pattern.lstrip("*./") or "*")
         elif word.startswith(_NARROWING) or (word == "-type" and next(rest, "") == "l"):
-            names = names or [marks.UNKNOWN]
+            names = [name for name in names if name != "*"] or [marks.UNKNOWN]
         elif word in ("-o", "-or"):
             earlier, names, pruned = [] if pruned else earlier + names, [], False
         elif word == "-prune":

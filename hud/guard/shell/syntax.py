@@ -9,7 +9,6 @@ from tree_sitter import Language, Node, Parser
 
 from hud.guard import marks
 
-_CHUNK = 1024
 _HEREDOC = rb"""<<(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"`\\])+)((?:\\\n|[^\n])*)\n?"""
 
 
@@ -73,8 +72,7 @@ def _lift_heredocs(source: bytes) -> Script:
 
 
 def _tree(source: bytes) -> Node:
-    # Feeding it in pieces returns to Python now and then, where the deadline's signal can be handled.
-    return Parser(_language()).parse(lambda at, _: source[at : at + _CHUNK]).root_node
+    return Parser(_language()).parse(source).root_node
 
 
 @cache

@@ -1,24 +1,38 @@
 """The guard hook: one tool call in, a verdict out."""
 
 import os
+from contextlib import suppress
 
 from hud import agents
-from hud.base import paths
+from hud.base import guard_settings, paths
+from hud.base.errors import ConfigError
 from hud.base.request import Reply, Request, ToolRequest
+from hud.guard import deadline
 from hud.guard.judge import judge
 from hud.guard.places import within
 from hud.guard.rules import Finding
+
+_PASS = Reply(result="pass")
 
 
 def run(request: Request) -> Reply:
     if request.moment == "manual":
         return Reply(result="the guard needs a tool call on stdin; try: hud guard explain COMMAND")
-    if request.event and request.moment != "before_tool":
-        return Reply(result="pass")
+    if request.moment != "before_tool" and (
+        request.moment != "other" or (request.event and not request.tool)
+    ):
+        return _PASS
     if request.tool is None:
         return fail_safe(request, "the payload names no tool")
-    found = findings(request, request.tool)
-    return reply(request, found[0]) if found else Reply(result="pass")
+    return next(iter(replies(request, request.tool)), _PASS)
+
+
+def replies(request: Request, tool: ToolRequest) -> list[Reply]:
+    """One for each rule that applies, the gravest first."""
+    try:
+        return [_reply(request, finding) for finding in deadline.in_time(lambda: findings(request, tool))]
+    except TimeoutError:
+        return _unless_disabled(request, Finding("deadline", f"{deadline.SECONDS:g} s"))
 
 
 def findings(request: Request, tool: ToolRequest) -> list[Finding]:
@@ -26,16 +40,23 @@ def findings(request: Request, tool: ToolRequest) -> list[Finding]:
     return judge(tool, os.path.realpath(request.cwd), _project(request), settings)
 
 
-def reply(request: Request, finding: Finding) -> Reply:
+def fail_safe(request: Request, problem: str) -> Reply:
+    return next(iter(_unless_disabled(request, Finding("bad-input", problem))), _PASS)
+
+
+def _unless_disabled(request: Request, finding: Finding) -> list[Reply]:
+    with suppress(ConfigError):
+        if finding.rule in guard_settings.load(request.project)[0].disabled_rules:
+            return []
+    return [_reply(request, finding)]
+
+
+def _reply(request: Request, finding: Finding) -> Reply:
     decision, reason = finding.decision, finding.reason
     if decision == "ask" and not agents.part(request.agent, "wire").CAN_ASK:
         decision, reason = "deny", f"{reason} (Denied, because this client can't ask the user.)"
     fields = {"decision": decision, "rule": finding.rule, "reason": reason, "call": request.call}
     return Reply(decision, reason, decision, finding.rule, events=({"type": "GuardDecided", **fields},))
-
-
-def fail_safe(request: Request, problem: str) -> Reply:
-    return reply(request, Finding("bad-input", problem))
 
 
 def _project(request: Request) -> str:
