@@ -1,5 +1,6 @@
 """What several runs of a hook add up to, and what they mean."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -33,6 +34,17 @@ class Measured(NamedTuple):
     @property
     def good(self) -> list[Run]:
         return [run for run in self.runs if not run.failed]
+
+    @property
+    def failures(self) -> Counter[str]:
+        return Counter(failure(self.listed, run) for run in self.runs if run.failed)
+
+    @property
+    def result(self) -> str:
+        outcomes = Counter(run.reading.outcome.replace("_", " ") for run in self.runs)
+        return ", ".join(
+            f"{times} {outcome}" if len(outcomes) > 1 else outcome for outcome, times in outcomes.items()
+        )
 
     @property
     def time_ms(self) -> Spread | None:

@@ -20,6 +20,7 @@ _SHELLS = ("sh", "bash", "dash", "zsh", ".", "source")
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|ruby|perl|php|tsx|ts-node|pwsh)")
 _RUNNERS = ("uv", "bun", "deno")  # these take subcommands, so only a name with a script's ending counts
 _SCRIPT = re.compile(r".+\.(?:py|[cm]?[jt]s)")
+_BASH_ONLY = ("[[", "source", "declare", "shopt", "pushd")
 _WRAPPERS = ("env", "exec", "nohup", "nice", "timeout")
 _HEAVY = re.compile(
     r"(?<![\w.-])(?:sleep|curl|wget|python[\d.]*|node|npx|npm|uvx?|ruby|java|docker)(?![\w-])"
@@ -126,7 +127,8 @@ def _check_call(call: Call, shell: str | None) -> Finding | None:
             return finding
     elif not call.words[0].splits and not _is_found(program, call.path, shell):
         text = f"it can't start: {shell or 'the client'} finds no program named {program}"
-        return Finding("error", "missing_program", text, "install it, or give its full path")
+        fix = "that is bash's: use a script that starts with #!/bin/bash" if program in _BASH_ONLY else ""
+        return Finding("error", "missing_program", text, fix or "install it, or give its full path")
     index = 1 if program == "cd" and len(call.words) == 2 else _script_index(call.words)
     if index is None or call.words[index].text in (None, "-"):
         return None

@@ -22,7 +22,6 @@ class Run(NamedTuple):
     exit_code: int | None
     characters: int  # of stdout and stderr
     reading: Reading
-    stdout: str = ""
     held_open: bool = False
 
     @property
@@ -56,7 +55,7 @@ def run(listed: Listed, payload: Payload, scene: Scene) -> Run:
     exit_code = None if done.timed_out else done.exit_code
     reading = part(hook.agent, "rules").read_reply(hook.event, exit_code, stdout, stderr, done.timed_out)
     characters = len(stdout) + len(stderr) + done.dropped
-    return Run(done.duration_ms, exit_code, characters, reading, stdout, done.held_open)
+    return Run(done.duration_ms, exit_code, characters, reading, done.held_open)
 
 
 def _scratch_state(scratch: str) -> str:

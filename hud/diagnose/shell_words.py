@@ -62,6 +62,8 @@ class Walk:
         elif node.type == "command":
             yield from self._command(node)
         else:
+            if _source(node).startswith("[["):  # to dash, that is the name of a program
+                yield Call([Word("[[")], self._directory, "")
             self._over = True
 
     def _command(self, node: tree_sitter.Node) -> Iterator[Call]:

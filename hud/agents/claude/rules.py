@@ -8,9 +8,8 @@ from hud.agents.matchers import Matched
 from hud.agents.replies import Decision, Reading, text_at
 
 TITLE = "Claude Code"
-TEXT_LIMIT: int | None = 10_000  # past it, the model gets a 2 kB preview and a file's name
+_TEXT_LIMIT = 10_000  # past it, the model gets a 2 kB preview and a file's name
 TIMEOUT_UNIT_MS = 1000
-RUNS_DUPLICATES = False
 
 _TOOL = Matched("tool_name")
 _COMPACTION = Matched("trigger", ("manual", "auto"))
@@ -100,6 +99,11 @@ def matcher_error(matcher: str) -> str:
     return "" if matcher in matchers.EVERYTHING else matchers.javascript_error(matcher)
 
 
+def runs_both(name: str, other_name: str) -> bool:
+    """Whether two hooks with one command both run."""
+    return False
+
+
 def time_limit_ms(event: str, configured_ms: float | None) -> float:
     return configured_ms or (1500 if event == "SessionEnd" else 600_000)
 
@@ -175,4 +179,4 @@ def _decide(event: str, reply: dict[str, Any]) -> tuple[Decision, str]:
 
 
 def _too_long(text: str) -> bool:
-    return TEXT_LIMIT is not None and len(text.encode("utf-16-le", "surrogatepass")) // 2 > TEXT_LIMIT
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2 > _TEXT_LIMIT

@@ -8,9 +8,8 @@ from hud.agents.matchers import Matched
 from hud.agents.replies import Decision, Reading, text_at
 
 TITLE = "Codex"
-TEXT_LIMIT: int | None = 10_000  # in bytes; past it, the middle is cut out
+_TEXT_LIMIT = 10_000  # in bytes; past it, the middle is cut out
 TIMEOUT_UNIT_MS = 1000
-RUNS_DUPLICATES = True
 
 _TOOL = Matched("tool_name")
 _COMPACTION = Matched("trigger", ("manual", "auto"))
@@ -69,6 +68,11 @@ def matcher_error(matcher: str) -> str:
     return "" if matcher in matchers.EVERYTHING else matchers.regex_error(matcher)
 
 
+def runs_both(name: str, other_name: str) -> bool:
+    """Whether two hooks with one command both run."""
+    return True
+
+
 def time_limit_ms(event: str, configured_ms: float | None) -> float:
     if event in ("SessionEnd", "Interrupt"):
         return min(max(configured_ms or 0, 1000), 3000)
@@ -81,7 +85,7 @@ def read_reply(
     reading = replies.TIMED_OUT if timed_out else _read(event, exit_code, stdout.strip(), stderr.strip())
     refused_call = event == "PreToolUse" and reading.decision == "deny"  # that reason arrives whole
     size = 0 if refused_call else len(reading.injected.encode("utf-8", "replace"))
-    cut = TEXT_LIMIT is not None and size > TEXT_LIMIT
+    cut = size > _TEXT_LIMIT
     return reading._replace(cut=cut, suppressed=replies.asks_to_hide(stdout))
 
 

@@ -7,9 +7,7 @@ from hud.agents.matchers import Matched
 from hud.agents.replies import Decision, Reading, text_at
 
 TITLE = "Gemini CLI"
-TEXT_LIMIT: int | None = None
 TIMEOUT_UNIT_MS = 1
-RUNS_DUPLICATES = False
 
 _TOOL = Matched("tool_name")
 # What each event's matcher is compared with; None where the client ignores it.
@@ -62,6 +60,11 @@ def selects(event: str, matcher: str, value: str) -> bool:
 
 def matcher_error(matcher: str) -> str:
     return "" if matcher.strip() in matchers.EVERYTHING else matchers.javascript_error(matcher.strip())
+
+
+def runs_both(name: str, other_name: str) -> bool:
+    """Whether two hooks with one command both run."""
+    return name != other_name
 
 
 def time_limit_ms(event: str, configured_ms: float | None) -> float:

@@ -39,7 +39,8 @@ def find(directory: str) -> Found:
         waiting = TRUST_STEP if distrusted and hook.scope != "extension" else ""
         completed = hook._replace(variables=own, untrusted=waiting)
         found.hooks.append(hook_tables.disable(completed, _switched_off(hook, layers)))
-    if hooks and not redaction(directory).get("enabled"):
+    in_use = hooks or any(document.content for _, document in layers)
+    if in_use and not redaction(directory).get("enabled"):
         cause = "Gemini CLI's environment redaction is off"
         fix = 'set "security": {"environmentVariableRedaction": {"enabled": true}}'
         effect = "every hook can read your API keys"
