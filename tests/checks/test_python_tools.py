@@ -72,7 +72,7 @@ def test_mypy_checks_the_file_alone_where_the_whole_project_stops_it(sample):
 
 
 def test_mypy_keeps_to_the_files_of_its_config(sample):
-    sample.write({"setup.cfg": "[mypy]\r\nfiles = src,\r\n  tools\r\n"})
+    sample.write({"setup.cfg": "\ufeff[mypy]\r\nFiles = src,\r\n  tools\r\n"})
     assert sample.edit("typecheck-changed", "tests/a.py", 'x: int = "a"\n').status == "skipped"
 
 

@@ -17,13 +17,25 @@ def find(place: Place) -> Found:
     found = python.find(place, "mypy", _CONFIGS, POSSIBLE, section="mypy")
     settings = table(python.pyproject(place, found.root), "mypy")
     if place.has(found.root, *_CONFIGS) or not settings:
-        text = "\n".join(place.text(found.root, name) for name in (*_CONFIGS, "setup.cfg"))
-        section = "".join(re.findall(r"(?ms)^\[mypy\](.*?)(?=^\[|\Z)", text)[:1])
-        settings = dict(re.findall(r"(?m)^(files|packages|modules) *[=:](.*(?:\n[ \t].*)*)", section))
+        name = next((name for name in _CONFIGS if place.has(found.root, name)), "setup.cfg")
+        settings = place.parsed(found.root, name, _mypy_section)
     if not (files := settings.get("files")):
         return found._replace(details=("",) if settings.get("packages") or settings.get("modules") else ())
     names = map(str, files) if isinstance(files, list) else str(files).split(",")
     return found._replace(details=tuple(name.strip() for name in names if name.strip()))
+
+
+def _mypy_section(text: str) -> dict[str, str]:
+    if "[mypy]" not in text:
+        return {}
+    import configparser  # only a detection that is not cached pays for it
+
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(error.message.splitlines()[0]) from None
+    return dict(parser["mypy"]) if "mypy" in parser else {}
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
