@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.sessions import Claude
 from tests.support import CLIENTS, git
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -45,3 +46,9 @@ def project(tmp_path, monkeypatch):
         git(root, *args)
     monkeypatch.chdir(root)
     return root
+
+
+@pytest.fixture
+def claude(project):
+    """A made-up Claude Code session in `project`."""
+    return Claude(project)

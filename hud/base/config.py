@@ -65,12 +65,15 @@ def _section(path: str, content: bytes, section: str, schema: type[Schema]) -> d
     import tomllib  # costs a hook a tenth of its time, so only when there is a file
 
     try:
-        document = {key.lower(): value for key, value in tomllib.loads(content.decode("utf-8-sig")).items()}
+        written = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{path}: not valid TOML: {error}") from None
+    document = {key.lower(): value for key, value in written.items()}
     try:
+        if len(document) < len(written):
+            raise ValueError("a section is set twice, in different letter case; merge the two")
         for name in document:
             if name not in SECTIONS:
                 raise ValueError(f"unknown section {name!r}; valid sections: {', '.join(SECTIONS)}")

@@ -44,7 +44,7 @@ class Replay:
         return 1 if self.finished else self._played / max(self._total, 1)
 
     def advance(self, seconds: float) -> bool:
-        """Let that much of the viewer's time pass, for a bounded amount of work. True if anything happened."""
+        """Let that much of the viewer's time pass, in bounded work. True if anything happened."""
         if self.paused or self._next is None:
             return False
         self.clock = max(self.clock + seconds * self.speed, self._next.at - LONGEST_PAUSE * self.speed)

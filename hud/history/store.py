@@ -93,6 +93,8 @@ class History:
             id = self.latest(paths.project_root(".")) or self.latest()
             if id is None:
                 raise HudError("no session has been recorded yet; run `hud install`, then start your agent")
+        if not id:
+            raise HudError("the session id is empty; see `hud sessions`")
         if session := self.session(id := storable(id)):
             return session
         found = self.database.rows("SELECT id FROM sessions WHERE id LIKE ? ESCAPE '\\'", [_like(id)[1:]])

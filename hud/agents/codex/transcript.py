@@ -14,7 +14,7 @@ from hud.agents.replies import Reading
 
 SEPARATOR = b"\n"
 
-# Codex starts a command's clock only after giving it this long to exit, so a quick one reads next to nothing.
+# Codex starts a command's clock late (`sleep 3` reads 2.93 s), so a quick one reads next to nothing.
 _CLOCK_DELAY_MS = 150
 _ITEM_STATUS: dict[str, events.CallStatus] = {"completed": "ok", "failed": "failed", "declined": "denied"}
 _OUTPUT_STATUS: tuple[tuple[re.Pattern[str], events.CallStatus], ...] = (

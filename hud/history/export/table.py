@@ -1,0 +1,30 @@
+"""A session's calls and hook runs as CSV."""
+
+import csv
+from datetime import datetime
+from typing import TextIO
+
+from hud.base.text import one_line
+from hud.history.export.activities import activities
+from hud.history.store import History
+from hud.state.model import Session
+
+COLUMNS = "kind turn started name summary status duration_ms estimated output_chars subagent"
+
+
+def write(history: History, session: Session, out: TextIO) -> None:
+    rows = csv.writer(out, quoting=csv.QUOTE_ALL)  # so that a semicolon can't begin a cell in any locale
+    rows.writerow(COLUMNS.split())
+    for item in activities(history, session):
+        if item.kind in ("tool", "hook"):
+            started = datetime.fromtimestamp(item.start).astimezone().isoformat(timespec="milliseconds")
+            ms = None if item.duration_ms is None else round(item.duration_ms)
+            what = _as_text(item.name), _as_text(item.summary), item.status
+            figures = ms, str(item.estimated).lower(), item.output_chars
+            rows.writerow([item.kind, item.turn, started, *what, *figures, _as_text(item.subagent)])
+
+
+def _as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    cell = one_line(cell)
+    return f"'{cell}" if cell.startswith(tuple("=+-@＝＋－＠")) else cell

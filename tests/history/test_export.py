@@ -1,0 +1,71 @@
+import base64
+import csv
+import io
+import itertools
+import json
+import re
+
+import pytest
+from google.protobuf import json_format
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from tests.support import hud
+
+NASTY = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", 'a,"b";=c\nd', "echo \x1b[31m[/tmp] 世界"]
+
+
+@pytest.fixture(autouse=True)
+def session(claude):
+    claude.prompt("Try \x1b]0;title\x07 things")
+    for command in NASTY:
+        claude.call(command, runs=0.5)
+    first, second = claude.start(command="one"), claude.start(command="two")
+    claude.finish(first, runs=1)
+    claude.finish(second, runs=1, failed=True)
+    claude.hook_ran("=hook", stdout="{}", durationMs=30)
+    claude.used("message", 100)
+    claude.send("Stop")
+
+
+def export(format):
+    done = hud("export", "--format", format)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_nothing_printed_can_steer_a_terminal():
+    for printed in (
+        hud("report").stdout,
+        hud("sessions").stdout,
+        *map(export, ("json", "csv", "trace", "otlp")),
+    ):
+        assert printed
+        assert not re.search("[\x00-\x09\x0b-\x1f]", printed)
+
+
+def test_csv_cells_stay_text():
+    rows = list(csv.DictReader(io.StringIO(export("csv"))))
+    assert [row["summary"] for row in rows[:6]] == ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "'=1", 'a,"b";=c d']
+    assert (rows[0]["duration_ms"], rows[-1]["kind"], rows[-1]["name"]) == ("500", "hook", "'=hook")
+
+
+def test_trace_slices_never_overlap_on_a_track():
+    slices = [event for event in json.loads(export("trace"))["traceEvents"] if event["ph"] == "X"]
+    assert [event["dur"] for event in slices if event["cat"] == "hook"] == [pytest.approx(30_000, abs=1)]
+    assert sum(event["cat"] == "tool" for event in slices) == 9
+    for earlier, later in itertools.pairwise(sorted(slices, key=lambda event: (event["tid"], event["ts"]))):
+        assert earlier["tid"] != later["tid"] or earlier["ts"] + earlier["dur"] <= later["ts"]
+
+
+def test_otlp_fits_the_official_schema():
+    def as_protobuf_json(id):
+        return f'{id[1]}"{base64.b64encode(bytes.fromhex(id[2])).decode()}"'
+
+    text = re.sub(r'("(?:trace|span|parentSpan)Id": )"(\w+)"', as_protobuf_json, export("otlp"))
+    turn, *inside = (
+        json_format.Parse(text, ExportTraceServiceRequest()).resource_spans[0].scope_spans[0].spans
+    )
+    assert (len(turn.trace_id), len(turn.span_id), len({span.span_id for span in inside})) == (16, 8, 10)
+    assert {(span.trace_id, span.parent_span_id) for span in inside} == {(turn.trace_id, turn.span_id)}
+    assert [span.status.code for span in inside].count(2) == 1
+    assert inside[0].end_time_unix_nano - inside[0].start_time_unix_nano == pytest.approx(5e8, abs=1000)

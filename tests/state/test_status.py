@@ -1,0 +1,120 @@
+import subprocess
+
+import pytest
+
+from hud.history.store import History
+from hud.state import usage
+from tests.sessions import Claude, alert_kinds, report_of
+
+
+def session():
+    report_of()
+    with History() as history:
+        return history.find(None)
+
+
+def statuses():
+    return [tool["status"] for tool in report_of()["tools"]]
+
+
+def test_a_turn_from_prompt_to_stop(claude):
+    claude.send("SessionStart")
+    assert session().status == "idle"
+    claude.prompt()
+    call = claude.start(command="make")
+    assert (session().status, statuses()) == ("working", ["running"])
+    claude.send("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
+    assert session().status == "waiting"
+    claude.record(type="call-started", toolUseId=call["tool_use_id"])
+    assert session().status == "working"
+    claude.finish(call)
+    claude.send("Stop")
+    assert (session().status, session().branch, statuses()) == ("idle", "main", ["ok"])
+
+
+def test_esc_known_only_from_the_transcript_stops_the_timer(claude):
+    claude.prompt()
+    claude.start(command="sleep 20")
+    claude.record(
+        type="user", message={"content": [{"type": "text", "text": "[Request interrupted by user]"}]}
+    )
+    assert (session().status, statuses()) == ("interrupted", ["interrupted"])
+
+
+def test_late_news_of_an_interruption_leaves_the_next_turn_alone(claude):
+    claude.prompt()
+    claude.prompt()
+    claude.start(command="make")
+    claude.record(type="user", promptId="turn-1", message={"content": "[Request interrupted by user]"})
+    assert (session().status, statuses()) == ("working", ["running"])
+
+
+def test_only_the_stopped_subagent_stops(claude):
+    claude.prompt()
+    for name in "AB":
+        claude.send("SubagentStart", agent_id=name, agent_type="Explore")
+        claude.start(command=name, extra={"agent_id": name})
+    claude.send("SubagentStop", agent_id="B", agent_type="Explore")
+    claude.send("Stop")
+    assert (list(session().subagents), statuses()) == (["A"], ["running", "unknown"])
+
+
+def test_a_blocked_stop_reopens_its_turn(claude):
+    claude.prompt()
+    claude.send("Stop")
+    claude.start(command="make")
+    assert (session().status, session().turn.number) == ("working", 1)
+
+
+def test_a_killed_agent_ends_its_session(project):
+    with subprocess.Popen(["sleep", "60"]) as agent:
+        claude = Claude(project, pid=agent.pid)
+        claude.prompt()
+        claude.start(command="make")
+        assert session().status == "working"
+        agent.kill()
+    assert (session().status, statuses()) == ("ended", ["unknown"])
+
+
+@pytest.mark.parametrize(
+    ("used", "window", "percent"), [(31_000, 200_000, 16), (671_000, None, None), (671_000, 200_000, None)]
+)
+def test_context_use_is_never_guessed(claude, used, window, percent):
+    claude.send("Stop", context_window={"context_window_size": window})
+    claude.used("message", used)
+    assert (session().context, usage.context_percent(session())) == (used, percent)
+
+
+def test_rows_of_one_message_count_once(claude):
+    claude.prompt()
+    for _ in range(3):
+        claude.used("message", 100)
+        assert report_of()["tokens"]["input"] == 100
+
+
+def test_a_nearly_full_context_is_pinned_until_it_is_compacted(claude):
+    claude.send("Stop", context_window={"context_window_size": 1000})
+    claude.used("message", 950)
+    assert alert_kinds() == ["context_nearly_full"]
+    claude.record(type="system", subtype="compact_boundary")
+    assert (alert_kinds(), session().context) == ([], None)
+
+
+def test_a_call_that_keeps_failing_is_pinned_until_it_passes(claude):
+    claude.prompt()
+    for _ in range(3):
+        assert alert_kinds() == []
+        claude.call("git diff")
+        claude.call("make test", failed=True)
+    assert alert_kinds() == ["call_keeps_failing"]
+    claude.call("make test")
+    assert alert_kinds() == []
+
+
+def test_ten_sessions_never_mix(project):
+    agents = [Claude(project, f"session-{number}") for number in range(10)]
+    calls = [agent.start(command=agent.session) for agent in agents]
+    for agent, call in zip(agents, calls, strict=True):
+        agent.finish(call)
+    for agent in agents:
+        assert [tool["summary"] for tool in report_of(agent.session)["tools"]] == [agent.session]
