@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -82,7 +83,7 @@ def _ask_git(
     variables = variables | {"GIT_WORK_TREE": "."}
     with (
         git.running(folder, (*_LIST, *rules, *listed), variables) as visible,
-        git.running(folder, (*_LIST, *rules, "--ignored", "--directory"), variables) as hidden,
+        git.running(folder, (*_LIST, *rules, *_ignored_options()), variables) as hidden,
     ):
         names, warnings = git.finish(visible)
         candidates = git.names(git.finish(hidden)[0])
@@ -94,6 +95,13 @@ def _ask_git(
     ]
     unreadable = re.findall(_UNREADABLE, warnings) if warnings else []
     return Listing(names.replace(b"/\0", b"\0"), ignored, unreadable)
+
+
+@cache
+def _ignored_options() -> tuple[str, ...]:
+    """Before 2.32, `--directory` overlooks ignored files in untracked folders. Naming each is slower."""
+    version = tuple(map(int, re.findall(rb"\d+", git.read("/", "version"))[:2]))
+    return ("--ignored", "--directory") if version >= (2, 32) else ("--ignored",)
 
 
 def quote(path: bytes) -> bytes:

@@ -71,7 +71,7 @@ class Log:
         self.pinned: dict[str, dict[str, Any]] = data.get("pinned", {})
         # For each file that could not be saved, the session that is told so.
         self.noticed: dict[str, str] = data.get("noticed", {})
-        # Checkpoints dropped since the last repacking, and the store's size if pruning left it past its quota.
+        # Checkpoints dropped since the last repacking, and the store's size if that left it past its quota.
         self.dropped: int = data.get("dropped", 0)
         self.floor: int = data.get("floor", 0)
 

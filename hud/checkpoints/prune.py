@@ -74,7 +74,7 @@ def plan_prune(project: str, ids: Iterable[int | str] = (), **overrides: Any) ->
 def apply_prune(plans: Iterable[Pruning]) -> int:
     """Returns the bytes freed."""
     freed = 0
-    for plan in plans:
+    for plan in sorted(plans, key=lambda plan: not plan.gone):  # repacking needs room, so make it first
         store = Store.of(plan.project)
         with store.locked():
             log, before = Log(store, plan.project), store.space()

@@ -16,6 +16,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from hud import checkpoints
@@ -24,6 +25,8 @@ from hud.base.errors import HudError
 from hud.base.text import age, one_line, plural, printable, size
 from hud.checkpoints import Checkpoint, Plan, Pruning
 from hud.checkpoints.commands import comparing
+from hud.checkpoints.log import Log
+from hud.checkpoints.timeline import running_sessions
 from hud.cli.output import add_json_flag, add_yes_flag, confirm, print_json, print_table
 
 _AUTHORS = {"user": "you", "unknown": "?"}
@@ -243,7 +246,23 @@ def _restore_report(plan: Plan, restored: checkpoints.Restored | None) -> dict[s
 
 
 def _agents_at_work(project: str) -> list[str]:
-    return []
+    """History also knows of interruptions and exits. Without it, the turns that checkpoints saw must do."""
+    import sqlite3
+
+    from hud.feed.ingest import ingest_pending
+    from hud.history.store import History
+
+    log = Log.of(project)
+    agents = {session: log.turns[session].agent for session in running_sessions(log)}
+    with suppress(HudError, OSError, sqlite3.Error):  # trouble with history must not stop a restore
+        ingest_pending()
+        with History() as history:
+            for row in history.sessions():
+                if row.status in ("working", "waiting") and (row.project + "/").startswith(project + "/"):
+                    agents[row.id] = row.agent
+                elif row.status == "ended" or (row.turns and row.status in ("idle", "interrupted")):
+                    agents.pop(row.id, None)
+    return [f"{agent} {session[:8]}" for session, agent in agents.items()]
 
 
 def _prune(project: str, args: argparse.Namespace) -> None:

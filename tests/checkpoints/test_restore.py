@@ -26,7 +26,7 @@ def test_what_the_target_left_out_is_never_removed(project):
     write(project, "shrinks.bin", "small now")
     write(project, "logs/made-since.txt")
     text = checkpoints.preview(plan(project, first))
-    assert "data/ (ignored)" in text
+    assert "logs/old.log (ignored)" in text
     assert "shrinks.bin (oversized)" in text
     restore(project, first)
     kept = {".gitignore", "app.py", "data/set.csv", "logs/old.log", "later.log", "shrinks.bin"}

@@ -63,7 +63,10 @@ def test_old_files_are_not_read_again_and_every_kind_of_change_to_them_is_seen(p
     (project / "linked").symlink_to("../linked")
     assert changed(project, 1, create(project)) == {
         **dict.fromkeys(["same-size", "to-link", "swap-a/f", "swap-b/f"], "modified"),
-        "mode": "mode", "gone": "deleted", "linked": "added", "linked/f": "deleted",
+        "mode": "mode",
+        "gone": "deleted",
+        "linked": "added",
+        "linked/f": "deleted",
     }
     assert len(read) == 6
 
@@ -216,7 +219,7 @@ def test_a_kill_while_git_writes_leaves_nothing_behind(project):
     for number in range(8):
         write(project, f"{number}.bin", os.urandom(1_000_000))
     store, racer = Store.of(str(project)), start_create()
-    wait_until(lambda: store.packs())
+    wait_until(store.packs)
     os.killpg(racer.pid, signal.SIGKILL)
     racer.wait()
     write(project, "0.bin")

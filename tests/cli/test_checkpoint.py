@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.checkpoints.support import create, ids, picture, write
+from tests.checkpoints.support import create, ids, picture, turn, write
 from tests.support import capture, git, hud, hud_json
 
 
@@ -101,6 +101,12 @@ def test_restore_warns_while_an_agent_works(project):
         warnings = hud_json("checkpoint", "restore", 1, "--dry-run")["warnings"]
         assert any("claude abc is still working" in warning for warning in warnings) == warned
     assert (project / "new.txt").exists()
+
+
+def test_restore_warns_of_a_turn_that_history_has_missed(project):
+    turn(project, "prompt")
+    write(project, "new.txt")
+    assert "claude one is still working" in hud("checkpoint", "restore", 1, "--dry-run").stdout
 
 
 @pytest.mark.parametrize(
