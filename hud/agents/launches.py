@@ -1,4 +1,8 @@
-"""What the clients' `launch` modules share."""
+"""What the clients' `launch` modules share.
+
+Each has FOLDERS (the variables that move the client's files), IN_OUR_TMUX (variables for a private tmux),
+and the functions that claude/launch.py explains.
+"""
 
 from collections.abc import Container, Sequence
 from typing import Any, NamedTuple

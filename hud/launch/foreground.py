@@ -16,7 +16,7 @@ def run(command: Sequence[str], env: Mapping[str, str], quiet: bool = False) -> 
     try:
         child = os.posix_spawn(
             command[0],
-            command,
+            list(command),
             env,
             file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)] if quiet else [],
             setsigmask=mask,

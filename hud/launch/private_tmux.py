@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from hud.launch import foreground
 from hud.pane.place import ask
 
 HUNG_UP = 129
+_SECONDS_TO_END = 5
 
 # -q: older versions lack some of these.
 _CONFIG = """\
@@ -39,7 +41,7 @@ bind -n F8 select-pane -t :.+
 _SCRIPT = """\
 trap : INT QUIT
 {tmux} set -s exit-unattached on
-: >{folder}/started
+echo $$ >{folder}/started
 {command}
 echo $? >{folder}/status
 {tmux} capture-pane -p -e -J -S - -t "$TMUX_PANE" >{folder}/screen
@@ -53,11 +55,14 @@ def run(tmux: str, command: Sequence[str], env: Mapping[str, str]) -> int | None
         folder = Path(name)
         client = [tmux, "-u", "-S", str(folder / "tmux")]
         (folder / "config").write_text(_CONFIG + _colours(env))
-        script = _SCRIPT.format(tmux=shlex.join(client), folder=shlex.quote(name), command=shlex.join(command))
+        script = _SCRIPT.format(
+            tmux=shlex.join(client), folder=shlex.quote(name), command=shlex.join(command)
+        )
         (folder / "script").write_bytes(os.fsencode(script))
         try:
             start = ["-f", str(folder / "config"), "new-session", "/bin/sh", str(folder / "script")]
-            foreground.run([*client, *start], env, quiet=True)  # tmux draws on its input; its output is "[exited]"
+            # tmux draws on its input; its output is only "[exited]".
+            foreground.run([*client, *start], env, quiet=True)
         finally:
             with suppress(OSError, subprocess.SubprocessError):
                 ask(*client, "kill-server")
@@ -67,7 +72,17 @@ def run(tmux: str, command: Sequence[str], env: Mapping[str, str]) -> int | None
         try:
             return int((folder / "status").read_text())
         except (OSError, ValueError):
+            _wait_for_group(folder / "started")
             return HUNG_UP
+
+
+def _wait_for_group(leader: Path) -> None:
+    """An agent whose terminal has closed still writes to its log on the way out."""
+    deadline = time.monotonic() + _SECONDS_TO_END
+    with suppress(OSError, ValueError):
+        while time.monotonic() < deadline:
+            os.killpg(int(leader.read_text()), 0)
+            time.sleep(0.05)
 
 
 def _colours(env: Mapping[str, str]) -> str:

@@ -43,7 +43,7 @@ def start(agent: str, arguments: list[str]) -> int:
             env.update(each.variables)
             if each.notice:
                 _say(each.notice)
-        status = private_tmux.run(tmux, command, env) if tmux else None
+        status = private_tmux.run(tmux, command, launch.IN_OUR_TMUX | env) if tmux else None
         if status is None:
             if tmux:
                 _say(f"tmux could not start; {_ATTACH}")
@@ -54,7 +54,9 @@ def start(agent: str, arguments: list[str]) -> int:
 def _hooks(agent: str, arguments: list[str]) -> Additions:
     launch = agents.part(agent, "launch")
     present = discovery.configured_hooks(agent, os.getcwd())
-    installed = any(own_hooks.name_of(hook.command) == "capture-event" and not hook.disabled for hook in present)
+    installed = any(
+        own_hooks.name_of(hook.command) == "capture-event" and not hook.disabled for hook in present
+    )
     if installed and not launch.ignores_installed_hooks(arguments):
         if not os.path.isdir(paths.installed_hooks()):  # a teammate installed it in the project
             scripts.copy_hooks()

@@ -18,7 +18,7 @@ def jump_to(pid: int) -> bool:
 
 
 def agent_pane_is_gone(pid: int) -> bool:
-    """Whether the HUD beside that agent should leave although the agent's process lives. Starts no process."""
+    """Whether the HUD beside that agent should leave although the agent lives. Starts no process."""
     record = records.read(pid)
     if record is None or record.hud == "none":
         return False

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from hud import agents
 from hud.base.liveness import is_alive
-from hud.pane import processes, records, terminals
+from hud.pane import processes, records, terminals, tmux
 from hud.pane.place import Place
 from hud.pane.records import Record
 from hud.pane.settings import Settings
@@ -43,23 +43,26 @@ def open_pane(client: str, pid: int, session: str, directory: str, settings: Set
         return
     with records.locked():
         others = {record.pid: record for record in _living()}
-        record = others.pop(pid, None)
-        sessions = [*(each for each in (record.sessions if record else ()) if each != session), session]
-        if record and record.hud == "opened":
-            records.write(record._replace(sessions=sessions[-_SESSIONS_KEPT:]))
+        earlier = others.pop(pid, None)
+        sessions = [each for each in (earlier.sessions if earlier else ()) if each != session]
+        sessions = [*sessions[-_SESSIONS_KEPT:], session]
+        if earlier and earlier.hud == "opened":
+            records.write(earlier._replace(sessions=sessions))
             return
-        if record:
+        if earlier:
             processes.see_out(processes.huds_of(pid), 0)
         if (place := find_place(agent)) is None:
             return
-        record = Record(pid, agent.born, place, sessions[-_SESSIONS_KEPT:])
-        is_taken = any(other.hud == "opened" and other.place.address == place.address for other in others.values())
-        if is_taken or not settings.enabled or place.columns < settings.columns_needed:
-            records.write(record)
+        records.write(record := Record(pid, agent.born, place, sessions))
+        taken = {other.place.address for other in others.values() if other.hud == "opened"}
+        if place.address in taken or not settings.enabled:
             return
-        records.write(record._replace(hud="opened"))  # first: the new HUD reads it
-        if not _split(record, settings, directory):
-            records.write(record)
+        if place.columns >= settings.columns_needed:
+            if _split(record, settings, directory):
+                records.write(record._replace(hud="opened"))
+        elif place.terminal == "tmux" and not earlier:
+            with suppress(*terminals.FAILURES):
+                tmux.tell(place, f"hud needs {settings.columns_needed} columns to split; run hud elsewhere")
 
 
 def close_pane(pid: int, session: str) -> None:

@@ -9,6 +9,8 @@ from typing import Any
 from hud.pane.place import Place, ask
 from hud.pane.settings import Settings
 
+_RESIZES = 3  # each one misses by a few columns
+
 
 def locate(tty: str) -> Place | None:
     server, pane = os.environ.get("KITTY_LISTEN_ON"), os.environ.get("KITTY_WINDOW_ID")
@@ -22,10 +24,12 @@ def split(place: Place, settings: Settings, directory: str, command: list[str]) 
     location = "before" if settings.side == "left" else "vsplit"
     options = ["--match", f"window_id:{place.pane}", "--location", location, "--keep-focus", "--title", "hud"]
     pane = _remote(place.server, "launch", *options, "--cwd", directory, "--", *command)
-    windows = _windows(place.server)
-    if windows[place.pane]["columns"] < place.columns:  # the tab's layout put them side by side
-        change = settings.width - windows[pane]["columns"]
-        with suppress(subprocess.CalledProcessError):  # not every layout can
+    with suppress(subprocess.CalledProcessError):  # not every layout can resize
+        for _ in range(_RESIZES):
+            windows = _windows(place.server)
+            change = settings.width - windows[pane]["columns"]
+            if not change or windows[place.pane]["columns"] >= place.columns:  # the layout stacked them
+                break
             _remote(place.server, "resize-window", "--match", f"id:{pane}", f"--increment={change}")
     return True
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -59,7 +60,9 @@ def huds_of(pid: int) -> list[psutil.Process]:
 def see_out(huds: list[psutil.Process], patience: float) -> None:
     """Give HUDs `patience` seconds to leave by themselves, then end them."""
     for end in (psutil.Process.terminate, psutil.Process.kill):
-        _, huds = psutil.wait_procs(huds, timeout=patience)
+        deadline = time.monotonic() + patience
+        while (huds := [hud for hud in huds if is_alive(hud.pid)]) and time.monotonic() < deadline:
+            time.sleep(0.02)
         for hud in huds:
             with suppress(psutil.Error):
                 end(hud)

@@ -36,6 +36,11 @@ def focus(place: Place) -> bool:
     return True
 
 
+def tell(place: Place, text: str) -> None:
+    """Show a line of our own in the status bar."""
+    _tmux(place.server, ["display-message", "-d", "5000", "-t", place.pane, text])
+
+
 def _own_server() -> str:
     return os.environ.get("TMUX", "").rsplit(",", 2)[0]
 

@@ -11,7 +11,8 @@ def locate(tty: str) -> Place | None:
     server, pane = os.environ.get("WEZTERM_UNIX_SOCKET", ""), os.environ.get("WEZTERM_PANE")
     if not pane:
         return None
-    found = {str(each["pane_id"]): each for each in json.loads(_cli(server, "list", "--format", "json"))}[pane]
+    panes = json.loads(_cli(server, "list", "--format", "json"))
+    found = {str(each["pane_id"]): each for each in panes}[pane]
     return Place("wezterm", server, pane, found["size"]["cols"], found.get("tty_name") or "")
 
 

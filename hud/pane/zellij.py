@@ -8,8 +8,6 @@ from collections.abc import Callable
 from hud.pane.place import Place, ask, columns_of
 from hud.pane.settings import Settings
 
-_MAX_STEPS = 20
-
 
 def locate(tty: str) -> Place | None:
     session, pane = os.environ.get("ZELLIJ_SESSION_NAME"), os.environ.get("ZELLIJ_PANE_ID")
@@ -45,17 +43,16 @@ def focus(place: Place) -> bool:
 def _widen_agent(place: Place, settings: Settings) -> None:
     """A new pane takes half, and its edge moves only in steps of a twentieth of the tab."""
     wanted = place.columns - settings.width - 2  # the frame takes two
-    if not _soon(lambda: columns_of(place.tty) < place.columns):
-        return
-    step = place.columns // 20
-    for _ in range(_MAX_STEPS):
-        before = columns_of(place.tty)
-        if before + step > wanted or _focused(place) != place.pane:
-            return
+    columns, step = _columns_after(place, place.columns), place.columns // 20
+    while step > 0 and columns + step <= wanted and _focused(place) == place.pane:
         _action(place, "resize", "increase", settings.side)
-        if not _soon(lambda before=before: columns_of(place.tty) > before):  # type: ignore[misc]
-            return
-        step = columns_of(place.tty) - before
+        step = _columns_after(place, columns) - columns
+        columns += step
+
+
+def _columns_after(place: Place, before: int) -> int:
+    _soon(lambda: columns_of(place.tty) != before)
+    return columns_of(place.tty)
 
 
 def _soon(condition: Callable[[], bool]) -> bool:

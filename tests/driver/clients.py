@@ -40,7 +40,7 @@ class Agent:
     """
 
     name: str
-    events: list[str]
+    events: tuple[str, ...]
     ready: str  # on its screen once it takes a prompt
     quit: str
 
@@ -168,7 +168,7 @@ class Claude(Agent):
     ready = "manual mode"
     quit = "/exit"
     # WorktreeCreate and WorktreeRemove are left out: a hook there replaces the built-in behaviour.
-    events = [
+    events = (
         "SessionStart",
         "SessionEnd",
         "Setup",
@@ -202,7 +202,7 @@ class Claude(Agent):
         "Elicitation",
         "ElicitationResult",
         "PreSkillShellCommand",
-    ]
+    )
 
     def configure(self, hooks, settings, servers):
         self.env.update(
@@ -241,7 +241,7 @@ class Gemini(Agent):
     name = "gemini"
     ready = "Type your message"
     quit = "/quit"
-    events = [
+    events = (
         "SessionStart",
         "SessionEnd",
         "BeforeAgent",
@@ -253,7 +253,7 @@ class Gemini(Agent):
         "AfterTool",
         "PreCompress",
         "Notification",
-    ]
+    )
 
     def configure(self, hooks, settings, servers):
         self.env.update(GOOGLE_GEMINI_BASE_URL=self.model.url, GEMINI_API_KEY=DUMMY_KEY)
@@ -283,7 +283,7 @@ class Codex(Agent):
     name = "codex"
     ready = "Ask Codex"
     quit = "/quit"
-    events = [
+    events = (
         "SessionStart",
         "SessionEnd",
         "UserPromptSubmit",
@@ -296,7 +296,7 @@ class Codex(Agent):
         "PostCompact",
         "Stop",
         "Interrupt",
-    ]
+    )
     # Codex skips hooks nobody has reviewed; this is its documented switch for automation.
     # Set to () to exercise the review step.
     trust_args = ("--dangerously-bypass-hook-trust",)

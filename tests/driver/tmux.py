@@ -14,13 +14,17 @@ class Tmux:
 
     def __call__(self, *args):
         command = ["tmux", "-u", "-f", os.devnull, "-S", self.socket, *map(str, args)]
-        return subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8", check=False).stdout
+        return subprocess.run(
+            command, env=self.env, capture_output=True, encoding="utf-8", check=False
+        ).stdout
 
     def open(self, command, directory, columns=160, stay=True):
         """Run a command in a new session, and return its pane. With `stay`, that shows the exit code."""
         words = ["/bin/sh", "-c", _THEN_STAY, "sh", *command] if stay else command
         size = ["-x", columns, "-y", 50]
-        pane = self("new-session", "-d", *size, "-c", directory, "-P", "-F", "#{pane_id}", "--", *words).strip()
+        pane = self(
+            "new-session", "-d", *size, "-c", directory, "-P", "-F", "#{pane_id}", "--", *words
+        ).strip()
         assert pane, "tmux did not start"
         return pane
 

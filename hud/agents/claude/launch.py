@@ -8,6 +8,7 @@ from hud.agents.launches import Additions, HooksTable, has_option
 from hud.base import files, paths
 
 FOLDERS = ("CLAUDE_CONFIG_DIR",)
+IN_OUR_TMUX = {"CLAUDE_CODE_TMUX_TRUECOLOR": "1"}  # or it drops to 256 colours there
 
 _COMMANDS = (
     "accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp plugin "
@@ -20,7 +21,9 @@ _NO_HOOKS = ("--bare", "--safe-mode")
 def starts_session(arguments: Sequence[str]) -> bool:
     """Whether these arguments start a session in this process that runs hooks."""
     is_command = bool(arguments) and arguments[0] in _COMMANDS.split()
-    return not is_command and not has_option(arguments, "-h", "--help", "-v", "--version", *_NOT_HERE, *_NO_HOOKS)
+    return not is_command and not has_option(
+        arguments, "-h", "--help", "-v", "--version", *_NOT_HERE, *_NO_HOOKS
+    )
 
 
 def is_headless(arguments: Sequence[str]) -> bool:
@@ -37,6 +40,7 @@ def is_attended(arguments: Sequence[str], on_terminal: bool) -> bool:
 
 
 def always(arguments: Sequence[str]) -> Additions:
+    """What every session needs, whether or not hud is installed."""
     return Additions()
 
 
@@ -45,7 +49,8 @@ def ignores_installed_hooks(arguments: Sequence[str]) -> bool:
 
 
 def hooks(arguments: Sequence[str], table: HooksTable) -> Additions | None:
-    # The files stay, because a session sent to the background is started again with the same arguments.
+    """What makes the client run these hooks for one launch, or None if nothing can."""
+    # The files stay, because other launches share them.
     folder = paths.state("launch", "hud-run")
     settings = _write(os.path.join(folder, "hooks", "hooks.json"), {"hooks": table})
     if not has_option(arguments, "--settings"):
@@ -57,7 +62,8 @@ def hooks(arguments: Sequence[str], table: HooksTable) -> Additions | None:
 
 def log(arguments: Sequence[str], path: str) -> Additions | None:
     """None where the user has a log of their own, which we must neither divert nor blank."""
-    if has_option(arguments, "-d", "--debug", "--debug-file") or os.environ.get("CLAUDE_CODE_DEBUG_LOGS_DIR"):
+    by_variable = os.environ.get("DEBUG") in ("1", "true") or os.environ.get("CLAUDE_CODE_DEBUG_LOGS_DIR")
+    if by_variable or has_option(arguments, "-d", "--debug", "--debug-file"):
         return None
     return Additions(("--debug-file", path))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hud.agents.launches import Additions, HooksTable, first_word, has_option
 
 FOLDERS = ("CODEX_HOME",)
+IN_OUR_TMUX: dict[str, str] = {}
 
 _WITH_VALUES = (
     "-a --ask-for-approval -c --config -C --cd -i --image -m --model -p --profile -s --sandbox --add-dir "
@@ -35,7 +36,9 @@ def is_attended(arguments: Sequence[str], on_terminal: bool) -> bool:
 
 def always(arguments: Sequence[str]) -> Additions:
     """The daemon would run the hooks with the pid and the pane of whichever session started it."""
-    return Additions(() if has_option(arguments, "--no-daemon") or is_headless(arguments) else ("--no-daemon",))
+    return Additions(
+        () if has_option(arguments, "--no-daemon") or is_headless(arguments) else ("--no-daemon",)
+    )
 
 
 def ignores_installed_hooks(arguments: Sequence[str]) -> bool:

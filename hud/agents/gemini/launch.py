@@ -10,6 +10,7 @@ from hud.agents.gemini import settings
 from hud.agents.launches import Additions, HooksTable, has_option
 
 FOLDERS = ("GEMINI_CLI_HOME",)
+IN_OUR_TMUX: dict[str, str] = {}
 
 _TELEMETRY = "GEMINI_TELEMETRY_"
 _COMMANDS = ("mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models")
@@ -60,5 +61,7 @@ def _user_has_telemetry() -> bool:
             with suppress(OSError):
                 if dotenv.is_file() and _TELEMETRY.encode() in dotenv.read_bytes():
                     return True
-    in_settings = any(table(file.content, "telemetry").get("enabled") for _, file in settings._layers(str(here)))
+    in_settings = any(
+        table(file.content, "telemetry").get("enabled") for _, file in settings._layers(str(here))
+    )
     return in_settings or any(name.startswith(_TELEMETRY) for name in os.environ)

@@ -1,0 +1,1 @@
+from tests.driver.fixtures import short_path, tmux  # noqa: F401
