@@ -1,0 +1,1 @@
+"""A scripted agent at work in a scratch repository, under the real hooks."""

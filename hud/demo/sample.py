@@ -1,0 +1,100 @@
+"""The demo's project, and the hooks of its own that the HUD is there to explain."""
+
+import json
+import os
+import subprocess
+import sys
+
+_SESSION = '''\
+"""Signed-in sessions."""
+
+import time
+
+LIFETIME = 900
+
+
+def start(user, now=None):
+    return {"user": user, "expires": (now or time.time()) + LIFETIME}
+
+
+def is_valid(session, now=None):
+    return (now or time.time()) < session["expires"]
+'''
+_TESTS = """\
+import unittest
+
+from auth import session
+
+
+class SessionTest(unittest.TestCase):
+    def test_expires(self):
+        started = session.start("guest", now=1)
+        self.assertTrue(session.is_valid(started, now=900))
+        self.assertFalse(session.is_valid(started, now=901))
+"""
+_ROUTES = "".join(
+    f"def {verb}_{noun}(request):\n    return request.store.{verb}('{noun}', request.session)\n\n\n"
+    for noun in "account address cart coupon invoice order payment product refund review".split()
+    for verb in "create read update delete search".split()
+)
+_CHECKS = f"""\
+[[checks.commands]]
+run = [{json.dumps(sys.executable)}, "-m", "py_compile", "{{files}}"]
+patterns = ["*.py"]
+
+[[checks.commands]]
+check = "tests"
+run = [{json.dumps(sys.executable)}, "-m", "unittest", "-q"]
+"""
+
+FILES = {
+    "auth/__init__.py": "",
+    "auth/session.py": _SESSION,
+    "auth/routes.py": _ROUTES.rstrip() + "\n",
+    "auth/users.py": 'def is_guest(user):\n    return user == "guest"\n',
+    "tests/__init__.py": "",
+    "tests/test_session.py": _TESTS,
+    "RULES.md": "".join(
+        f"- Rule {n}: a handler checks the session before it reads the store.\n" for n in range(190)
+    ),
+    ".env": "DATABASE=demo\n",
+    ".gitignore": "__pycache__/\n.env\n",
+    ".hud.toml": _CHECKS,
+}
+
+# Event, matcher, name and script. One is noisy, one is silent and slow, and one was never there.
+HOOKS = (
+    ("SessionStart", "", "rules.sh", "cat RULES.md"),
+    ("PostToolUse", "Edit|Write", "format.sh", "sleep 0.6"),
+    ("PreToolUse", "Bash", "secret-scan.sh", None),
+)
+
+
+def make_project(project: str, files: dict[str, str]) -> None:
+    for name, content in files.items():
+        write(os.path.join(project, name), content)
+    identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid"]
+    for arguments in (
+        ["init", "--quiet"],
+        ["checkout", "--quiet", "-b", "feat/login"],
+        ["add", "."],
+        [*identity, "commit", "--quiet", "--message", "Start"],
+    ):
+        subprocess.run(["git", *arguments], cwd=project, check=True, capture_output=True)
+
+
+def make_hooks(settings_file: str) -> None:
+    groups: dict[str, list[object]] = {}
+    for event, matcher, name, script in HOOKS:
+        if script:
+            write(path := os.path.expanduser(f"~/hooks/{name}"), f"#!/bin/sh\n{script}\n")
+            os.chmod(path, 0o700)
+        hook = {"type": "command", "command": f"~/hooks/{name}"}
+        groups.setdefault(event, []).append({"matcher": matcher, "hooks": [hook]})
+    write(settings_file, json.dumps({"hooks": groups}))
+
+
+def write(path: str, content: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(content)

@@ -1,0 +1,46 @@
+"""The HUD itself. Nothing is loaded until it is shown, and a tab only once it is chosen."""
+
+import os
+from typing import TYPE_CHECKING
+
+from hud.base.errors import HudError
+
+if TYPE_CHECKING:
+    from hud.ui.settings import UiSettings
+    from hud.ui.sources import Source
+
+
+def show(session: str | None = None, pid: int | None = None) -> int:
+    """Show a session, or follow an agent's process, or else whichever session is current in this project."""
+    from hud.feed.ingest import ingest_pending
+    from hud.history.store import History
+    from hud.ui.sources import Live
+
+    if pid is not None and pid <= 0:
+        raise HudError(f"--pid {pid} is no process id")
+    if session is not None:
+        ingest_pending()
+        with History() as history:
+            session = history.find(session).id
+    return run(Live(session, pid), load_settings())
+
+
+def has_terminal() -> bool:
+    return os.isatty(0) and os.isatty(2)  # Textual draws on stderr
+
+
+def load_settings() -> "UiSettings":
+    from hud.base import config
+    from hud.ui.settings import UiSettings
+
+    return config.load("ui", UiSettings)
+
+
+def run(source: "Source", settings: "UiSettings") -> int:
+    if not has_terminal():
+        raise HudError("the HUD needs a terminal; `hud report` prints a session as text")
+    from hud.ui.app import HudApp
+
+    app = HudApp(source, settings)
+    app.run(mouse=settings.mouse)
+    return app.return_code or 0

@@ -1,0 +1,99 @@
+"""A tool call, a run of reads, and a turn."""
+
+from hud.base import text
+from hud.history.store import History
+from hud.state.hook_runs import short_name
+from hud.state.model import Call, HookRun, Turn
+from hud.state.spans import Split
+from hud.ui import figures
+from hud.ui.details import code
+from hud.ui.details.sheet import Sheet
+from hud.ui.lines import Line
+
+
+def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
+    sheet, (mark, style) = Sheet(call.name or "Tool call"), figures.call_mark(call)
+    took, guard = figures.call_time(call, now)[0] if call.status == "running" else "unknown", call.guard
+    started = "unknown" if call.started_at is None else figures.moment(call.started_at)
+    if call.duration_ms is not None:
+        took = figures.duration(call.duration_ms, call.estimated) + ", its hooks included" * call.estimated
+    sheet.facts(
+        {
+            "Status": (f"{mark} {call.status}", style),
+            "Started": (
+                call.started_at is not None and f"{figures.moment(call.started_at)}, turn {call.turn}"
+            )
+            or "unknown",
+            "Took": took if call.status != "denied" else "",
+            "Output": _size(call),
+            "Subagent": call.role or call.subagent,
+            "Files": ", ".join(call.files),
+            "Guard": (f"{guard.decision} by {guard.rule}: {guard.reason}", "warn") if guard else "",
+        }
+    )
+    if call.kind == "shell":
+        sheet.heading("Command")
+        sheet.extend(code.command(call.detail or call.summary))
+    elif call.detail or not call.files:
+        sheet.section("Input", call.detail or call.summary)
+    if call.diff:
+        sheet.heading("Diff")
+        sheet.extend(code.diff(call.diff, call.files[0] if len(call.files) == 1 else ""))
+    is_whole = len(call.preview) >= (call.output_chars or 0)
+    sheet.section("Output", call.preview, "" if is_whole else "a preview")
+    list_runs(sheet, "Hooks around it", history.runs_around(session, call.id))
+    return sheet
+
+
+def of_reads(calls: list[Call]) -> Sheet:
+    sheet = Sheet(text.plural(len(calls), "read"))
+    for call in reversed(calls):
+        took = figures.duration(call.duration_ms, call.estimated)
+        figure = f"{took:>6} {text.count(call.output_chars):>5} chars  "
+        sheet.line([(figure, "muted"), (call.summary, "")], len(figure))
+    return sheet
+
+
+def of_turn(turn: Turn, split: Split, runs: list[HookRun]) -> Sheet:
+    sheet = Sheet(f"Turn {turn.number}")
+    sheet.facts(
+        {
+            "Started": figures.moment(turn.started_at) + ", by the client" * turn.by_machine,
+            "Outcome": turn.outcome or "running",
+            "Took": figures.duration(split.total * 1000),
+            "Before": f"checkpoint #{turn.checkpoint_before}" * bool(turn.checkpoint_before),
+            "After": f"checkpoint #{turn.checkpoint_after}" * bool(turn.checkpoint_after),
+        }
+    )
+    sheet.heading("Where the time went", "overlaps count once; the model has the rest")
+    sheet.line(figures.split_legend(split, glyphs=True))
+    sheet.section("Prompt", turn.prompt)
+    list_runs(sheet, "Hooks outside tool calls", runs)
+    return sheet
+
+
+def list_runs(sheet: Sheet, heading: str, runs: list[HookRun], named: bool = True) -> None:
+    if runs:
+        sheet.heading(heading)
+    for run in runs:
+        took = (f"{figures.duration(run.duration_ms, run.estimated):>6}  ", "hook")
+        what = f"{short_name(run.command)} on {run.event}" if named else figures.clock(run.at)
+        sheet.line([took, (what, ""), *_outcome(run)], 8)
+
+
+def _outcome(run: HookRun) -> Line:
+    exit_code = f" ({run.exit_code})" if run.exit_code else ""
+    told = f"  told {text.count(run.injected_chars)} chars" + ", cut" * run.cut if run.injected_chars else ""
+    style = "bad" if run.failed else "warn" if run.outcome == "blocked" else "muted"
+    outcome = "estimated" if run.estimated else run.outcome.replace("_", " ")
+    return [(f"  {outcome}{exit_code}", style), (told, "muted")]
+
+
+def _size(call: Call) -> str:
+    if call.output_chars is None:
+        return "" if call.status == "running" else "size unknown"
+    whole = f" from {call.full_chars:,}" if call.full_chars else ""
+    return (
+        f"{call.output_chars:,} chars, {figures.tokens(call.output_chars)} tokens"
+        + f"; cut{whole} by the client" * call.cut
+    )

@@ -1,0 +1,58 @@
+"""A checkpoint and its changes. These run git."""
+
+from collections.abc import Sequence
+
+from hud import checkpoints
+from hud.base import text
+from hud.checkpoints import Change, Checkpoint
+from hud.ui import figures
+from hud.ui.details import code
+from hud.ui.details.sheet import Paragraph, Sheet
+from hud.ui.panels.files import ChangedFile, change_line
+
+MOST_FILES_IN_A_DIFF = 50
+
+_AUTHORS = {"agent": "the agent", "user": "you, between turns", "restore": "a restore", "unknown": "unknown"}
+
+
+def changes_of(project: str, checkpoint: Checkpoint) -> list[Change]:
+    return [] if checkpoint.parent is None else checkpoints.changes(project, checkpoint.parent, checkpoint.id)
+
+
+def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change], list_files: bool) -> Sheet:
+    sheet = Sheet(f"Checkpoint #{checkpoint.id}")
+    checks = ", ".join(
+        f"{name} {'passed' if passed else 'failed'}" for name, passed in checkpoint.checks.items()
+    )
+    skipped = ", ".join(f"{path} ({reason})" for path, reason in checkpoint.skipped[:10])
+    sheet.facts(
+        {
+            "Name": checkpoint.name,
+            "Prompt": checkpoint.prompt,
+            "Taken": figures.moment(checkpoint.at) + f" on {checkpoint.branch}" * bool(checkpoint.branch),
+            "Changed by": _AUTHORS[checkpoint.author] * bool(changes),
+            "Holds": text.plural(checkpoint.total_files, "file"),
+            "Checks": (checks, figures.verdict(checkpoint)[1]) if checks else "",
+            "Skipped": skipped
+            + f" and {checkpoint.skipped_count - 10:,} more" * (checkpoint.skipped_count > 10),
+            "Late": ("the agent went on before it was complete", "warn") if checkpoint.late else "",
+        }
+    )
+    if list_files and changes:
+        sheet.heading(f"Changes since #{checkpoint.parent}")
+        sheet.extend(Paragraph(change_line(change), 2) for change in changes)
+    if changes:
+        paths = [change.path for change in changes[:MOST_FILES_IN_A_DIFF]]
+        sheet.extend(code.diff(checkpoints.diff(project, checkpoint.parent, checkpoint.id, paths)))
+        if len(changes) > len(paths):
+            sheet.heading(
+                f"{text.plural(len(changes) - len(paths), 'more file')}", "choose one to see its diff"
+            )
+    return sheet
+
+
+def of_file(project: str, file: ChangedFile) -> Sheet:
+    checkpoint, path = file.checkpoint, file.change.path
+    sheet = Sheet(path)
+    sheet.extend(code.diff(checkpoints.diff(project, checkpoint.parent, checkpoint.id, [path]), path))
+    return sheet

@@ -1,0 +1,121 @@
+"""Small drawings and wordings that several panels share."""
+
+import posixpath
+import time
+from collections.abc import Sequence
+
+from hud.base import text
+from hud.checkpoints import Change, Checkpoint
+from hud.state.calls import is_waiting
+from hud.state.model import Call, Status
+from hud.state.spans import Split
+from hud.ui.lines import Line, Span, joined
+
+BLOCKS = "▁▂▃▄▅▆▇█"
+
+STATUSES: dict[Status, Span] = {
+    "working": ("● WORKING", "accent bold"),
+    "waiting": (" NEEDS YOU ", "badge"),
+    "idle": ("○ IDLE", "muted"),
+    "interrupted": ("■ INTERRUPTED", "warn"),
+    "ended": ("■ ENDED", "muted"),
+}
+
+# A share of a turn: its word, its glyph and its style.
+SHARES = {
+    "tools": ("tools", "━", "accent"),
+    "hooks": ("hooks", "═", "hook"),
+    "waiting": ("you", "┅", "warn"),
+    "rest": ("model", "─", "muted"),
+}
+
+CALL_MARKS: dict[str, Span] = {
+    "running": ("▶", "accent"),
+    "ok": ("✓", "good"),
+    "failed": ("✗", "bad"),
+    "denied": ("⊘", "warn"),
+    "interrupted": ("■", "warn"),
+    "unknown": ("?", "muted"),
+}
+
+
+def call_mark(call: Call) -> Span:
+    return ("●", "warn") if call.status == "running" and is_waiting(call) else CALL_MARKS[call.status]
+
+
+def call_time(call: Call, now: float) -> Span:
+    """How long it took, or has taken so far, or why it has no duration."""
+    if call.status == "running":
+        if is_waiting(call):
+            return f"asks {timer(call.asked_at, now)}", "warn"
+        return timer(call.approved_at or call.started_at, now), "accent"
+    if call.status in ("denied", "interrupted"):
+        return call.status, "warn"
+    return duration(call.duration_ms, call.estimated), "bad" if call.status == "failed" else "muted"
+
+
+def duration(ms: float | None, estimated: bool = False) -> str:
+    return "~" * (estimated and ms is not None) + text.duration(ms)
+
+
+def timer(since: float | None, now: float) -> str:
+    if since is None:
+        return "?"
+    seconds = max(int(now - since), 0)
+    return f"{seconds}s" if seconds < 60 else text.duration(seconds * 1000)
+
+
+def ago(then: float, now: float) -> str:
+    """To the minute, so that an idle screen stays still."""
+    return text.age((now - then) // 60 * 60)
+
+
+def clock(at: float, form: str = "%H:%M:%S") -> str:
+    try:
+        return time.strftime(form, time.localtime(at))
+    except (OverflowError, OSError, ValueError):
+        return "?"
+
+
+def moment(at: float) -> str:
+    return clock(at, "%Y-%m-%d %H:%M:%S")
+
+
+def tokens(characters: int | None) -> str:
+    return "?" if characters is None else f"~{text.count(text.estimate_tokens(characters))}"
+
+
+def project_name(project: str) -> str:
+    return posixpath.basename(project) or project or "?"
+
+
+def gauge(fraction: float, width: int, style: str, track: str = "─") -> Line:
+    filled = min(max(round(fraction * width), int(fraction > 0)), width)
+    return [("━" * filled, style), (track * (width - filled), "faint")]
+
+
+def sparkline(values: Sequence[float], width: int) -> str:
+    """The latest values, against zero. The top block is left out so that rows don't touch."""
+    latest = values[-width:]
+    highest = max(latest, default=0) or 1
+    return "".join(BLOCKS[round(max(value, 0) / highest * 6)] for value in latest)
+
+
+def split_legend(split: Split, glyphs: bool) -> Line:
+    parts = []
+    for share, (word, glyph, style) in SHARES.items():
+        if (seconds := getattr(split, share)) >= 0.0005:
+            figure = duration(seconds * 1000, share in split.estimated)
+            parts.append([(f"{glyph} " * glyphs + f"{word} ", style), (figure, "")])
+    return joined(parts)
+
+
+def line_counts(change: Change | Checkpoint) -> Line:
+    if change.added is None or change.removed is None:
+        return []
+    added, removed = (f"+{text.count(change.added)}", "good"), (f"−{text.count(change.removed)}", "bad")
+    return joined([[added] * bool(change.added), [removed] * bool(change.removed)], " ")
+
+
+def verdict(checkpoint: Checkpoint) -> Span:
+    return {True: ("✓", "good"), False: ("✗", "bad"), None: (" ", "")}[checkpoint.verdict]

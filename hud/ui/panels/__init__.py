@@ -1,0 +1,1 @@
+"""One file for each panel. A panel only draws."""

@@ -1,0 +1,16 @@
+"""Says so when the screen shows something other than the user's own session, as it happens."""
+
+from hud.ui.lines import Line, fit
+from hud.ui.panel import Drawing
+
+
+class Banner(Drawing):
+    words = ""
+
+    def lines(self, width: int) -> list[Line]:
+        return [fit([(self.words, "muted")], width)] if self.words else []
+
+    def draw(self, width: int, height: int, focused: bool) -> list[Line]:
+        return [
+            [(text, f"bar {style}") for text, style in line] for line in super().draw(width, height, focused)
+        ]

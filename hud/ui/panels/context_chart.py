@@ -1,0 +1,85 @@
+"""Context use, response by response, with the compactions and the largest outputs marked."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+
+from hud.base import text
+from hud.state.model import Call, Response
+from hud.ui import figures
+from hud.ui.lines import Line, fit, joined, width_of
+from hud.ui.panel import Drawing
+from hud.ui.panels.output_sizes import Output, largest
+
+AXIS = 5
+MARKED = 3
+
+
+class ContextChart(Drawing):
+    title = "Context"
+    empty = "The client has not told of any tokens yet."
+    curve: Sequence[Response] = ()
+    rows = 4
+
+    def subtitle(self) -> Line:
+        session, compactions = self.snapshot.session, sum(point.compaction for point in self.curve)
+        window = f"window {text.count(session.window)}" if session and session.window else ""
+        parts = (window, f"▼ {text.plural(compactions, 'compaction')}" * bool(compactions))
+        return joined([[(part, "muted")] for part in parts if part], " · ")
+
+    def lines(self, width: int) -> list[Line]:
+        points = [point for point in self.curve if point.context is not None]
+        if not points or (across := width - AXIS) < 1:
+            return []
+        peak = max(point.context or 0 for point in points) or 1
+        # Where responses outnumber columns, a column shows the fullest of its own.
+        starts = [column * len(points) // across for column in range(across + 1)]
+        heights = [
+            max(point.context or 0 for point in points[first : max(last, first + 1)]) / peak * self.rows
+            for first, last in pairwise(starts)
+        ]
+        chart = [
+            [
+                (text.count(peak).ljust(AXIS) if row == self.rows - 1 else " " * AXIS, "muted"),
+                ("".join(_block(height - row) for height in heights), "area"),
+            ]
+            for row in reversed(range(self.rows))
+        ]
+        outputs = largest(self.snapshot)[:MARKED]
+        marks = [(" ", "")] * across
+        moments = [(_arrival(output), (str(rank), "warn bold")) for rank, output in enumerate(outputs, 1)]
+        moments += [(point.at, ("▼", "accent")) for point in self.curve if point.compaction]
+        for at, mark in moments:
+            if at is not None:
+                following = bisect_left(points, at, key=lambda point: point.at)
+                column = min(bisect_left(starts, following), across - 1)
+                free = (each for each in range(column, across) if marks[each][0] == " ")
+                marks[next(free, column)] = mark
+        return [*chart, [(" " * AXIS, ""), *marks], *_legend(outputs, width)]
+
+
+def _block(filled: float) -> str:
+    eighths = min(round(filled * 8), 8)
+    return figures.BLOCKS[eighths - 1] if eighths > 0 else " "
+
+
+def _arrival(output: Output) -> float | None:
+    if isinstance(output.source, Call):
+        return output.source.ended_at
+    told = [run for run in output.source.hook.recent if run.injected_chars]
+    return max(told, key=lambda run: run.injected_chars).at if told else None
+
+
+def _legend(outputs: list[Output], width: int) -> list[Line]:
+    outputs = outputs[: max(width // 24, 1)]
+    parts = []
+    for rank, output in enumerate(outputs, 1):
+        source = output.source
+        name = (
+            f"{source.label or source.name} {source.summary}"
+            if isinstance(source, Call)
+            else source.hook.name
+        )
+        part = [(f"{rank} ", "warn bold"), (f"{figures.tokens(output.chars)} ", ""), (name, "muted")]
+        parts.append(fit(part, min(width_of(part), (width + 2) // len(outputs) - 2)))
+    return [joined(parts)] if parts else []

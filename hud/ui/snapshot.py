@@ -1,0 +1,114 @@
+"""All that the pinned lines and the live panels show, read at one moment and never changed."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from hud import checkpoints
+from hud.base import config, paths
+from hud.base.errors import HudError
+from hud.checkpoints import Checkpoint
+from hud.history.store import History, SessionRow
+from hud.history.turn_time import TurnTimer
+from hud.state.alerts import Alert, AlertSettings, alerts
+from hud.state.model import Call, Session
+from hud.state.spans import Split
+from hud.ui.sources import Source
+
+LATEST_CALLS = 100  # the timeline has the rest
+
+Value = TypeVar("Value")
+
+
+class Snapshot(NamedTuple):
+    now: float
+    project: str = ""
+    session: Session | None = None
+    calls: Sequence[Call] = ()  # the latest, oldest first
+    largest: Sequence[Call] = ()
+    split: Split | None = None  # of the latest turn
+    alerts: Sequence[Alert] = ()
+    limits: AlertSettings = AlertSettings()
+    checkpoints: Sequence[Checkpoint] = ()  # the project's, newest first
+    waiting: Sequence[SessionRow] = ()  # other sessions that need the user
+
+    @property
+    def ticks(self) -> bool:
+        """Whether a timer is on screen."""
+        session = self.session
+        if session is None or session.ended:
+            return False
+        return bool(session.status in ("working", "waiting") or session.open_calls or session.running_hooks)
+
+
+class Photographer:
+    """Takes snapshots, all on one thread. It reads a file again only once that has changed."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._timer: tuple[History, TurnTimer] | None = None
+        self._limits = _FileCache[AlertSettings](AlertSettings())
+        self._checkpoints = _FileCache[tuple[list[Checkpoint], str]](([], ""))
+
+    def take(self, history: History) -> Snapshot:
+        source = self._source
+        session, now = source.session(history), source.now()
+        project = (session and session.project) or source.project
+        limits = self._limits.get(paths.config_file(), lambda: config.load("alerts", AlertSettings))
+        listed, cut_short = self._checkpoints.get(
+            checkpoints.log_path(project),
+            lambda: (checkpoints.list_checkpoints(project), checkpoints.interrupted_restore(project)),
+        )
+        problems = (source.problem or self._limits.problem, self._checkpoints.problem, cut_short)
+        pinned = [Alert("hud", "error", problem, problem) for problem in problems if problem]
+        if not source.is_live:
+            listed = [checkpoint for checkpoint in listed if checkpoint.at <= now]
+        waiting = [
+            row
+            for row in history.sessions(live=True, limit=20)
+            if row.status == "waiting" and row.id != (session and session.id)
+        ]
+        snapshot = Snapshot(now, project, alerts=pinned, limits=limits, checkpoints=listed, waiting=waiting)
+        if session is None:
+            return snapshot
+        if self._timer is None or self._timer[0] is not history:
+            self._timer = history, TurnTimer(history)
+        return snapshot._replace(
+            session=session,
+            calls=_latest_calls(history, session),
+            largest=history.largest_outputs(session.id),
+            split=self._timer[1].split(session, session.turn, now) if session.turn else None,
+            alerts=pinned + alerts(session, limits),
+        )
+
+
+def _latest_calls(history: History, session: Session) -> list[Call]:
+    """With those that still run, however long ago they began."""
+    calls = history.calls(session.id, limit=LATEST_CALLS, newest=True)
+    listed = {call.id for call in calls}
+    older = (history.call(session.id, id) for id in session.open_calls[:LATEST_CALLS] if id not in listed)
+    return [call for call in older if call and call.number] + calls
+
+
+def stamp(path: str) -> tuple[object, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return (path,)
+    return path, status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class _FileCache(Generic[Value]):
+    def __init__(self, default: Value) -> None:
+        self._default = self._value = default
+        self._stamp: tuple[object, ...] = ()
+        self.problem = ""
+
+    def get(self, path: str, read: Callable[[], Value]) -> Value:
+        if (current := stamp(path)) != self._stamp:
+            self._stamp = current
+            try:
+                self._value, self.problem = read(), ""
+            except (HudError, OSError) as error:
+                self._value, self.problem = self._default, str(error)
+        return self._value

@@ -1,0 +1,158 @@
+"""Where the HUD's session and its clock come from: the live feed, or a replay."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from hud.base import paths
+from hud.base.errors import HudError
+from hud.base.liveness import is_alive
+from hud.history.store import History
+from hud.state.model import Session
+from hud.ui import figures
+
+if TYPE_CHECKING:
+    from hud.history.replay import Replay
+
+
+class Source(ABC):
+    is_live = True
+    pid: int | None = None  # of the agent that this HUD stands beside
+    database: str | None = None  # the path of its history, unless that is the user's
+    project = ""  # what is shown until a session names its own
+    problem = ""  # why no events arrive
+
+    def now(self) -> float:
+        return time.time()
+
+    def banner(self) -> str:
+        return ""
+
+    @abstractmethod
+    def session(self, history: History) -> Session | None:
+        """The session to show now."""
+
+    @abstractmethod
+    def start(self, on_change: Callable[[], object], on_gone: Callable[[], object]) -> None:
+        """Both are called from other threads."""
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+
+class Live(Source):
+    """One session by its id, or else whichever is current in an agent's process, or else in this project."""
+
+    def __init__(self, session: str | None = None, pid: int | None = None) -> None:
+        self.project, self.pid = paths.project_root("."), pid
+        self.visiting: str | None = None  # a session that the user opened from the list
+        self._pinned = session
+        self._followed: str | None = None
+        self._followed_since = 0.0
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def banner(self) -> str:
+        return "Another session · esc goes back" if self.visiting else ""
+
+    def session(self, history: History) -> Session | None:
+        if chosen := self.visiting or self._pinned:
+            return history.session(chosen)
+        latest = history.latest(pid=self.pid) if self.pid else history.latest(self.project)
+        current = history.session(self._followed) if self._followed else None
+        if latest in (None, self._followed) or (other := history.session(latest or "")) is None:
+            return current
+        if current and not self._takes_over(other, current):
+            return current
+        self._followed, self._followed_since = other.id, time.time()
+        return other
+
+    def _takes_over(self, other: Session, current: Session) -> bool:
+        """Two agents at work in one project must not make the screen flip between them."""
+        if other.ended and not current.ended:
+            return False
+        if self.pid or current.ended or other.started_at > max(self._followed_since - 1, current.started_at):
+            return True
+        at_rest = current.status not in ("working", "waiting")
+        return bool(at_rest and other.turn and other.turn.started_at > current.status_since)
+
+    def start(self, on_change: Callable[[], object], on_gone: Callable[[], object]) -> None:
+        self._thread = threading.Thread(target=self._run, args=(on_change, on_gone), name="live", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread:
+            self._thread.join(timeout=3)
+
+    def _run(self, on_change: Callable[[], object], on_gone: Callable[[], object]) -> None:
+        from hud.feed.live import LiveFeed  # the first paint need not wait for the decoders
+
+        def changed(problem: str) -> None:
+            self.problem = problem
+            on_change()
+
+        feed = LiveFeed(changed)
+        feed.start()
+        while not self._stopping.wait(0.7 if self.pid else None):
+            if self._agent_is_gone():
+                on_gone()
+        feed.stop()
+
+    def _agent_is_gone(self) -> bool:
+        from hud.pane import agent_pane_is_gone
+
+        assert self.pid
+        with suppress(HudError, OSError):
+            return not is_alive(self.pid) or agent_pane_is_gone(self.pid)
+        return False
+
+
+class Demo(Live):
+    def banner(self) -> str:
+        return super().banner() or "Demo · scripted model, real hooks · q quits"
+
+
+class Replayed(Source):
+    is_live = False
+    STEP = 0.1
+
+    def __init__(self, replay: "Replay") -> None:
+        self.replay, self.database = replay, replay.history.database.path
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def now(self) -> float:
+        return self.replay.clock
+
+    def banner(self) -> str:
+        replay = self.replay
+        state = "finished" if replay.finished else "paused" if replay.paused else f"{replay.speed:g}×"
+        return f"Replay · {state} · {replay.progress:.0%} · {figures.moment(replay.clock)}"
+
+    def session(self, history: History) -> Session | None:
+        return history.session(self.replay.session_id)
+
+    def start(self, on_change: Callable[[], object], on_gone: Callable[[], object]) -> None:
+        self._thread = threading.Thread(target=self._play, args=(on_change,), name="replay", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread:
+            self._thread.join()
+
+    def _play(self, on_change: Callable[[], object]) -> None:
+        before = time.monotonic()
+        while not (self.replay.finished or self.problem or self._stopping.wait(self.STEP)):
+            now, second = time.monotonic(), int(self.replay.clock)
+            try:
+                news = self.replay.advance(now - before)
+            except (HudError, OSError) as error:
+                self.problem, news = str(error), True
+            before = now
+            if news or int(self.replay.clock) != second:
+                on_change()

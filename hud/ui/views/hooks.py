@@ -1,0 +1,88 @@
+"""Every hook of the session, those that have not run too, beside all that is known of the chosen one."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.geometry import Region
+
+from hud.base import own_hooks
+from hud.history.store import History, HookCost
+from hud.state import hook_runs
+from hud.state.model import Hook
+from hud.ui import layout
+from hud.ui.board import Placement
+from hud.ui.details import hooks as details
+from hud.ui.details.sheet import Sheet
+from hud.ui.panels.document import Document
+from hud.ui.panels.hook_timings import HookRow, HookTimings, hook_row
+from hud.ui.snapshot import Snapshot
+from hud.ui.view import View
+
+if TYPE_CHECKING:
+    from hud.ui.app import HudApp
+
+WEEK_IS_READ_EVERY = 30  # seconds
+
+
+class EveryHook(HookTimings):
+    title = "Hooks"
+    empty = "No hook is known yet. `hud hooks` lists those in your settings."
+
+    def collect(self, snapshot: Snapshot) -> list[HookRow]:
+        rows, unseen = super().collect(snapshot), dict[str, Hook]()
+        for each in snapshot.session.configured if snapshot.session else ():
+            if own := own_hooks.name_of(each.command):
+                hook = Hook(own, each.event, own, each.source, own=True)
+            else:
+                hook = Hook(
+                    each.command, each.event, each.name or hook_runs.short_name(each.command), each.source
+                )
+            unseen.setdefault(hook_runs.key_of(hook), hook)
+        for row in rows:
+            unseen.pop(self.identity(row), None)
+        return rows + [
+            hook_row(hook, snapshot) for hook in sorted(unseen.values(), key=lambda hook: hook.own)
+        ]
+
+
+class HooksTab(View):
+    def __init__(self, app: "HudApp") -> None:
+        super().__init__(app)
+        self._list, self._about = EveryHook(), Document()
+        self.panels = [self._list, self._about]
+        self._week: list[HookCost] = []
+        self._week_read_at = 0.0
+        self._described = ""
+
+    def show(self, snapshot: Snapshot) -> None:
+        super().show(snapshot)
+        self.moved()
+        if abs(snapshot.now - self._week_read_at) > WEEK_IS_READ_EVERY:
+            self._week_read_at = snapshot.now
+            self.app.slow.ask("week", partial(_week_before, snapshot.now), self._learn_week)
+
+    def moved(self) -> None:
+        row, session = self._list.selected, self.app.snapshot.session
+        chosen = self._list.identity(row) if row else ""
+        sheet = details.of_hook(row, session, self._week) if row and session else Sheet("")
+        self._about.load(sheet, keep_place=chosen == self._described)
+        self._described = chosen
+
+    def place(self, region: Region) -> list[Placement]:
+        if region.width >= layout.WIDE:
+            left, right = layout.halves(region, 0.52)
+            return [(self._list, left), (self._about, right)]
+        if region.height < 14 or not self._list.items:
+            return [(self._list, region)]
+        above, below = region.split_horizontal(
+            min(self._list.height_wanted(region.width), region.height * 2 // 5)
+        )
+        return [(self._list, above), (self._about, below.shrink((1, 0, 0, 0)))]
+
+    def _learn_week(self, week: list[HookCost]) -> None:
+        self._week = week
+        self.moved()
+
+
+def _week_before(now: float, history: History) -> list[HookCost]:
+    return history.hook_costs(now - details.WEEK)
