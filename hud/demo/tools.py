@@ -48,7 +48,10 @@ def bash(client: Client, command: str, asks: bool = False) -> None:
 
 def plan(client: Client, tasks: tuple[str, ...], done: int) -> None:
     todos = [
-        {"content": task, "status": "completed" if place < done else "pending"}
+        {
+            "content": task,
+            "status": "completed" if place < done else "pending" if place > done else "in_progress",
+        }
         for place, task in enumerate(tasks)
     ]
     client.call("TodoWrite", {"todos": todos}, lambda: ("The list has been updated.", {}))

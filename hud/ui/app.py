@@ -32,6 +32,7 @@ from hud.ui.worker import Worker
 
 TABS = ("Live", "Timeline", "Hooks", "Checkpoints", "Guard", "Sessions")  # each a module in views/
 SHORT = 22  # rows below which the pinned lines give way
+ROOMY = 32
 
 
 class WorkDone(Message):
@@ -157,7 +158,9 @@ class HudApp(App[None], inherit_bindings=False):
                 free.height - min(panel.height_wanted(width), most, free.height)
             )
             self.placements.append((panel, taken))
-        self.placements[len(top) : len(top)] = self.view.place(free if short else free.shrink((1, 0, 0, 0)))
+        self.placements[len(top) : len(top)] = self.view.place(
+            free if short else free.shrink((1, 0, height >= ROOMY, 0))
+        )
         self.board.paint(self.placements, self.view.focus, self.look)
 
     def _after(self, action: Callable[[], object]) -> None:

@@ -21,7 +21,7 @@ class Board(Widget):
         super().__init__()
         self._theme = theme
         self._placements: Sequence[Placement] = ()
-        self._lines: list[Line] = []
+        self.lines: list[Line] = []
 
     def paint(self, placements: Sequence[Placement], focus: Panel[Any] | None, theme: Theme) -> None:
         width, height = self.app.size
@@ -35,7 +35,7 @@ class Board(Widget):
                 ends[y] = x + across
         for line, end in zip(lines, ends, strict=True):
             line.append((" " * (width - end), ""))
-        before, self._lines, self._placements = self._lines, lines, placements
+        before, self.lines, self._placements = self.lines, lines, placements
         if theme is not self._theme or len(before) != height:
             self._theme = theme
             self.refresh()
@@ -46,5 +46,5 @@ class Board(Widget):
         return next((placed for placed in self._placements if placed[1].contains(x, y)), None)
 
     def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else []
+        line = self.lines[y] if y < len(self.lines) else []
         return Strip(self._theme.segments(line)).simplify().adjust_cell_length(self.size.width)

@@ -43,8 +43,10 @@ class Controls:
         return None
 
     def hints(self) -> list[tuple[str, str]]:
-        first = {key.key: key for key in reversed(self._keys())}
-        return [(key.key, key.hint) for key in self._keys() if key.hint and first[key.key] is key]
+        hints: dict[str, str] = {}
+        for key in self._keys():
+            hints.setdefault(key.key, key.hint)
+        return [(key, hint) for key, hint in hints.items() if hint]
 
     def prompt(self) -> Line:
         if not self._is_typing:

@@ -1,6 +1,6 @@
 """Small drawings and wordings that several panels share."""
 
-import posixpath
+import os
 import time
 from collections.abc import Sequence
 
@@ -86,7 +86,15 @@ def tokens(characters: int | None) -> str:
 
 
 def project_name(project: str) -> str:
-    return posixpath.basename(project) or project or "?"
+    return os.path.basename(project) or project or "?"
+
+
+def short_path(path: str, project: str = "") -> str:
+    """From the project or the home folder, where it lies in one."""
+    for folder, shown in ((project, ""), (os.path.expanduser("~"), "~/")):
+        if folder.strip("/") and path.startswith(f"{folder}/"):
+            return shown + path[len(folder) + 1 :]
+    return path
 
 
 def gauge(fraction: float, width: int, style: str, track: str = "─") -> Line:
@@ -95,19 +103,19 @@ def gauge(fraction: float, width: int, style: str, track: str = "─") -> Line:
 
 
 def sparkline(values: Sequence[float], width: int) -> str:
-    """The latest values, against zero. The top block is left out so that rows don't touch."""
+    """The latest values, against zero. The tall blocks are left out, so that rows stay apart."""
     latest = values[-width:]
     highest = max(latest, default=0) or 1
-    return "".join(BLOCKS[round(max(value, 0) / highest * 6)] for value in latest)
+    return "".join(BLOCKS[round(max(value, 0) / highest * 4)] for value in latest)
 
 
-def split_legend(split: Split, glyphs: bool) -> Line:
+def split_legend(split: Split, glyphs: bool, gap: str = "  ") -> Line:
     parts = []
     for share, (word, glyph, style) in SHARES.items():
         if (seconds := getattr(split, share)) >= 0.0005:
             figure = duration(seconds * 1000, share in split.estimated)
             parts.append([(f"{glyph} " * glyphs + f"{word} ", style), (figure, "")])
-    return joined(parts)
+    return joined(parts, gap)
 
 
 def line_counts(change: Change | Checkpoint) -> Line:

@@ -48,6 +48,7 @@ class Panel(Generic[Item]):
         return []
 
     def footnote(self) -> str:
+        """Where rows are short, only the part before a semicolon shows."""
         return ""
 
     @property
@@ -93,7 +94,8 @@ class Panel(Generic[Item]):
         heading = [_margins(self.heading(inner, focused), inner)] if self.title else []
         room = max(height - len(heading), 0)
         note = _paragraph(self.footnote(), width)
-        note = note[: max(room - min(len(self.items) or 1, 4), 0)]
+        if len(note) > room - min(len(self.items) or 1, 4):  # then only its gist
+            note = [[(self.footnote().partition(";")[0], "muted")]] * bool(note and room >= 3)
         self.room = max(room - len(note), 1)
         if focused and self.selectable:
             self.move(0)
@@ -125,7 +127,8 @@ class Panel(Generic[Item]):
         line = fit(self.row(self.items[index], width), width)
         edge = ("│", "faint") if index - self.top in self._thumb() else (" ", "")
         if focused and self.selectable and index == self.cursor:
-            return [(text, f"{style} selected") for text, style in (("▌", "accent"), *line, edge)]
+            spans = (("▌", "accent"), *line, edge)
+            return [(text, style if style == "badge" else f"{style} selected") for text, style in spans]
         return [(" ", ""), *line, edge]
 
     def _thumb(self) -> range:

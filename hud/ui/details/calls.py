@@ -20,10 +20,7 @@ def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
     sheet.facts(
         {
             "Status": (f"{mark} {call.status}", style),
-            "Started": (
-                call.started_at is not None and f"{figures.moment(call.started_at)}, turn {call.turn}"
-            )
-            or "unknown",
+            "Started": f"{started}, turn {call.turn}",
             "Took": took if call.status != "denied" else "",
             "Output": _size(call),
             "Subagent": call.role or call.subagent,

@@ -19,26 +19,30 @@ def changes_of(project: str, checkpoint: Checkpoint) -> list[Change]:
     return [] if checkpoint.parent is None else checkpoints.changes(project, checkpoint.parent, checkpoint.id)
 
 
-def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change], list_files: bool) -> Sheet:
+def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change], alone: bool) -> Sheet:
+    """Unless it stands `alone`, what the lists beside it tell is left out, so that the diff comes early."""
     sheet = Sheet(f"Checkpoint #{checkpoint.id}")
     checks = ", ".join(
         f"{name} {'passed' if passed else 'failed'}" for name, passed in checkpoint.checks.items()
     )
     skipped = ", ".join(f"{path} ({reason})" for path, reason in checkpoint.skipped[:10])
+    about = {
+        "Name": checkpoint.name,
+        "Prompt": checkpoint.prompt,
+        "Taken": figures.moment(checkpoint.at) + f" on {checkpoint.branch}" * bool(checkpoint.branch),
+        "Changed by": _AUTHORS[checkpoint.author] * bool(changes),
+        "Holds": text.plural(checkpoint.total_files, "file"),
+    }
     sheet.facts(
-        {
-            "Name": checkpoint.name,
-            "Prompt": checkpoint.prompt,
-            "Taken": figures.moment(checkpoint.at) + f" on {checkpoint.branch}" * bool(checkpoint.branch),
-            "Changed by": _AUTHORS[checkpoint.author] * bool(changes),
-            "Holds": text.plural(checkpoint.total_files, "file"),
+        (about if alone or not changes else {})
+        | {
             "Checks": (checks, figures.verdict(checkpoint)[1]) if checks else "",
             "Skipped": skipped
             + f" and {checkpoint.skipped_count - 10:,} more" * (checkpoint.skipped_count > 10),
             "Late": ("the agent went on before it was complete", "warn") if checkpoint.late else "",
         }
     )
-    if list_files and changes:
+    if alone and changes:
         sheet.heading(f"Changes since #{checkpoint.parent}")
         sheet.extend(Paragraph(change_line(change), 2) for change in changes)
     if changes:

@@ -13,8 +13,8 @@ def of_decision(entry: Entry) -> Sheet:
             "Rule": entry.rule,
             "When": figures.moment(entry.time),
             "Tool": f"{entry.tool}, by {entry.agent}",
-            "Files": ", ".join(entry.files),
-            "Folder": entry.cwd,
+            "Files": ", ".join(figures.short_path(file, entry.project) for file in entry.files),
+            "Folder": figures.short_path(entry.cwd),
         }
     )
     if entry.command:

@@ -38,7 +38,7 @@ def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
             "Event": hook.event,
             "Matcher": configured.matcher,
             "Timeout": text.duration(configured.timeout_ms) * (configured.timeout_ms is not None),
-            "File": hook.source_file or "unknown",
+            "File": figures.short_path(hook.source_file) or "unknown",
             "State": ", ".join(_states(row, configured)),
         }
     )
@@ -118,11 +118,12 @@ def _timing(row: HookRow) -> dict[str, str]:
     if not totals.runs:
         return {"Runs": "none seen in this session"}
     spread = {f"p{percent}": hook_runs.percentile(totals.durations, percent) for percent in (50, 95)}
-    spread |= {"max": totals.max_ms, "total": totals.total_ms if totals.durations else None}
+    spread["max"] = totals.max_ms
     return {
         "Runs": f"{totals.runs:,}, {totals.failures:,} failed"
         + f", {totals.blocks:,} blocked" * bool(totals.blocks),
         "Time": "  ".join(f"{name} {figures.duration(ms, estimated)}" for name, ms in spread.items()),
+        "Total": figures.duration(totals.total_ms if totals.durations else None, estimated),
         "Trend": figures.sparkline(totals.durations, 30),
         "From": ", ".join(dict.fromkeys(_SOURCES[run.sources[0]] for run in row.hook.recent)),
     }

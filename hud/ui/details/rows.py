@@ -35,9 +35,7 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case dict():
             return hooks.of_checks(item)
         case Checkpoint():
-            return checkpoints.of_checkpoint(
-                project, item, checkpoints.changes_of(project, item), list_files=True
-            )
+            return checkpoints.of_checkpoint(project, item, checkpoints.changes_of(project, item), alone=True)
         case ChangedFile():
             return checkpoints.of_file(project, item)
         case Entry():

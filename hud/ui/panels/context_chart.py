@@ -45,7 +45,7 @@ class ContextChart(Drawing):
             ]
             for row in reversed(range(self.rows))
         ]
-        outputs = largest(self.snapshot)[:MARKED]
+        outputs = [output for output in largest(self.snapshot) if not _is_a_subagents(output)][:MARKED]
         marks = [(" ", "")] * across
         moments = [(_arrival(output), (str(rank), "warn bold")) for rank, output in enumerate(outputs, 1)]
         moments += [(point.at, ("▼", "accent")) for point in self.curve if point.compaction]
@@ -63,6 +63,11 @@ def _block(filled: float) -> str:
     return figures.BLOCKS[eighths - 1] if eighths > 0 else " "
 
 
+def _is_a_subagents(output: Output) -> bool:
+    """A subagent has a context of its own."""
+    return isinstance(output.source, Call) and bool(output.source.subagent)
+
+
 def _arrival(output: Output) -> float | None:
     if isinstance(output.source, Call):
         return output.source.ended_at
@@ -71,7 +76,7 @@ def _arrival(output: Output) -> float | None:
 
 
 def _legend(outputs: list[Output], width: int) -> list[Line]:
-    outputs = outputs[: max(width // 24, 1)]
+    outputs = outputs[: max(width // 20, 1)]
     parts = []
     for rank, output in enumerate(outputs, 1):
         source = output.source

@@ -15,7 +15,8 @@ class Decisions(Panel[Entry]):
 
     def lead(self, item: Entry, width: int) -> Line:
         mark = ("⊘ denied ", "bad") if item.result == "deny" else ("? asked  ", "warn")
-        subject = text.one_line(item.command or " ".join((item.tool, *item.files)))
+        files = (figures.short_path(file, item.project) for file in item.files)
+        subject = text.one_line(item.command or " ".join((item.tool, *files)))
         right = [(f"{figures.ago(item.time, self.snapshot.now):>3}", "muted")]
         if width >= 70:
             project = figures.project_name(item.project)
@@ -31,7 +32,7 @@ class Rules(Panel[RuleCount]):
         return item.rule
 
     def footnote(self) -> str:
-        return "An ask that you overrode was probably a false alarm."
+        return "An overridden ask was likely a false alarm."
 
     def lead(self, item: RuleCount, width: int) -> Line:
         return [(item.rule, "")]

@@ -25,6 +25,8 @@ class Header(Drawing):
             right = first_that_fits(width - 40, right, joined([tasks, spent], "   "))
             place = joined([name, branch, agent, model], " · ")
             return [spread(place, status, width), self._context(session, right, width)]
+        if width_of(whole := joined([name, branch, agent, model], " · ")) <= room and width >= 70:
+            return [spread(whole, status, width), self._context(session, joined([tasks, spent]), width)]
         short = joined([name, branch], " · ")
         place = first_that_fits(room, joined([name, branch, agent], " · "), short)
         lines = [spread(place, status, width), self._context(session, tasks, width)]

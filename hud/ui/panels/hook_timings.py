@@ -70,7 +70,7 @@ class HookTimings(Panel[HookRow]):
     def cells(self, item: HookRow) -> list[Line]:
         totals, last = item.totals, item.hook.recent[-1] if item.hook.recent else None
         if not totals.runs:
-            return [[] for _ in self.columns]
+            return [[("?", "muted")], *([] for _ in self.columns[1:])]
 
         def time(ms: float | None, estimated: bool = bool(totals.estimates)) -> Line:
             slow = (ms or 0) > self.snapshot.limits.slow_seconds * 1000

@@ -10,7 +10,7 @@ from hud.ui.panel import Column, Panel
 from hud.ui.panels.hook_timings import HookRow, hook_row
 from hud.ui.snapshot import Snapshot
 
-SHOWN = 20
+SHOWN = 12
 
 
 class Output(NamedTuple):

@@ -38,10 +38,10 @@ class Sessions(Panel[SessionRow]):
         name = [(figures.project_name(item.project), "accent bold" if is_shown else "bold")]
         place = [*name, (f" {item.branch or ''}", "muted")]
         if width < 36:
-            return [_MARKS[item.status], *place]
-        alert = [(f"! {text.one_line(item.alert)}  ", "warn")] if item.alert and width >= 100 else []
+            return [_MARKS[item.status], *name]
+        alert = [(f"  ! {text.one_line(item.alert)}", "warn")] if item.alert and width >= 100 else []
         title = (text.one_line(item.title), "muted" if item.status == "ended" else "")
-        return [_MARKS[item.status], *fit(place, min(width // 3, 26)), (" ", ""), *alert, title]
+        return [_MARKS[item.status], *fit(place, min(width // 3, 26)), (" ", ""), title, *alert]
 
     def cells(self, item: SessionRow) -> list[Line]:
         context = text.count(item.context) if item.percent is None else f"{item.percent}%"

@@ -49,7 +49,7 @@ class Tools(Panel[Calls | RunningHook]):
             right = [*flush_right(right, 7), *flush_right(size, 6)]
         if (hook_ms := sum(each.hook_ms for each in item.calls)) >= NOTICEABLE_HOOK_MS:
             figure = figures.duration(hook_ms, any(each.hook_estimated for each in item.calls))
-            right = [(f"+{figure}{' hooks' * (width >= 60)} ", "hook"), *right]
+            right = [(f"hooks {figure} " if width >= 60 else f"+{figure} ", "hook"), *right]
         return spread(call_words(item, width - width_of(right) - 1, _label_width(width)), right, width)
 
 

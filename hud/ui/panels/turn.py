@@ -15,7 +15,8 @@ class TurnBar(Drawing):
         if not (session and session.turn and split and split.total):
             return []
         label = (f"turn {session.turn.number}".ljust(7) + " ", "muted")
-        legend = first_that_fits(width, figures.split_legend(split, True), figures.split_legend(split, False))
+        forms = (True, "  "), (False, "  "), (False, " ")
+        legend = first_that_fits(width, *(figures.split_legend(split, *form) for form in forms))
         if width >= WIDE - 2:  # the legend's room is fixed, so that the bar's end keeps still
             return [spread([label, *_bar(split, width - len(label[0]) - 58)], legend, width)]
         return [legend] if self.compact else [[label, *_bar(split, width - len(label[0]))], legend]

@@ -7,9 +7,9 @@ from hud.base.text import one_line, plural
 from hud.history.timeline import CallRow, Page, Row, TurnRow
 from hud.state import spans
 from hud.state.hook_runs import short_name
-from hud.state.model import Turn
+from hud.state.model import HookRun, Turn
 from hud.ui import figures
-from hud.ui.lines import Line, fit, flush_right, joined, spread, width_of
+from hud.ui.lines import Line, Span, fit, flush_right, joined, spread, width_of
 from hud.ui.panel import Panel
 from hud.ui.panels.tools import Calls, call_words
 
@@ -18,6 +18,7 @@ Stretch = tuple[str, float, float]  # a key of `_LOOKS`, from, until
 _LOOKS = {share: (glyph, style) for share, (_, glyph, style) in figures.SHARES.items()}
 _LOOKS["subagent"] = ("╌", "size")
 _TIME = 7
+_STOPS = ("Stop", "StopFailure", "Interrupt", "AfterAgent")
 
 
 class Window(Sequence[Row | None]):
@@ -57,7 +58,7 @@ class Waterfall(Panel[Row | None]):
         if isinstance(item, CallRow):
             turn, stretches, time = item.turn, _of_call(item, now), figures.call_time(item.call, now)
         else:
-            turn, stretches, time = item, _of_edge(item), ("", "")
+            turn, stretches, time = item, _of_edge(item), _edge_time(item)
         room = width - across - 2 - max(width_of([time]), _TIME)
         words = (
             call_words(Calls([item.call], bool(item.call.subagent)), room, 5)
@@ -89,31 +90,35 @@ class Waterfall(Panel[Row | None]):
 
 def _edge_words(row: TurnRow) -> Line:
     word = "prompt" if row.part == "start" else row.turn.outcome or "working"
-    runs = [run for run in row.runs if (run.at <= _first_half_ends(row)) == (row.part == "start")]
-    names = list(dict.fromkeys(short_name(run.command) for run in runs))
+    names = list(dict.fromkeys(short_name(run.command) for run in _edge_runs(row)))
     hooks = ", ".join(names) if len(names) < 3 else plural(len(names), "hook")
     return [("◆ ", "faint"), (f"{word} ", "muted"), (hooks, "hook")]
 
 
-def _first_half_ends(row: TurnRow) -> float:
-    """The hooks that ended by then held up the prompt; later ones, the stop."""
-    return max((run.at for run in row.runs if not run.event.endswith(("Stop", "AfterAgent"))), default=0)
+def _edge_runs(row: TurnRow) -> list[HookRun]:
+    """The hooks that held up the prompt, or those that held up the stop."""
+    return [run for run in row.runs if run.event.endswith(_STOPS) == (row.part == "end")]
+
+
+def _edge_time(row: TurnRow) -> Span:
+    timed = [run for run in _edge_runs(row) if run.duration_ms is not None]
+    slowest = max(timed, key=lambda run: run.duration_ms or 0, default=None)
+    return figures.duration(slowest.duration_ms, slowest.estimated) if slowest else "", "hook"
 
 
 def _of_edge(row: TurnRow) -> Iterator[Stretch]:
     turn = row.turn
     if row.part == "end":
         yield "rest", row.calls_until, turn.ended_at or turn.started_at + row.split.total
-    for run in row.runs:
-        if (run.at <= _first_half_ends(row)) == (row.part == "start"):
-            yield "hooks", spans.run_span(run).start, run.at
+    for run in _edge_runs(row):
+        yield "hooks", spans.run_span(run).start, run.at
 
 
 def _of_call(row: CallRow, now: float) -> Iterator[Stretch]:
     """Later stretches are drawn over earlier ones."""
     call = row.call
     if row.model_since is not None and call.started_at is not None:
-        yield "rest", row.model_since, call.started_at
+        yield "rest", row.model_since, call.ran_from or call.started_at
     if call.spawned and call.started_at is not None:
         yield "subagent", call.started_at, call.ended_at or now
     for span in (*map(spans.run_span, row.runs), *spans.call_spans(call)):

@@ -88,4 +88,4 @@ def _compare(choice: Choice, _: History) -> tuple[list[ChangedFile] | None, Shee
         return None, details.of_file(project, file)
     changes = details.changes_of(project, checkpoint)
     files = [ChangedFile(checkpoint, change) for change in changes]
-    return files, details.of_checkpoint(project, checkpoint, changes, list_files=False)
+    return files, details.of_checkpoint(project, checkpoint, changes, alone=False)

@@ -22,7 +22,7 @@ KEYS = {
         "t": "next theme",
         "q": "quit",
     },
-    "On a checkpoint or a file": {"u": "undo its changes", "r": "restore it; both ask first"},
+    "On a checkpoint or a file": {"u": "undo: go back to before it", "r": "restore it; both ask first"},
     "Timeline": {
         "/": "search; also tool:NAME file:PATH is:failed",
         "f": "failures, denials, all",
@@ -42,9 +42,9 @@ class HelpPage(View):
             for key, words in keys.items():
                 sheet.line([(key.ljust(9), "accent"), (words, "")], 9)
         sheet.heading("Marks")
-        sheet.line(
-            joined([[(mark, style), (f" {word}", "")] for word, (mark, style) in figures.CALL_MARKS.items()])
-        )
+        marks = [[(mark, style), (f" {word:11}", "")] for word, (mark, style) in figures.CALL_MARKS.items()]
+        sheet.line(joined(marks[:3], " "))
+        sheet.line(joined(marks[3:], " "))
         sheet.line(joined([[(f"{glyph} {word}", style)] for word, glyph, style in figures.SHARES.values()]))
         sheet.line([("~", "accent"), (" an estimate  ", ""), ("+1.2s", "hook"), (" a call's hooks", "")])
         sheet.blank()

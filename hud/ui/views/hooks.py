@@ -31,7 +31,9 @@ class EveryHook(HookTimings):
     def collect(self, snapshot: Snapshot) -> list[HookRow]:
         rows, unseen = super().collect(snapshot), dict[str, Hook]()
         for each in snapshot.session.configured if snapshot.session else ():
-            if own := own_hooks.name_of(each.command):
+            if (own := own_hooks.name_of(each.command)) in own_hooks.SCRIPTS:
+                continue  # they run all the time and report no time
+            if own:
                 hook = Hook(own, each.event, own, each.source, own=True)
             else:
                 hook = Hook(

@@ -1,0 +1,127 @@
+"""The HUD on a pseudo-terminal, beside the bare app."""
+
+import json
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from unittest import mock
+
+from hud.base import own_hooks, paths
+from hud.feed.ingest import ingest_pending
+from scripts.bench import workload
+from scripts.bench.measure import Row, interleaved, scratch_environment
+from scripts.bench.terminal import Terminal
+
+BARE = "bare app"
+HUD = [sys.executable, "-m", "hud"]
+
+Environment = dict[str, str]
+
+
+def measure(scratch: Path, quick: bool) -> Iterator[Row]:
+    os.mkfifo(fifo := scratch / "fifo")
+    sizes = (100, 1000, 10_000) if quick else (100, 10_000, 100_000)
+    fresh, short, long = (_with_history(scratch, events) for events in sizes)
+    bare = partial(
+        Terminal, [sys.executable, str(Path(__file__).with_name("bare_app.py")), str(fifo)], fresh, scratch
+    )
+
+    def hud(env: Environment) -> Terminal:
+        return Terminal(HUD, env, scratch)
+
+    baseline, small, full = interleaved(
+        3 if quick else 15,
+        partial(_paint, bare, "ready"),
+        partial(_paint, partial(hud, fresh), "Checkpoints"),
+        partial(_paint, partial(hud, long), "Checkpoints"),
+    )
+    yield Row("First paint", small, BARE, baseline, 1.5)
+    yield Row(f"First paint, session of {sizes[2]:,} events", full, BARE, baseline, 1.5)
+
+    with bare() as theirs, hud(fresh) as ours:
+        theirs.wait_for("ready")
+        ours.wait_for("Checkpoints")
+        ours.settle(2)
+        late, baseline = _latencies(ours, theirs, fresh, scratch, 30 if quick else 200)
+        yield Row("Hook start to the row on screen, p95", late, BARE, baseline, 2)
+        yield Row("Memory", ours.megabytes, BARE, theirs.megabytes, 2, "MB")
+        _fire(fresh, scratch, {"hook_event_name": "Stop"})
+        ours.settle(3)
+        seconds, before = 10 if quick else 120, (ours.cpu_seconds, theirs.cpu_seconds)
+        ours.settle(seconds)
+        used = [
+            (each.cpu_seconds - earlier) / seconds * 100
+            for each, earlier in zip((ours, theirs), before, strict=True)
+        ]
+        yield Row("Idle CPU", used[0], BARE, used[1], 2, "%")
+
+    smaller, larger = (_browse(hud(env)) for env in (short, long))
+    for what, figure in larger.items():
+        unit, target = ("MB", 1.2) if what.startswith("Memory") else ("ms", None)
+        yield Row(f"{what}, {sizes[2]:,} events", figure, f"{sizes[1]:,} events", smaller[what], target, unit)
+
+
+def _with_history(scratch: Path, events: int) -> Environment:
+    env = scratch_environment(scratch / f"home-{events}")
+    with mock.patch.dict(os.environ, env, clear=True):
+        workload.fill_spool(workload.payloads("bench", scratch, events))
+        ingest_pending()
+    return env
+
+
+def _paint(start: Callable[[], Terminal], text: str) -> None:
+    with start() as terminal:
+        terminal.wait_for(text)
+
+
+def _fire(env: Environment, project: Path, fields: dict[str, object]) -> subprocess.Popen[bytes]:
+    payload = {"session_id": "bench", "cwd": str(project), **fields}
+    return _hook(
+        own_hooks.command(paths.packaged_hooks(), "claude", "capture-event"), env, json.dumps(payload)
+    )
+
+
+def _hook(command: str, env: Environment, payload: str) -> subprocess.Popen[bytes]:
+    hook = subprocess.Popen(["sh", "-c", command], stdin=subprocess.PIPE, env=env)
+    assert hook.stdin
+    hook.stdin.write(payload.encode())
+    hook.stdin.close()
+    return hook
+
+
+def _latencies(ours: Terminal, theirs: Terminal, env: Environment, project: Path, rounds: int) -> list[float]:
+    times: dict[Terminal, list[float]] = {ours: [], theirs: []}
+    pauses = random.Random(1)
+    for number in range(rounds):
+        word = f"mark{number}x"
+        call: dict[str, object] = {"tool_name": "Bash", "tool_input": {"command": word}, "tool_use_id": word}
+        for terminal, fire in (
+            (ours, partial(_fire, env, project, call | {"hook_event_name": "PreToolUse"})),
+            (theirs, partial(_hook, f"cat >{shlex.quote(str(project))}/fifo", env, word)),
+        ):
+            ours.settle(pauses.uniform(0.08, 0.12))  # so that no event keeps step with the frames
+            started = time.perf_counter()
+            with fire():
+                terminal.wait_for(word)
+                times[terminal].append((time.perf_counter() - started) * 1000)
+        _fire(env, project, call | {"hook_event_name": "PostToolUse", "duration_ms": 1}).wait()
+    return [statistics.quantiles(series, n=20)[-1] for series in times.values()]
+
+
+def _browse(terminal: Terminal) -> dict[str, float]:
+    with terminal:
+        terminal.wait_for("Checkpoints")
+        terminal.settle(2)
+        return {
+            "Opening the timeline": terminal.answer_ms("2", "Carry on with step"),
+            "Scrolling to its start": terminal.answer_ms("\x1b[H", "Carry on with step 0"),
+            "Searching it": terminal.answer_ms("/\x1b[200~-k step_29\x1b[201~\r", "pytest -q -k step_29"),
+            "Memory after that": terminal.megabytes,
+        }

@@ -1,0 +1,74 @@
+"""`hud`, `hud demo` and `hud replay`, as a user runs them."""
+
+import os
+import re
+import sys
+
+import pytest
+
+from tests.driver.fixtures import short_path, tmux  # noqa: F401
+from tests.support import hud, wait_until
+
+HUD = [sys.executable, "-m", "hud"]
+
+
+def files_in(folder):
+    return sorted(path.relative_to(folder) for path in folder.rglob("*"))
+
+
+def test_without_a_terminal_the_demo_prints_its_report_and_leaves_nothing(home, tmp_path):
+    before = files_in(home)
+    theirs = {
+        "HUD_DIR": str(home / "state"),
+        "CLAUDE_CONFIG_DIR": str(home / "claude"),
+        "TMPDIR": str(tmp_path),
+    }
+    done = hud("demo", env=os.environ | theirs)
+    assert done.returncode == 0, done.stderr
+    for row in (
+        r"denied .* Read +\.env",
+        r"failed .* Bash +python -m unittest",
+        r"format\.sh .* ~\d",
+        "tests passed",
+    ):
+        assert re.search(row, done.stdout), done.stdout
+    assert "secret-scan.sh can't start" in done.stdout
+    assert files_in(home) == before
+    assert files_in(tmp_path) == []
+
+
+@pytest.mark.needs("tmux")
+def test_the_demo_opens_no_pane_and_cleans_up_when_it_is_left_early(tmux, tmp_path):  # noqa: F811
+    pane = tmux.open(["env", f"TMPDIR={tmp_path}", *HUD, "demo"], tmp_path)
+    tmux.wait_for(pane, "Demo", "shop-api", "auth/session.py", "format.sh", "session start")
+    assert tmux.panes() == [pane]
+    tmux("send-keys", "-t", pane, "q")
+    tmux.wait_for(pane, "client exited: 0")
+    wait_until(lambda: files_in(tmp_path) == [])
+
+
+@pytest.mark.needs("tmux")
+@pytest.mark.parametrize("command", [[], ["--session", "sess"], ["replay", "sess", "--speed", "1000"]])
+def test_a_recorded_session_is_shown(tmux, claude, project, command):  # noqa: F811
+    claude.prompt()
+    claude.call("echo recorded")
+    pane = tmux.open([*HUD, *command], project)
+    tmux.wait_for(pane, "echo recorded", "Hook timings")
+    tmux("send-keys", "-t", pane, "C-c")
+    tmux.wait_for(pane, "client exited: 0")
+
+
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        ([], "needs a terminal"),
+        (["--session", "nope"], "no session matches"),
+        (["replay"], "no session has been recorded"),
+        (["replay", "--speed", "nan"], "above 0"),
+    ],
+)
+def test_what_cannot_be_shown_is_explained(command, complaint):
+    done = hud(*command)
+    assert done.returncode != 0
+    assert complaint in done.stderr
+    assert "Traceback" not in done.stderr
