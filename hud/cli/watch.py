@@ -7,6 +7,12 @@ examples:
 """
 
 import argparse
+import select
+import sys
+
+from hud.base.errors import HudError
+from hud.base.liveness import is_alive
+from hud.base.text import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +21,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hud.ui import show
+    from hud.ui import has_terminal, show
 
-    return show(session=args.session, pid=args.pid)
+    if args.pid is None or not has_terminal():
+        return show(args.session, args.pid)
+    try:
+        status = show(args.session, args.pid)
+    except (HudError, OSError) as error:
+        print(f"hud: {one_line(str(error))}", file=sys.stderr)
+        status = 1
+    if status:
+        _stay_in_sight(args.pid)
+    return status
+
+
+def _stay_in_sight(agent: int) -> None:
+    """A pane goes when we do, and would take the error with it."""
+    print("\nPress Enter to close this pane.", file=sys.stderr)
+    while agent > 0 and is_alive(agent) and not select.select([sys.stdin], [], [], 1)[0]:
+        pass

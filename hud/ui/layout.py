@@ -16,14 +16,18 @@ def halves(region: Region, left_share: float) -> tuple[Region, Region]:
     return left, right.shrink((0, 0, 0, 1))
 
 
-def stack(
-    panels: Sequence[Panel[Any]], region: Region, main: Panel[Any], gaps: bool = True
-) -> list[Placement]:
+def above(upper: Panel[Any], lower: Panel[Any], region: Region, share: float) -> list[Placement]:
+    """The upper one gets the rows that it wants, up to that share."""
+    top, rest = region.split_horizontal(min(upper.height_wanted(region.width), int(region.height * share)))
+    return [(upper, top), (lower, rest.shrink((rest.height > 4, 0, 0, 0)))]
+
+
+def stack(panels: Sequence[Panel[Any]], region: Region, main: Panel[Any]) -> list[Placement]:
     """One above the other. `main` gets what is left over, so the rest stay put while it grows.
 
     Where rows are short, each panel gets its heading and a row, and the others then take turns with `main`.
     """
-    gap = int(gaps and region.height >= 7 * len(panels))
+    gap = int(region.height >= 7 * len(panels))
     spare = region.height - gap * (len(panels) - 1)
     wanted = {
         panel: region.height if panel is main else panel.height_wanted(region.width) for panel in panels

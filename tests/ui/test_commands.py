@@ -2,12 +2,13 @@
 
 import os
 import re
+import subprocess
 import sys
 
 import pytest
 
 from tests.driver.fixtures import short_path, tmux  # noqa: F401
-from tests.support import hud, wait_until
+from tests.support import hud, wait_until, write_config
 
 HUD = [sys.executable, "-m", "hud"]
 
@@ -56,6 +57,15 @@ def test_a_recorded_session_is_shown(tmux, claude, project, command):  # noqa: F
     tmux.wait_for(pane, "echo recorded", "Hook timings")
     tmux("send-keys", "-t", pane, "C-c")
     tmux.wait_for(pane, "client exited: 0")
+
+
+@pytest.mark.needs("tmux")
+def test_a_pane_that_cannot_start_shows_why_until_its_agent_goes(tmux, project):  # noqa: F811
+    write_config('[ui]\ntheme = "pink"\n')
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
+        pane = tmux.open([*HUD, "--pid", str(agent.pid)], project)
+        assert "client exited" not in tmux.wait_for(pane, "config.toml", "theme", "light", "Press Enter")
+    tmux.wait_for(pane, "client exited: 1")
 
 
 @pytest.mark.parametrize(

@@ -43,10 +43,12 @@ class Tools(Panel[Calls | RunningHook]):
             return spread(left, [("~" * item.estimated + figures.timer(item.since, now), "hook")], width)
         call = item.calls[0]
         right = [figures.call_time(call, now) if len(item.calls) == 1 else _total_time(item.calls)]
+        if width >= 60:
+            right = flush_right(right, 6)
         if width >= 70:
             sizes = [each.output_chars for each in item.calls if each.output_chars is not None]
             size = [(text.count(sum(sizes)), "muted")] if sizes else []
-            right = [*flush_right(right, 7), *flush_right(size, 6)]
+            right = [*right, *flush_right(size, 6)]
         if (hook_ms := sum(each.hook_ms for each in item.calls)) >= NOTICEABLE_HOOK_MS:
             figure = figures.duration(hook_ms, any(each.hook_estimated for each in item.calls))
             right = [(f"hooks {figure} " if width >= 60 else f"+{figure} ", "hook"), *right]

@@ -76,10 +76,7 @@ class HooksTab(View):
             return [(self._list, left), (self._about, right)]
         if region.height < 14 or not self._list.items:
             return [(self._list, region)]
-        above, below = region.split_horizontal(
-            min(self._list.height_wanted(region.width), region.height * 2 // 5)
-        )
-        return [(self._list, above), (self._about, below.shrink((1, 0, 0, 0)))]
+        return layout.above(self._list, self._about, region, 0.4)
 
     def _learn_week(self, week: list[HookCost]) -> None:
         self._week = week

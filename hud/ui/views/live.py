@@ -66,11 +66,8 @@ class LiveTab(View):
         if not wide:
             return placed + layout.stack(self._four, region, tools)
         left, right = layout.halves(region, 0.5)
-        return (
-            placed
-            + layout.stack([tools, checkpoints], left, tools)
-            + layout.stack([hooks, outputs], right, outputs)
-        )
+        placed += layout.stack([tools, checkpoints], left, tools)
+        return placed + layout.above(hooks, outputs, right, 0.6)
 
     def _advice(self, history: "History") -> "Sheet":
         from hud.ui.details.welcome import welcome

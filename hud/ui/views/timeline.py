@@ -10,7 +10,7 @@ from hud.base.text import plural
 from hud.history.store import EVERY_CALL, CallFilter, History
 from hud.history.timeline import CallRow, Page, Timeline
 from hud.state.model import Response, Session
-from hud.ui import search
+from hud.ui import layout, search
 from hud.ui.board import Placement
 from hud.ui.lines import joined
 from hud.ui.panels.context_chart import ContextChart
@@ -75,8 +75,7 @@ class TimelineTab(View):
         if region.height < 16:
             return [(self._list, region)]
         self._chart.rows = 4 if region.height >= 28 else 2
-        chart, rest = region.split_horizontal(self._chart.height_wanted(region.width))
-        return [(self._chart, chart), (self._list, rest.shrink((1, 0, 0, 0)))]
+        return layout.above(self._chart, self._list, region, 0.5)
 
     @property
     def _only(self) -> CallFilter:
