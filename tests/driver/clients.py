@@ -140,7 +140,7 @@ class Agent:
         self.terminal.wait_for(self.pane, text, timeout=timeout)
 
     def press(self, *keys):
-        self.tmux("send-keys", "-t", self.pane, *keys)
+        self.terminal.press(self.pane, *keys)
 
     def submit(self, text):
         tail = text.split()[-1][-20:]

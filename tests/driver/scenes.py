@@ -1,5 +1,6 @@
 """One turn of a real client, with a call that works and one that fails, and what the HUD makes of it."""
 
+import re
 import sys
 
 from tests.driver.clients import AGENTS
@@ -22,8 +23,8 @@ def commands(name):
     return f"touch by-{name}", f"ls no-{name}"
 
 
-def client(name, folder, install=True, **options):
-    script = {
+def client(name, folder, install=True, script=None, **options):
+    script = script or {
         "first job": [*(shell_call(name, command) for command in commands(name)), "First one done."],
         "second job": [shell_call(name, "echo afresh"), "Second one done."],
     }
@@ -39,15 +40,29 @@ def hud_run(agent):
     return [sys.executable, "-m", "hud", "run", agent.name]
 
 
-def first_job(agent):
+def ask(agent, prompt, answer):
     agent.wait_for(agent.ready)
-    agent.submit("first job")
-    agent.wait_for("First one done.")
+    agent.submit(prompt)
+    agent.wait_for(answer)
+
+
+def first_job(agent):
+    ask(agent, "first job", "First one done.")
 
 
 def hud_pane(agent):
     [pane] = wait_until(lambda: agent.terminal.beside(agent.pane), timeout=90)
     return pane
+
+
+def panel(screen, title):
+    """The rows under that title in a side pane."""
+    _, *pieces = re.split(rf"(?m)^ *({'|'.join(PANELS)}) .*─.*$", screen)
+    return dict(zip(pieces[::2], pieces[1::2], strict=True)).get(title, "")
+
+
+def wait_for_panel(agent, pane, title, *texts):
+    agent.terminal.wait_until(pane, lambda screen: all(text in panel(screen, title) for text in texts))
 
 
 def report(agent):
@@ -59,17 +74,18 @@ def calls(agent):
 
 
 def assert_shows_first_job(agent, pane):
-    """Return the screen once it shows each call once in Tools, with the right mark."""
+    """Return the screen once all four panels have that turn's data, each call once and rightly marked."""
     good, bad = commands(agent.name)
 
-    def is_right():
-        rows = agent.terminal.screen(pane).partition("Hook timings")[0].splitlines()
-        marks = [
-            [mark for row in rows if text in row for mark in "✓✗" if mark in row] for text in (good, bad)
-        ]
-        return marks == [["✓"], ["✗"]]
+    def marks(screen, command):
+        rows = panel(screen, "Tools").splitlines()
+        return [mark for row in rows if command in row for mark in "✓✗▶?" if mark in row]
 
-    agent.terminal.wait_for(pane, *PANELS, good, bad)
-    wait_until(is_right, timeout=60)
+    agent.terminal.wait_until(
+        pane, lambda screen: (marks(screen, good), marks(screen, bad)) == (["✓"], ["✗"])
+    )
+    wait_for_panel(agent, pane, "Hook timings", "create-checkpoint")
+    wait_for_panel(agent, pane, "Output sizes", bad)
+    wait_for_panel(agent, pane, "Checkpoints", "first job")
     assert calls(agent) == [(good, "ok"), (bad, "failed")]
-    return agent.terminal.screen(pane)
+    return agent.terminal.wait_for(pane, "IDLE", agent.name)

@@ -38,19 +38,24 @@ class Tmux:
         """The other panes of that pane's window."""
         return [each for each in self("list-panes", "-t", pane, "-F", "#{pane_id}").split() if each != pane]
 
-    def screen(self, pane):
-        return self("capture-pane", "-p", "-t", pane)
+    def screen(self, pane, colours=False):
+        return self("capture-pane", "-p", *["-e"] * colours, "-t", pane)
+
+    def press(self, pane, *keys):
+        self("send-keys", "-t", pane, *keys)
+
+    def wait_until(self, pane, is_right, timeout=90, wanted="what was expected"):
+        """Return the screen once `is_right` says so of it."""
+        deadline = time.monotonic() + timeout
+        while not is_right(screen := self.screen(pane)):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{wanted} did not appear on:\n{screen}")
+            time.sleep(0.1)
+        return screen
 
     def wait_for(self, pane, *texts, timeout=90):
         """Return the screen once it shows all these texts."""
-        deadline = time.monotonic() + timeout
-        while True:
-            screen = self.screen(pane)
-            if not (missing := [text for text in texts if text not in screen]):
-                return screen
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"{missing} did not appear on:\n{screen}")
-            time.sleep(0.1)
+        return self.wait_until(pane, lambda screen: all(text in screen for text in texts), timeout, texts)
 
     def close(self):
         if os.path.exists(self.socket):

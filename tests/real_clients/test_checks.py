@@ -2,18 +2,22 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.driver import scenes
 from tests.driver.clients import AGENTS
+from tests.install.helpers import write
 from tests.support import CLIENTS, hud, hud_json
 
 GOOD = 'def greet(name):\n    return "Hello " + name\n'
 BROKEN = GOOD.replace("+ name", "+ nmae")
 FIXED = GOOD.replace('"Hello " + name', 'f"Hello {name}"')
 FINDING = "app.py:2:23: Undefined name `nmae` [F821]"
+COLOURS = {"failed": "\x1b[31m", "passed": "\x1b[32m"}  # the terminal's red and green
 FILES = {
     "pyproject.toml": '[tool.ruff]\nlint.select = ["F"]\n[tool.pytest.ini_options]\n',
     "test_app.py": 'from app import greet\n\ndef test_greets():\n    assert greet("you") == "Hello you"\n',
@@ -57,30 +61,42 @@ def checks_without_alarm(agent):
     return {check["check"]: "stale" if check["stale"] else check["status"] for check in report["checks"]}
 
 
-@pytest.mark.needs("claude")
-def test_claude_hears_of_a_mistake_fixes_it_and_last_good_returns_to_the_fix(tmp_path):
+@pytest.mark.needs("claude", "tmux")
+@pytest.mark.timeout(600)
+def test_claude_hears_of_a_mistake_the_hud_turns_red_then_green_and_last_good_returns(short_path):
     read = [{"name": "Read", "input": {"file_path": "@PROJECT@/app.py"}}]
     script = {
         "first: break it": [read, edit("Edit", GOOD, BROKEN), "Edited."],
         "second: mend it": [read, edit("Edit", BROKEN, FIXED), "Mended."],
         "third: spoil it": [read, edit("Edit", "Hello", "Bye"), "Spoilt."],
     }
-    with client("claude", tmp_path, script) as agent:
-        agent.run("first: break it")
+    with client("claude", short_path, script) as agent:
+        write(agent.home / ".config/hud/config.toml", '[ui]\ntheme = "terminal"\n')
+        agent.start_terminal()
+        pane = scenes.hud_pane(agent)
+        scenes.wait_for_panel(agent, pane, "Checkpoints", "session start")
+
+        def turn(prompt, answer, mark, **shown):
+            scenes.ask(agent, prompt, answer)
+            row = re.compile(f"{prompt}.*{mark}")
+            agent.terminal.wait_until(pane, lambda screen: row.search(scenes.panel(screen, "Checkpoints")))
+            words = [f"{check} {status}" for check, status in shown.items()]
+            agent.terminal.wait_for(pane, "IDLE", *words)
+            coloured = agent.terminal.screen(pane, colours=True)
+            assert all(f"{check}{COLOURS[status]} {status}" in coloured for check, status in shown.items())
+            assert checks_without_alarm(agent) == shown | {"types": "skipped"}
+
+        turn("first: break it", "Edited.", "✗", lint="failed", tests="failed")
         sent = sent_to_model(agent)
         assert FINDING in sent
         assert "has been updated" in sent
         assert sent.count("The test suite failed (pytest; 1 failed)") in (1, 2)  # Claude may quote it twice
-        assert checks_without_alarm(agent) == {"lint": "failed", "types": "skipped", "tests": "failed"}
 
-        agent.run("second: mend it", "--continue")
-        assert checks_without_alarm(agent) == {"lint": "passed", "types": "skipped", "tests": "passed"}
-
+        turn("second: mend it", "Mended.", "✓", lint="passed", tests="passed")
         doctor = hud("doctor", env=agent.env, cwd=agent.project)
         assert doctor.returncode == 0, doctor.stdout
 
-        agent.run("third: spoil it", "--continue")
-        assert checks_without_alarm(agent)["tests"] == "failed"
+        turn("third: spoil it", "Spoilt.", "✗", lint="passed", tests="failed")
         done = hud("checkpoint", "restore", "last-good", "--yes", env=agent.env, cwd=agent.project)
         assert done.returncode == 0, done.stderr
         assert (agent.project / "app.py").read_text() == FIXED

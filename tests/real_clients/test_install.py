@@ -2,25 +2,22 @@
 
 import json
 import os
+import shutil
 import sys
 
 import pytest
 
+from tests.driver import scenes
 from tests.driver.clients import AGENTS, Claude, command_hook
 from tests.install.helpers import succeed, write
 from tests.support import CLIENTS, ROOT, hud_json
 
-SHELL_CALLS = {
-    "claude": {"name": "Bash", "input": {"command": "echo seen"}},
-    "gemini": {"name": "run_shell_command", "input": {"command": "echo seen"}},
-    "codex": {"name": "exec_command", "input": {"cmd": "echo seen"}},
-}
 MODEL = {"codex": ("-m", "gpt-5.5")}
 EACH_CLIENT = [pytest.param(name, marks=pytest.mark.needs(name)) for name in AGENTS]
 
 
 def client(name, tmp_path, **options):
-    script = {"say seen": [[SHELL_CALLS[name]], "Finished."] * 2}
+    script = {"say seen": [scenes.shell_call(name, "echo seen"), "Finished."] * 2}
     return AGENTS[name](CLIENTS, tmp_path / "work", script, capture=False, **options)
 
 
@@ -57,6 +54,47 @@ def test_a_call_shows_once(name, scopes, tmp_path):
         for scope in scopes:
             hud(agent, "install", "--agent", name, "--scope", scope, "--with", "guard,checks")
         assert_seen_once(agent)
+
+
+@pytest.mark.parametrize("name", EACH_CLIENT)
+@pytest.mark.parametrize("gone", ["python", "scripts"])
+def test_calls_run_after_a_cd_and_with_hud_removed(name, gone, tmp_path):
+    calls = [scenes.shell_call(name, command) for command in ("mkdir sub && cd sub", "touch @WORK@/ran")]
+    script = {"say seen": [*calls, "Finished."]}
+    with AGENTS[name](CLIENTS, tmp_path / "work", script, capture=False) as agent:
+        hud(agent, "install", "--agent", name, "--with", "guard,checks")
+        scripts = agent.home / ".local/share/hud/hooks"
+        if gone == "python":
+            write(scripts / "python", f"{tmp_path}/removed-venv/bin/python\n")
+        else:
+            shutil.rmtree(scripts)
+        run_once(agent)
+        assert (agent.work / "ran").exists()
+        if gone == "python":
+            report = hud_json("report", env=agent.env, cwd=agent.project)
+            assert [call["status"] for call in report["tools"]] == ["ok", "ok"]
+            assert [hook["command"] for hook in report["hooks"] if hook["failures"]] == ["guard"]
+            assert any("guard" in alert["text"] for alert in report["alerts"])
+
+
+@pytest.mark.needs("tmux")
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        pytest.param("gemini", "/permissions", marks=pytest.mark.needs("gemini")),
+        pytest.param("codex", "/hooks", marks=pytest.mark.needs("codex")),
+    ],
+)
+def test_hooks_that_are_not_trusted_are_explained_and_stay_so(name, step, short_path):
+    with client(name, short_path) as agent:
+        agent.trust_args = ()
+        if name == "gemini":
+            write(agent.home / ".gemini/trustedFolders.json", {str(agent.project): "DO_NOT_TRUST"})
+        assert step in hud(agent, "install", "--agent", name)
+        agent.run("say seen", *MODEL.get(name, ()))
+        assert hud_json("sessions", env=agent.env, cwd=agent.project) == []
+        agent.start_terminal(through=[sys.executable, "-m", "hud"])
+        agent.wait_for(step)
 
 
 @pytest.mark.needs("codex", "tmux")

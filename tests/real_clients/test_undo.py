@@ -1,0 +1,45 @@
+"""Undoing a real Claude Code turn from the HUD."""
+
+import pytest
+
+from tests.checkpoints.support import picture, write
+from tests.driver import scenes
+from tests.support import git
+
+pytestmark = [pytest.mark.needs("claude", "tmux"), pytest.mark.timeout(600)]
+
+STAGED, UNSTAGED = "# Demo\nstaged\n", "# Demo\nstaged\nnot staged\n"
+WRECK = "rm -r app.py notes && echo rewritten > README.md && chmod 644 run.sh && echo junk > junk.txt"
+
+
+def test_a_turn_that_wrecks_files_through_bash_is_undone_and_staging_survives(short_path):
+    script = {"tidy up": [scenes.shell_call("claude", WRECK), "All tidy."]}
+    with scenes.client("claude", short_path, script=script) as agent:
+        project, terminal = agent.project, agent.terminal
+        write(project, "README.md", STAGED)
+        git(project, "add", "README.md")
+        write(project, "README.md", UNSTAGED)
+        write(project, "notes/never committed.txt", b"one\r\ntwo\n", 0o600)
+        write(project, "run.sh", "#!/bin/sh\n", 0o755)
+        before = picture(project)
+
+        agent.start_terminal()
+        pane = scenes.hud_pane(agent)
+        scenes.wait_for_panel(agent, pane, "Checkpoints", "session start")
+        scenes.ask(agent, "tidy up", "All tidy.")
+        scenes.wait_for_panel(agent, pane, "Checkpoints", "tidy up")
+        wrecked, repository = picture(project), picture(project, git_files=True)
+        assert sorted(wrecked) == ["README.md", "junk.txt", "run.sh"]
+
+        terminal.press(pane, "4")
+        terminal.wait_for(pane, "changed by the agent", "junk.txt", "+rewritten")
+        terminal.press(pane, "u")
+        terminal.wait_for(pane, "y/n", "remove     junk.txt", "create     app.py", "overwrite  README.md")
+        assert picture(project) == wrecked
+        terminal.press(pane, "y")
+        terminal.wait_for(pane, "Restored checkpoint", "To undo")
+
+        assert picture(project) == before
+        assert picture(project, git_files=True) == repository
+        assert git(project, "status", "--porcelain", "README.md") == "MM README.md\n"
+        assert git(project, "show", ":README.md") == STAGED
