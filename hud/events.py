@@ -142,10 +142,18 @@ class ConfiguredHook(msgspec.Struct, frozen=True, omit_defaults=True):
     background: bool = False  # the client doesn't wait for it
     scope: str = ""  # user, project, local, managed, plugin or extension
     novelty: Literal["", "new", "changed"] = ""  # a project hook, against when it was last seen
+    obstacle: str = ""  # why its script can't start, and the fix
 
 
 class HooksConfigured(Event):
     hooks: tuple[ConfiguredHook, ...] = ()
+    folder: str = ""  # where the client started
+
+
+class HooksPassed(Event):
+    """The client has gone on, so the hooks of this event are over."""
+
+    event: str = ""
 
 
 class HookStarted(Event):
@@ -157,7 +165,7 @@ class HookStarted(Event):
 class HookRan(Event):
     """One run, ending at `at`. Several sources may each tell of the same run."""
 
-    command: str = ""  # one of ours goes by its name
+    command: str = ""  # one of ours goes by its name; empty where the record doesn't say which hook
     event: str = ""
     source: HookSource = "self"
     call: str = ""
@@ -166,6 +174,7 @@ class HookRan(Event):
     exit_code: int | None = None
     output_chars: int | None = None  # all that it wrote
     injected_chars: int = 0  # what it meant for the model
+    size_estimated: bool = False
     delivered_chars: int | None = None  # what the model got of that
     cut: bool = False
     voided: bool = False  # other text on stdout made the client ignore its JSON
@@ -246,6 +255,7 @@ AnyEvent = (
     | TasksChanged
     | UsageReported
     | HooksConfigured
+    | HooksPassed
     | HookStarted
     | HookRan
     | HookTextDelivered

@@ -22,14 +22,23 @@ _LISTS = ("todos", "plan", "questions")
 Kind = TypeVar("Kind", bound=ToolEvent)
 
 
-class Tools(NamedTuple):
+class Tools:
     """One client's tools."""
 
-    request: Callable[[str, object], ToolRequest]
-    labels: Mapping[str, str]
-    mcp_separator: str
+    def __init__(
+        self, request: Callable[[str, object], ToolRequest], labels: Mapping[str, str], mcp_separator: str
+    ) -> None:
+        self.request, self.labels, self.mcp_separator = request, labels, mcp_separator
+        self._latest: tuple[object, ToolUse] | None = None
 
     def use(self, name: str, tool_input: object, cwd: str) -> "ToolUse":
+        """Each event of a call repeats its input, so the latest wording is kept."""
+        call, latest = (name, tool_input, cwd), self._latest
+        if latest is None or latest[0] != call:
+            latest = self._latest = call, self._word(*call)
+        return latest[1]
+
+    def _word(self, name: str, tool_input: object, cwd: str) -> "ToolUse":
         fields = tool_input if isinstance(tool_input, dict) else {}
         request, project = self.request(name, fields), _project(cwd)
         label, summary = self.labels.get(name, name), _summary(request, fields, project)
@@ -73,16 +82,17 @@ class ToolUse(NamedTuple):
     def add_result(self, event: ToolFinished, context: Context, output: str = "", diff: str = "") -> None:
         if not (output or diff):
             return
-        if self._touches_secrets(context):
+        if names_secret_file(context, self.request.command, self.request.paths):
             event.preview = WITHHELD
             return
         event.preview = (keep_ends if self.request.kind == "shell" else keep)(output, PREVIEW)
         event.diff = diff and keep(diff, LONG_TEXT)
 
-    def _touches_secrets(self, context: Context) -> bool:
-        words = [word.strip("\"';()<>") for word in self.request.command[:DETAIL].split()]
-        named = [*self.request.paths, *(word for word in words if "." in word or "/" in word)]
-        return any(context.secrets.holds(os.path.expanduser(path)) for path in named if "\0" not in path)
+
+def names_secret_file(context: Context, command: str, files: Iterable[str] = ()) -> bool:
+    words = [word.strip("\"',;()<>") for word in command[:DETAIL].split()]
+    named = [*files, *(word for word in words if "." in word or "/" in word)]
+    return any(context.secrets.holds(os.path.expanduser(path)) for path in named if "\0" not in path)
 
 
 def task_list(at: float, items: object) -> TasksChanged:

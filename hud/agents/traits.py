@@ -12,10 +12,12 @@ class Traits(NamedTuple):
     after_failure: str
     prompt: str
     stop: str
-    # The least gap between our own events that may be put down to a hook; None where gaps tell nothing.
-    gap_floor_ms: float | None
+    # The least gap between our own events that may be put down to a hook.
+    gap_floor_ms: float
     records_failures: bool  # a hook that left no record in the transcript ran well
     reports_delivery: bool  # a hook event marks when the after-tool hooks are done
+    asks_at_once: bool  # a permission request follows straight on the before-tool hooks
+    logs_together: bool  # its log lists an event's hooks when all are done, in order, by their first word
     tags_subagents: bool
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand

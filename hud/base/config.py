@@ -11,6 +11,7 @@ from hud.base import paths, trust
 from hud.base.errors import ConfigError
 
 SECTIONS = ("alerts", "checkpoints", "checks", "guard", "history", "pane", "ui")
+USER_ONLY = ("alerts", "history", "ui")
 MAX_BYTES = 1 << 20
 
 Schema = TypeVar("Schema", bound=tuple[Any, ...])
@@ -43,7 +44,10 @@ def project_values(section: str, schema: type[Schema], project: str) -> tuple[di
     """Only the keys that the project's file sets, and whether the user trusts its present content."""
     path = os.path.join(project, paths.PROJECT_CONFIG)
     content = _read(path)
-    return _section(path, content, section, schema), bool(content) and trust.is_trusted(path, content)
+    values = _section(path, content, section, schema)
+    if values and section in USER_ONLY:
+        raise ConfigError(f"{path}: [{section}] has no effect in a project; move it to {paths.config_file()}")
+    return values, bool(content) and trust.is_trusted(path, content)
 
 
 def _read(path: str) -> bytes:
@@ -65,7 +69,7 @@ def _section(path: str, content: bytes, section: str, schema: type[Schema]) -> d
     import tomllib  # costs a hook a tenth of its time, so only when there is a file
 
     try:
-        written = tomllib.loads(content.decode("utf-8-sig"))
+        written = tomllib.loads(content.decode("utf-8-sig") + "\n")  # or a last line's error has no number
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

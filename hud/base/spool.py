@@ -29,6 +29,12 @@ def send(source: str, payload: bytes) -> None:
         path = os.path.join(files.private_dir(paths.state("spool")), name)
         with open(path, "xb", opener=files.open_private) as file:
             file.write(f"{FORMAT} {source} 0 - -\n".encode() + payload + b"\0")
+        wake_reader(name)
+
+
+def wake_reader(name: str) -> None:
+    """Name a new spool file on the FIFO, unless another writer has the pipe: the reader then scans anyway."""
+    with suppress(OSError):
         if stat.S_ISFIFO(os.stat(paths.state("fifo")).st_mode):
             os.close(files.open_private(paths.state("busy"), os.O_CREAT | os.O_EXCL))
             with open(os.open(paths.state("fifo"), os.O_RDWR | os.O_NONBLOCK), "wb", buffering=0) as fifo:

@@ -18,6 +18,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split()).translate(_VISIBLE)
 
 
+def storable(text: str) -> str:
+    """A file name or an argument may hold bytes that are not UTF-8, which SQLite and JSON refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def cut_middle(text: str, width: int) -> str:
     if len(text) <= width:
         return text

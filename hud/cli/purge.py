@@ -19,8 +19,9 @@ from hud.checks import memory
 from hud.cli import output
 from hud.cli.recorded import current_history
 from hud.feed import ingest
-from hud.history import retention
+from hud.history import replay, retention
 from hud.history.store import History, SessionRow
+from hud.launch import logs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +95,8 @@ def _remove(history: History, sessions: list[SessionRow]) -> None:
     with files.locked(paths.state("lock"), ingest.LOCK_WAIT):
         retention.remove(history.database, (row.id for row in sessions))
         retention.scrub(history.database)
+    replay.remove_abandoned()
+    logs.remove_abandoned()
     ingest.announce()
 
 

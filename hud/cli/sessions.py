@@ -11,11 +11,10 @@ import os
 import time
 from itertools import count
 
-import msgspec
-
 from hud.base import paths, text
 from hud.cli import output
 from hud.cli.recorded import current_history
+from hud.history.store import SessionRow
 
 SHOWN = 50
 SHORT_ID = 8
@@ -35,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         )
         every_id = [row.id for row in history.sessions(limit=-1)]
     if args.json:
-        output.print_json([{"session": row.id} | msgspec.to_builtins(row) for row in found])
+        output.print_json([_entry(row) for row in found])
         return 0
     if not found:
         print(
@@ -62,3 +61,21 @@ def run(args: argparse.Namespace) -> int:
     if len(found) > SHOWN and not args.all:
         print(f"and {len(found) - SHOWN:,} more; --all lists them")
     return 0
+
+
+def _entry(row: SessionRow) -> dict[str, object]:
+    return {
+        "session": row.id,
+        "agent": row.agent,
+        "status": row.status,
+        "project": row.project or None,
+        "branch": row.branch or None,
+        "title": row.title or None,
+        "started_at": row.started_at,
+        "active_at": row.active_at,
+        "turns": row.turns,
+        "calls": row.calls,
+        "context": row.context,
+        "cost_usd": row.cost_usd,
+        "alert": row.alert,
+    }

@@ -15,6 +15,7 @@ import time
 
 from hud.agents.claude import status as claude
 from hud.base import paths, text
+from hud.base.errors import HudError
 from hud.history.glance import glance
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 INPUT_WAIT = 0.1  # a client writes its input before we have even started
+LOCK_WAIT = 5
 MAX_INPUT = 2**20
 ALERT_WIDTH = 60
 
@@ -47,8 +49,11 @@ def show(session: str = "", as_json: bool = False) -> int:
     if not _hud_is_reading() and (seen.get("behind") or _is_pending()):
         from hud.feed.ingest import ingest_pending
 
-        ingest_pending()
-        seen = glance(session, project) or {}
+        try:
+            ingest_pending(wait=LOCK_WAIT)
+            seen = glance(session, project) or {}
+        except HudError as error:  # nobody sees a status line's stderr
+            seen["alert"] = str(error)
     context, window = (
         claude.context(given) or seen.get("context"),
         claude.usage(given)[2] or seen.get("window"),

@@ -3,6 +3,7 @@
 import heapq
 import os
 import re
+import sqlite3
 import time
 from collections import Counter
 from operator import attrgetter
@@ -12,7 +13,9 @@ import msgspec
 from hud import agents, events
 from hud.agents import decoding
 from hud.agents.decoding import Context, Decoded, Follow, Malformed
+from hud.agents.tools import names_secret_file
 from hud.base import files, paths
+from hud.base.errors import HudError
 from hud.base.liveness import is_alive
 from hud.base.redaction import redact
 from hud.base.spool import OWN_EVENTS
@@ -55,9 +58,7 @@ class Batch:
         self._database, self._context = database, context
         self._inboxes: dict[str, _Inbox] = {}
         self._logs: dict[str, list[tuple[float, _Inbox]]] = {}  # whose each log was, from when
-        self.homeless: Counter[tuple[str, int]] = (
-            Counter()
-        )  # unreadable events of no known session: why, size
+        self.homeless = Counter[tuple[str, int]]()  # unreadable events of no known session: why, size
         self.read_logs: list[tuple[str, int, int]] = []
 
     def add(self, parcel: Parcel) -> None:
@@ -77,6 +78,12 @@ class Batch:
                 raise Malformed("from no known client")
         except (Malformed, RecursionError):
             self._add_unread(parcel, events.Unread(at=at, why="malformed", size=size))
+        except (HudError, sqlite3.Error):
+            raise
+        except Exception as error:
+            self._add_unread(
+                parcel, events.Unread(at=at, why="malformed", size=size), decoding.fault(error, at)
+            )
 
     def tell(self, session: str, agent: str, event: events.Event) -> None:
         self._inbox(session, agent, event.at).hooked.append(event)
@@ -136,18 +143,21 @@ class Batch:
             owners = self._logs.setdefault(tails.log_path(parcel.run), [])
             if not owners or owners[-1][1] is not inbox:
                 owners.append((at, inbox))
-        if self._context.privacy.payloads and (
-            self._context.privacy.prompts or b'"prompt"' not in parcel.payload
-        ):
-            inbox.hooked.append(
-                events.PayloadKept(at=at, text=redact(parcel.payload.decode(errors="replace")))
-            )
+        if self._context.privacy.payloads and self._may_keep(parcel, decoded):
+            text = redact(parcel.payload.decode(errors="replace"))
+            inbox.hooked.append(events.PayloadKept(at=at, text=text))
         return None
 
-    def _add_unread(self, parcel: Parcel, event: events.Unread) -> None:
+    def _may_keep(self, parcel: Parcel, decoded: Decoded) -> bool:
+        if not self._context.privacy.prompts and b'"prompt"' in parcel.payload:
+            return False
+        summaries = (getattr(event, "summary", "") for event in decoded.events)
+        return not any(names_secret_file(self._context, summary) for summary in summaries)
+
+    def _add_unread(self, parcel: Parcel, event: events.Unread, *more: events.Event) -> None:
         named = _SESSION_ID.search(parcel.payload[:4096])
         if named and parcel.agent in agents.NAMES:
-            self.tell(named[1].decode(), parcel.agent, event)
+            self._inbox(named[1].decode(), parcel.agent, event.at).hooked += [event, *more]
         else:
             self.homeless[event.why, event.size if event.why == "oversized" else 0] += 1
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 
 from hud.base import git, paths
-from hud.base.redaction import redact
+from hud.base.text import storable
 from hud.events import ConfiguredHook, Event, FactsLearned, HooksConfigured, UsageReported
-from hud.history.store import storable
 from hud.state.model import Session
 
 _FACTS = ("pid", "project", "branch", "model", "window")
@@ -22,11 +21,12 @@ def look_up(session: Session, cwd: str, at: float, with_hooks: bool) -> Iterator
     if with_hooks or not session.project:
         from hud.agents import discovery  # most batches don't need it
 
-        found = discovery.note_seen(project, discovery.configured_hooks(session.agent, project))
+        folder = session.folder or cwd  # settings are read where the client started; cwd follows its `cd`
+        found = discovery.note_seen(project, discovery.configured_hooks(session.agent, folder))
         flagged = {(hook.event, hook.command): hook.novelty for hook in session.configured}
         hooks = tuple(_for_history(hook, flagged) for hook in found)
         if hooks != session.configured:
-            yield HooksConfigured(at=at, hooks=hooks)
+            yield HooksConfigured(at=at, hooks=hooks, folder=storable(folder))
 
 
 def only_news(session: Session, events: Iterable[Event]) -> list[Event]:
@@ -46,8 +46,5 @@ def only_news(session: Session, events: Iterable[Event]) -> list[Event]:
 
 
 def _for_history(hook: ConfiguredHook, flagged: Mapping[tuple[str, str], str]) -> ConfiguredHook:
-    fields = msgspec.structs.asdict(hook)
-    texts = {name: redact(storable(value)) for name, value in fields.items() if isinstance(value, str)}
     # A hook counts as seen once it was flagged, but its flag stays up for the session.
-    texts["novelty"] = hook.novelty or flagged.get((hook.event, texts["command"]), "")
-    return msgspec.structs.replace(hook, **texts)
+    return msgspec.structs.replace(hook, novelty=hook.novelty or flagged.get((hook.event, hook.command), ""))

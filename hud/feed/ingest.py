@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 
 from hud import events
 from hud.agents.decoding import Context
@@ -29,10 +30,10 @@ _STORED = "stored"  # the note that lists the last batch's spool files
 _HOMELESS = "homeless"  # the note that holds losses until there is a session to show them in
 
 
-def ingest_pending(fifo: Fifo | None = None) -> None:
+def ingest_pending(fifo: Fifo | None = None, wait: float = LOCK_WAIT) -> None:
     """Drain the spool and the transcripts once. Raises ConfigError rather than guess what may be kept."""
     with closing(Database()) as database:
-        Ingester(database, fifo).run()
+        Ingester(database, fifo).run(wait=wait)
 
 
 def tidy() -> None:
@@ -102,13 +103,15 @@ class Ingester:
 
         for parcels, is_last in pending.batches(entries, piped):
             until = math.inf if is_last or not parcels else parcels[-1].entry.mtime_ns / 1e9
-            more = store(lambda batch, parcels=parcels: self._add_parcels(batch, parcels), until)  # type: ignore[misc]
+            more = store(partial(self._add_parcels, parcels), until)
             pending.remove(parcel.entry.name for parcel in parcels)
             while more:
                 more = store(lambda _: None, until)
         homeless["dropped", 0] += spool.take_dropped()
         if +homeless or departed or self._database.value("SELECT 1 FROM notes WHERE name != ?", [_STORED]):
             store(lambda batch: self._add_own_findings(batch, +homeless, departed))
+        if departed:  # no SessionEnd hook will tidy up after them
+            retention.prune(self._database, context.privacy)
         self._delete_finished_logs()
 
     def _unstored(self, pending: spool.Spool) -> list[spool.Entry]:
@@ -119,7 +122,7 @@ class Ingester:
         pending.remove(left_behind)
         return [entry for entry in entries if entry.name not in left_behind]
 
-    def _add_parcels(self, batch: Batch, parcels: list[spool.Parcel]) -> None:
+    def _add_parcels(self, parcels: list[spool.Parcel], batch: Batch) -> None:
         for parcel in parcels:
             batch.add(parcel)
         if parcels:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import msgspec
 
 from hud.agents import part
-from hud.agents.decoding import Context, Follow, Malformed, Source
+from hud.agents.decoding import Context, Follow, Malformed, Source, fault
 from hud.base import paths
 from hud.events import Event
 from hud.feed.spool import MAX_EVENT
@@ -77,6 +77,8 @@ def read(tail: Tail, context: Context, until: float) -> Reading:
                 found = list(module.translate(record, source))
             except Malformed:  # clients write records of many shapes; those that we need are validated
                 found = []
+            except Exception as error:
+                found = [fault(error, 0)]
             events = [event for event in found if isinstance(event, Event)]
             for event in events:
                 latest = event.at = event.at or latest or min(time.time(), until)

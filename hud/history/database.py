@@ -119,7 +119,8 @@ class Database:
             self.connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             self.connection.execute("PRAGMA journal_mode = WAL")
         for number, step in enumerate(schema.STEPS[version:], version + 1):
-            self.connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}; COMMIT")
+            with self.connection:  # commits the step, or rolls it back
+                self.connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}")
 
     def _is_current(self) -> bool:
         try:

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import msgspec
 
+from hud.agents.decoding import fault
 from hud.base import config
 from hud.base.errors import ConfigError
 from hud.events import Event
@@ -13,6 +15,7 @@ from hud.state import reducer, usage
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.model import Call, Ledger, Response, Session
 
+_MOST_PARAMETERS = 500
 _ENCODER = msgspec.json.Encoder()
 SESSIONS = msgspec.json.Decoder(Session)
 CALLS = msgspec.json.Decoder(Call)
@@ -47,7 +50,10 @@ class Journal:
         responses = self._load("responses", "key", response_keys)
         ledger.responses = {key: RESPONSES.decode(data) for key, data in responses.items()}
         for event in batch:
-            reducer.apply(session, ledger, event)
+            try:
+                reducer.apply(session, ledger, event)
+            except Exception as error:
+                reducer.apply(session, ledger, fault(error, event.at))
 
         write = self._database.connection.execute
         write("INSERT INTO events (session, batch) VALUES (?, ?)", [self.key, _text(batch)])
@@ -65,11 +71,14 @@ class Journal:
         )
 
     def _load(self, table: str, column: str, ids: set[str]) -> dict[str, str]:
-        query = (
-            f"SELECT {column}, data FROM {table}"
-            f" WHERE session = ? AND {column} IN (SELECT value FROM json_each(?))"
-        )
-        return dict(self._database.rows(query, [self.key, _text(list(ids))])) if ids else {}
+        found: dict[str, str] = {}
+        remaining = iter(ids)
+        while some := list(islice(remaining, _MOST_PARAMETERS)):
+            where = f"session = ? AND {column} IN ({', '.join('?' * len(some))})"
+            found.update(
+                self._database.rows(f"SELECT {column}, data FROM {table} WHERE {where}", [self.key, *some])
+            )
+        return found
 
     def _save_rows(self, ledger: Ledger, calls_before: dict[str, str]) -> None:
         self._replace(

@@ -1,10 +1,14 @@
 """Plays a session's events into a scratch history, through the reducer that the live view uses."""
 
 import os
+import shutil
 import tempfile
+from contextlib import suppress
 from itertools import chain
 from typing import Self
 
+from hud.base import files, paths
+from hud.base.liveness import is_alive
 from hud.events import Event
 from hud.history.journal import Journal, alert_settings
 from hud.history.store import PAGE, History
@@ -13,13 +17,23 @@ from hud.state.model import Session
 LONGEST_PAUSE = 3  # seconds of the viewer's time: a lunch break is not played out
 
 
+def remove_abandoned() -> None:
+    """Delete the scratch histories of replays that were killed."""
+    with suppress(FileNotFoundError):
+        for name in os.listdir(paths.state("replays")):
+            if not ((pid := name.partition("-")[0]).isdecimal() and is_alive(int(pid))):
+                shutil.rmtree(paths.state("replays", name), ignore_errors=True)
+
+
 class Replay:
     """Show `history` as if it were live, with `clock` for the present, and call `advance` as time passes."""
 
     def __init__(self, source: History, session: Session, speed: float = 1) -> None:
         self.session_id, self.speed, self.paused = session.id, speed, False
         self._agent, self._started_at, self._total = session.agent, session.started_at, session.events
-        self._folder = tempfile.TemporaryDirectory(prefix="hud-replay-")
+        remove_abandoned()
+        parent = files.private_dir(paths.state("replays"))
+        self._folder = tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=parent)
         self.history = History(os.path.join(self._folder.name, "history.db"))
         self._events = source.events(session.id)
         self._next: Event | None = next(self._events, None)

@@ -8,6 +8,7 @@ import msgspec
 
 from hud.base import paths
 from hud.base.errors import HudError
+from hud.base.text import storable
 from hud.events import AnyEvent, CallStatus
 from hud.history.database import Database
 from hud.history.journal import CALLS, RESPONSES, SESSIONS
@@ -233,22 +234,8 @@ class History:
             for agent, command, event, runs, failures, ms, estimated in found
         ]
 
-    def guard_overrides(self) -> dict[str, int]:
-        """Per rule, how often the guard asked and the user let the call run."""
-        return dict(
-            self.database.rows(
-                "SELECT json_extract(data, '$.guard.rule'), count(*) FROM calls"
-                " WHERE data LIKE '%\"decision\":\"ask\"%' AND json_extract(data, '$.finished_at') GROUP BY 1"
-            )
-        )
-
     def _decoded(self, decoder: msgspec.json.Decoder[Any], query: str, *values: object) -> list[Any]:
         return [decoder.decode(data) for (data,) in self.database.rows(query, values)]
-
-
-def storable(text: str) -> str:
-    """A file name or an argument may hold bytes that are not UTF-8, which SQLite and JSON refuse."""
-    return text.encode(errors="replace").decode()
 
 
 def _like(text: str) -> str:

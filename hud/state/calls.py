@@ -26,7 +26,7 @@ def start(session: Session, ledger: Ledger, event: events.ToolStarted) -> None:
         return
     others = open_calls(session, ledger)
     call.started_at, call.detail, call.files = event.at, event.detail, event.files
-    call.confounded = event.screened
+    call.screened = event.screened
     _announce(session, ledger, call, event)
     for other in others:
         if other.kind != "agent":
@@ -35,6 +35,7 @@ def start(session: Session, ledger: Ledger, event: events.ToolStarted) -> None:
             other.spawned = call.subagent = other.id
             call.role = other.summary.partition(":")[0]
     _catch_up(session, ledger, call, only="denied")  # any other result has an after-tool event to come
+    gaps.update(session, ledger, call)
 
 
 def ask(session: Session, ledger: Ledger, event: events.PermissionAsked) -> None:
@@ -45,7 +46,10 @@ def ask(session: Session, ledger: Ledger, event: events.PermissionAsked) -> None
     unasked = [call for call in running if call.asked_at is None and event.name in ("", call.name)]
     same = [call for call in unasked if call.summary == event.summary]
     if same or unasked:
-        (same[0] if same else unasked[-1]).asked_at = event.at
+        call = same[0] if same else unasked[-1]
+        call.asked_at = event.at
+        if event.name and traits_of(session.agent).asks_at_once:
+            call.cleared_at = event.at
     elif session.turn is None or session.turn.ended_at is None:
         latest = next(_latest_first(session, ledger), None)
         session.asking = not (latest and latest.status == "denied" and latest.summary == event.summary)
@@ -87,7 +91,7 @@ def deliver(session: Session, ledger: Ledger, event: events.ToolDelivered) -> No
     if call is None:
         return
     if event.from_transcript:
-        call.recorded = session.has_transcript = True
+        call.recorded_at, session.has_transcript = event.at, True
     else:
         _announce(session, ledger, call, event)
     if event.batch:
@@ -111,6 +115,16 @@ def judge(session: Session, ledger: Ledger, event: events.GuardDecided) -> None:
     call.guard = event
     if event.decision == "deny":
         close(session, call, "denied", RECORDED, event.at)
+
+
+def note_hook_run(session: Session, ledger: Ledger, event: events.HookRan) -> None:
+    """A refusal that names neither hook nor call is the only news of the one call that is open."""
+    gaps.record_run(session, ledger, event)
+    unsigned = not (event.command or event.call) and event.event == traits_of(session.agent).before_tool
+    if unsigned and len(running := open_calls(session, ledger)) == 1:
+        running[0].recorded_at = event.at
+        close(session, running[0], "denied", RECORDED, event.at)
+        gaps.update(session, ledger, running[0])
 
 
 def start_subagent(session: Session, ledger: Ledger, event: events.SubagentStarted) -> None:

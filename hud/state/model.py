@@ -56,11 +56,13 @@ class Call(Struct, omit_defaults=True, gc=False):
     hook_ms: float = 0  # the slowest hook before it plus the slowest after it
     hook_estimated: bool = False
     # The rest is bookkeeping for gaps.py and for pairing events.
-    confounded: bool = False
+    confounded: bool = False  # it ran beside another call
+    screened: bool = False
     batch: int = 0
-    recorded: bool = False
+    cleared_at: float | None = None  # when the before-tool hooks were known to be over
+    recorded_at: float | None = None  # when the transcript got its result
     key: str = ""
-    measured: tuple[tuple[str, str, float], ...] = ()  # event, command, ms
+    measured: tuple[tuple[str, str, float | None], ...] = ()  # event, command, ms
     estimates: tuple[tuple[str, int], ...] = ()  # hook key, run number
     settled: bool = False
 
@@ -91,6 +93,7 @@ class HookRun(Struct, omit_defaults=True, gc=False):
     exit_code: int | None = None
     output_chars: int | None = None
     injected_chars: int = 0
+    size_estimated: bool = False
     delivered_chars: int | None = None
     cut: bool = False
     voided: bool = False
@@ -196,9 +199,14 @@ class Session(Struct, omit_defaults=True):
     tasks: dict[str, str] = {}
 
     configured: tuple[ConfiguredHook, ...] = ()
+    folder: str = ""  # where they were looked up
     hooks: dict[str, Hook] = {}
     hook_runs: int = 0
     running_hooks: dict[str, RunningHook] = {}
+    blocked_stops: int = 0  # in a row; Gemini begins a new turn after each
+    awaited: RunningHook | None = None  # the prompt or stop hooks, until the client goes on
+    went_on_by: float | None = None  # the first sign that it has
+    tells_going_on: bool = False
     exact_timing: bool = False  # the client's own log is being read
     has_transcript: bool = False
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from hud import events
-from hud.state import calls, gaps, hook_runs, turns, usage
+from hud.state import calls, gaps, hook_runs, timers, turns, usage
 from hud.state.model import Check, Ledger, Session, Status
 
 KEPT_CHECKPOINTS = 200
@@ -30,6 +30,8 @@ def apply(session: Session, ledger: Ledger, event: events.Event) -> None:
         handler(session, ledger, event)
     if session.reported_end:
         turns.apply_reported_end(session, ledger)
+    if session.configured:
+        timers.follow(session, ledger, event)
     if (status := _status(session, ledger)) != session.status or not session.status_since:
         resumed = status == "working" and session.turn
         session.status = status
@@ -92,7 +94,7 @@ def _mark_stale(session: Session) -> None:
 
 
 def _configure(session: Session, ledger: Ledger, event: events.HooksConfigured) -> None:
-    session.configured = event.hooks
+    session.configured, session.folder = event.hooks, event.folder
 
 
 def _take_checkpoint(session: Session, ledger: Ledger, event: events.CheckpointTaken) -> None:
@@ -148,8 +150,9 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, Ledger, Any], None]] = {
     events.UsageReported: usage.report,
     events.TasksChanged: usage.change_tasks,
     events.HooksConfigured: _configure,
+    events.HooksPassed: gaps.end_wait,
     events.HookStarted: hook_runs.start,
-    events.HookRan: gaps.record_run,
+    events.HookRan: calls.note_hook_run,
     events.HookTextDelivered: hook_runs.note_delivery,
     events.CheckpointTaken: _take_checkpoint,
     events.CheckRan: _check,

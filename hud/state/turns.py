@@ -41,7 +41,7 @@ def end(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:
         return
     _finish(session, ledger, event)
     if event.outcome == "done":
-        gaps.note_silent_prompt_hooks(session)
+        gaps.note_silent_turn(session)
 
 
 def apply_reported_end(session: Session, ledger: Ledger) -> None:
@@ -83,6 +83,7 @@ def _finish(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:
     assert turn
     turn.ended_at, turn.outcome = max(event.at, turn.started_at), event.outcome
     turn.blocked_stops += event.continuing
+    session.blocked_stops = session.blocked_stops + 1 if event.continuing else 0
     ledger.turns[turn.number] = turn
     session.asking = False
     if event.outcome == "error":

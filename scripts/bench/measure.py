@@ -6,8 +6,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 
 class Row(NamedTuple):
@@ -31,12 +34,38 @@ def process(
     return lambda: subprocess.run(command, input=stdin, env=env, cwd=cwd, capture_output=True, check=True)
 
 
-def interleaved(rounds: int, *jobs: Callable[[], object]) -> list[float]:
-    """Each job's median wall time in ms. The jobs take turns, after one round that warms the caches."""
+def interleaved(
+    rounds: int, *jobs: Callable[[], object], prepare: Callable[[], object] = lambda: None
+) -> list[float]:
+    """Each job's median wall time in ms. The jobs take turns, after one round that warms the caches.
+
+    `prepare` runs untimed before each job, such as to wait out what the last one left in the background.
+    """
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds + 1):
         for job, series in zip(jobs, times, strict=True):
+            prepare()
             started = time.perf_counter()
             job()
             series.append((time.perf_counter() - started) * 1000)
     return [statistics.median(series[1:]) for series in times]
+
+
+def wait_for(condition: Callable[[], object], what: str, seconds: float = 120) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.005)
+
+
+def processes_in(folder: Path) -> list[psutil.Process]:
+    """Those younger than we are that work in a scratch folder, even if they have left their parent."""
+    since, found = psutil.Process().create_time(), []
+    for one in psutil.process_iter():
+        with suppress(psutil.Error):
+            if one.create_time() >= since and one.pid != os.getpid():
+                places = one.cwd(), *(file.path for file in one.open_files())
+                if any(Path(place).is_relative_to(folder) for place in places):
+                    found.append(one)
+    return found

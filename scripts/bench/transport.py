@@ -1,107 +1,144 @@
-"""The capture hook, the reader's pace through a backlog, and the status line."""
+"""The capture hook, the reader's pace and memory, and the status line."""
 
 import json
 import os
 import shutil
-import statistics
+import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from itertools import count, cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
-from hud.base import own_hooks, paths
-from hud.feed.ingest import ingest_pending
-from hud.feed.live import LiveFeed
-from hud.history.database import Database
+import psutil
 
-from .measure import Row, interleaved, process, scratch_environment
+from hud.base import own_hooks, paths
+from hud.feed.ingest import Ingester, ingest_pending
+from hud.history.database import Database
+from hud.history.store import History
+
+from .measure import Row, interleaved, process, scratch_environment, wait_for
 from .workload import fill_spool, payloads
 
-PYTHON_HOOK = "import json, sys; json.load(sys.stdin)"
-NODE_HOOK = "JSON.parse(require('fs').readFileSync(0, 'utf8'))"
+CAT = "cat >/dev/null"
+OTHER_HOOKS = {
+    "Python": [sys.executable, "-c", "import json, sys; json.load(sys.stdin)"],
+    "Node": ["node", "-e", "JSON.parse(require('fs').readFileSync(0, 'utf8'))"],
+}
+READER = "import sys; from hud.feed.live import LiveFeed; LiveFeed(len).start(); sys.stdin.read()"
+BACKLOG = 10_000
+LIVE_EVENTS = 620  # ten whole turns
 
 
 def measure(scratch: Path, quick: bool) -> Iterator[Row]:
-    env = scratch_environment(scratch / "home")
-    with patch.dict(os.environ, env, clear=True):
-        yield from _capture(env, 20 if quick else 200)
-        yield _status_line(env, scratch, 10 if quick else 60)
+    with patch.dict(os.environ, scratch_environment(scratch / "home"), clear=True):
+        yield from _capture("1 kB", 1000, 1.5, 40 if quick else 300)
+        yield from _capture("1 MB", 1_000_000, 3, 20 if quick else 100)
+        yield from _status_line(scratch, 10 if quick else 60)
         yield _backlog(scratch, 2 if quick else 7)
-        yield _pace(scratch, 1 if quick else 10)
+        yield from _growth(scratch, 1000 if quick else 10_000)
 
 
-def _capture(env: dict[str, str], rounds: int) -> Iterator[Row]:
+@contextmanager
+def _reader() -> Iterator[psutil.Process]:
+    """The part of a HUD that reads, in a process of its own, so that it shares no lock with our timing."""
+    with subprocess.Popen([sys.executable, "-c", READER], stdin=subprocess.PIPE) as reader:
+        wait_for(lambda: os.path.exists(paths.state("fifo")), "the reader")
+        yield psutil.Process(reader.pid)
+    os.unlink(paths.state("fifo"))
+
+
+def _drained() -> None:
+    wait_for(lambda: not os.listdir(paths.state("spool")), "the reader to empty the spool")
+
+
+def _capture(name: str, size: int, target: float, rounds: int) -> Iterator[Row]:
+    event = {
+        "session_id": "bench",
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Bash",
+        "tool_response": "",
+    }
+    event["tool_response"] = "x" * (size - len(json.dumps(event)))
+    stdin, baseline_name = json.dumps(event).encode(), f"`sh -c '{CAT}'`"
     hook = own_hooks.command(paths.packaged_hooks(), "claude", "capture-event")
-    cat = "sh -c 'cat >/dev/null'"
-    for name, size, target in (("1 kB", 1000, 1.5), ("1 MB", 1_000_000, 3)):
-        event = {"session_id": "bench", "hook_event_name": "MessageDisplay", "delta": ""}
-        event["delta"] = "x" * (size - len(json.dumps(event)))
-        stdin = json.dumps(event).encode()
-        jobs = [process(["sh", "-c", command], env, stdin) for command in ("cat >/dev/null", hook)]
-        baseline, ours = interleaved(rounds, *jobs)
-        yield Row(f"Capture hook, {name}, no HUD", ours, cat, baseline, target)
-        ingest_pending()
-        feed = LiveFeed(lambda _: None)
-        feed.start()
-        baseline, ours = interleaved(rounds, *jobs)
-        feed.stop()
-        yield Row(f"Capture hook, {name}, a reader running", ours, cat, baseline, target)
-        others = {"Python": [sys.executable, "-c", PYTHON_HOOK], "Node": ["node", "-e", NODE_HOOK]}
-        for language, command in others.items():
-            if shutil.which(command[0]):
-                baseline, theirs = interleaved(rounds // 5, jobs[0], process(command, env, stdin))
-                yield Row(f"A {language} hook that only parses it, {name}", theirs, cat, baseline, None)
+    cat, capture = (process(["sh", "-c", command], os.environ, stdin) for command in (CAT, hook))
+
+    baseline, ours = interleaved(rounds, cat, capture)
+    yield Row(f"Capture hook, {name}, no HUD", ours, baseline_name, baseline, target)
+    with _reader():
+        baseline, ours = interleaved(rounds, cat, capture, prepare=_drained)
+        _drained()
+    yield Row(f"Capture hook, {name}, a reader running", ours, baseline_name, baseline, target)
+    for language, command in OTHER_HOOKS.items():
+        if shutil.which(command[0]):
+            baseline, theirs = interleaved(rounds // 5, cat, process(command, os.environ, stdin))
+            yield Row(f"A {language} hook that only parses it, {name}", theirs, baseline_name, baseline, None)
 
 
-def _status_line(env: dict[str, str], scratch: Path, rounds: int) -> Row:
-    fill_spool(payloads("status", scratch, 300))
-    ingest_pending()
+def _status_line(scratch: Path, rounds: int) -> Iterator[Row]:
+    stream = payloads("status", scratch, 300 + 2 * (rounds + 1))
+    fill_spool(islice(stream, 300))
     given = json.dumps({"session_id": "status"}).encode()
-    ours, baseline = interleaved(
-        rounds,
-        process(["hud", "statusline"], env, given),
-        process([sys.executable, "-I", "-c", ""], env, given),
-    )
-    return Row("`hud statusline`", ours, "bare `python -I`", baseline, 3)
+    commands = [sys.executable, "-I", "-c", ""], ["hud", "statusline"]
+    jobs = [process(command, os.environ, given) for command in commands]
+
+    def new_event() -> None:
+        fill_spool([next(stream)])
+
+    with _reader():
+        baseline, ours = interleaved(rounds, *jobs, prepare=_drained)
+    yield Row("`hud statusline`", ours, "bare `python -I`", baseline, 3)
+    baseline, ours = interleaved(rounds, *jobs, prepare=new_event)
+    yield Row("`hud statusline`, storing new events itself (no HUD)", ours, "bare `python -I`", baseline, 3)
 
 
 def _backlog(scratch: Path, rounds: int) -> Row:
-    ours, baseline = [], []
-    for attempt in range(rounds):
-        fill_spool(payloads(f"backlog-{attempt}", scratch, 10_000))
-        started = time.perf_counter()
+    sessions = (f"backlog-{number}" for number in count())
+
+    def refill() -> None:
+        if not os.listdir(paths.state("spool")):
+            fill_spool(payloads(next(sessions), scratch, BACKLOG))
+
+    def read_and_parse() -> None:
         for entry in os.scandir(paths.state("spool")):
             with open(entry.path, "rb") as file:
                 json.loads(file.read().partition(b"\n")[2][:-1])
-        baseline.append(time.perf_counter() - started)
-        ours.append(_timed_ingest())
-    medians = (statistics.median(series) * 1000 for series in (ours, baseline))
-    return Row(
-        "Ingest of a backlog of 10,000 events", next(medians), "reading and `json.loads`", next(medians), 5
-    )
+
+    baseline, ours = interleaved(rounds, read_and_parse, ingest_pending, prepare=refill)
+    return Row(f"Ingest of a backlog of {BACKLOG:,} events", ours, "reading and `json.loads`", baseline, 5)
 
 
-def _pace(scratch: Path, scale: int) -> Row:
-    """One event at a time, as a live HUD takes them, into a short session and into a long one by turns."""
-    sizes, live = (1000 * scale, 10_000 * scale), 300
-    streams = [payloads(f"pace-{size}", scratch, size + live) for size in sizes]
-    for size, stream in zip(sizes, streams, strict=True):
-        for _ in range(size // 1000):
-            fill_spool(next(stream) for _ in range(1000))
-            ingest_pending()
-    times: list[list[float]] = [[], []]
-    with closing(Database()):  # or each ingest would be the last to close, and tidy the journal
-        for _ in range(live):
-            for stream, series in zip(streams, times, strict=True):
-                fill_spool([next(stream)])
-                series.append(_timed_ingest() * 1000)
-    short, long = map(statistics.median, times)
-    return Row(f"Time per event at {sizes[1]:,} events", long, f"the same at {sizes[0]:,}", short, 1.2)
+def _growth(scratch: Path, short: int) -> Iterator[Row]:
+    """A short session and one ten times as long, each in a history of its own."""
+    memory, sessions, jobs = [], [], []
+    with ExitStack() as stack:
+        for size in (short, short * 10):
+            state = os.environ["HUD_DIR"] = str(scratch / f"state-{size}")
+            stream = payloads("long", scratch, size + LIVE_EVENTS + 1)
+            memory.append(_memory_after(islice(stream, size)))
+            sessions.append((state, stream))
+            jobs.append(Ingester(stack.enter_context(closing(Database()))).run)  # stays open, as a HUD's does
+        turns = cycle(sessions)
+
+        def next_event() -> None:
+            os.environ["HUD_DIR"], stream = next(turns)
+            fill_spool([next(stream)])
+
+        times = interleaved(LIVE_EVENTS, *jobs, prepare=next_event)
+    baseline_name = f"the same at {short:,}"
+    yield Row(f"Time per live event at {short * 10:,} events", times[1], baseline_name, times[0], 1.2)
+    yield Row(f"The reader's memory at {short * 10:,} events", memory[1], baseline_name, memory[0], 1.2, "MB")
 
 
-def _timed_ingest() -> float:
-    started = time.perf_counter()
-    ingest_pending()
-    return time.perf_counter() - started
+def _memory_after(events: Iterator[bytes]) -> float:
+    sent = 0
+    with _reader() as reader:
+        while lot := list(islice(events, 500)):
+            fill_spool(lot)
+            _drained()
+            sent += len(lot)
+        with History() as history:
+            assert history.find("long").events >= sent, "the reader lost events"
+        return reader.memory_info().rss / 1e6

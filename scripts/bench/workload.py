@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 
-from hud.base import files, paths
+from hud.base import files, paths, spool
 
 CALLS_PER_TURN = 20
 SOURCE = "".join(f"def step_{n}(value):\n    return transform(value, scale={n})\n\n" for n in range(30))
@@ -29,6 +29,7 @@ def fill_spool(events: Iterable[bytes]) -> None:
         path = Path(folder, f"{os.getpid()}.{now}")
         path.write_bytes(b"hud1 claude %d - -\n%s\0" % (os.getpid(), event))
         os.utime(path, ns=(now, now))
+    spool.wake_reader("")
 
 
 def _events(project: Path) -> Iterator[dict[str, object]]:

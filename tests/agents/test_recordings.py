@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -163,7 +164,7 @@ def test_the_transcript_names_noisy_hooks(tmp_path):
         "hook_timed_out",
         "hook_output_truncated",
     ]
-    assert "model got 2.3k" in report["alerts"][2]["text"]
+    assert "wrote 19k chars; model got 2." in report["alerts"][2]["text"]  # the preview holds a path
 
 
 def test_the_log_adds_silent_hooks_counts_a_run_once_and_is_erased(tmp_path):
@@ -176,3 +177,66 @@ def test_the_log_adds_silent_hooks_counts_a_run_once_and_is_erased(tmp_path):
     assert figures["if grep -q case-bloc"][:2] == (6, 0)
     assert figures["sleep 0.3"] == (1, 0, 306)
     assert not log.read_bytes().strip(b"\0")
+
+
+class Speaker:
+    """The main session of Gemini or Codex, made up event by event."""
+
+    def __init__(self, agent, folder):
+        self.agent, self.transcript = agent, folder / "transcript.jsonl"
+
+    def send(self, event, **fields):
+        common = {"session_id": "s", "transcript_path": str(self.transcript), "turn_id": "turn"}
+        spool(common | {"hook_event_name": event, **fields}, self.agent)
+
+    def record(self, *rows):
+        stamp = {"timestamp": datetime.now(UTC).isoformat()}
+        self.transcript.write_text("".join(json.dumps(stamp | row) + "\n" for row in rows))
+
+
+@pytest.mark.parametrize(
+    ("agent", "prompt", "before", "row"),
+    [
+        ("gemini", "BeforeAgent", "BeforeTool", {"type": "info", "content": "Request cancelled."}),
+        (
+            "codex",
+            "UserPromptSubmit",
+            "PreToolUse",
+            {"type": "event_msg", "payload": {"type": "turn_aborted", "turn_id": "turn"}},
+        ),
+    ],
+)
+def test_esc_known_only_from_the_transcript_stops_the_timer(agent, prompt, before, row, tmp_path):
+    speaker = Speaker(agent, tmp_path)
+    speaker.send(prompt)
+    speaker.send(before, tool_name="slow_tool")
+    assert column(report_of(), "status") == ["running"]
+    speaker.record(row)
+    report = report_of()
+    assert (report["status"], column(report, "status")) == ("interrupted", ["interrupted"])
+
+
+def test_only_the_stopped_codex_subagent_stops(tmp_path):
+    speaker = Speaker("codex", tmp_path)
+    for name in "AB":
+        speaker.send("SubagentStart", agent_id=name)
+        speaker.send("PreToolUse", agent_id=name, tool_name="Bash", tool_use_id=name)
+    speaker.send("SubagentStop", agent_id="B")
+    assert column(report_of(), "status") == ["running", "unknown"]
+
+
+def test_a_rewritten_gemini_message_counts_once_and_its_window_stays_unknown(tmp_path):
+    speaker = Speaker("gemini", tmp_path)
+    speaker.send("BeforeAgent")
+    speaker.record(*[{"id": "message", "type": "gemini", "tokens": {"input": 671_000}}] * 3)
+    assert report_of()["tokens"] == {"input": 671_000, "output": 0, "context": 671_000, "window": None}
+    assert hud("statusline").stdout.endswith(" · context 671k\n")
+
+
+def test_a_gemini_subagents_tokens_come_from_its_own_transcript(tmp_path):
+    payloads = recording("gemini/subagent", tmp_path)
+    folder = Path(payloads[0]["transcript_path"]).with_name(payloads[0]["session_id"])
+    folder.mkdir()
+    shutil.copy(RECORDINGS / "gemini/subagent/1b36181a-806a-47b0-9a2d-1e7a8af6cc44.jsonl", folder)
+    tokens = play("gemini/subagent", tmp_path)["tokens"]
+    assert (tokens["output"], tokens["context"]) == (5 * 42, 10158)

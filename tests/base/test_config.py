@@ -4,7 +4,7 @@ import pytest
 
 from hud.base import config, text, trust
 from hud.base.errors import ConfigError
-from tests.support import write_config
+from tests.support import hud, write_config
 
 
 class Pane(NamedTuple):
@@ -58,6 +58,11 @@ def test_a_projects_file_counts_only_while_its_content_is_trusted(project):
     assert config.load("pane", Pane, str(project)).width == 60
     path.write_text("[pane]\nwidth = 61")
     assert config.load("pane", Pane, str(project)).width == 48
+
+
+def test_doctor_tells_of_a_section_that_a_project_cannot_set(project):
+    (project / ".hud.toml").write_text("[history]\nprompts = false")
+    assert "[history] has no effect in a project" in hud("doctor").stdout
 
 
 def test_figures_round_into_the_next_unit():

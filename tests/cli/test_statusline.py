@@ -6,7 +6,7 @@ import sys
 from hud.base import spool
 from hud.feed.ingest import ingest_pending
 from tests.sessions import Claude, report_of
-from tests.support import hud
+from tests.support import hud, write_config
 
 
 def test_it_tells_status_context_alert_and_checkpoint(claude):
@@ -34,6 +34,16 @@ def test_claudes_input_picks_the_session_and_brings_cost_and_limits(project):
     assert hud("statusline", input=json.dumps(given)).stdout == "idle\n"
     report = report_of("mine")
     assert (report["cost_usd"], report["rate_limits"]) == (1.5, {"5h": 42})
+
+
+def test_it_says_why_it_is_behind(claude):
+    claude.send("SessionStart")
+    ingest_pending()
+    write_config("[history]\nprompts = 1\n")
+    claude.prompt()
+    done = hud("statusline", "--json")
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (0, "idle")
+    assert "history.prompts" in json.loads(done.stdout)["alert"]
 
 
 def test_it_neither_waits_on_a_silent_pipe_nor_loads_the_hud(claude):

@@ -1,3 +1,5 @@
+import argparse
+import io
 import json
 import os
 import random
@@ -12,9 +14,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hud.base import paths
+from hud.cli import report as report_command
 from hud.feed import spool as reader
 from hud.feed.ingest import ingest_pending
-from hud.history.export import activities, document
+from hud.history.export import activities, document, otlp, table
 from hud.history.store import History
 from hud.history.turn_time import TurnTimer
 from hud.state.alerts import AlertSettings
@@ -90,6 +93,25 @@ def test_a_file_still_being_written_waits_and_an_abandoned_one_is_counted(claude
     assert (report_of()["unread"], path.exists()) == ({"malformed": 1}, False)
 
 
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "hud.agents.claude.decode._tool_events",
+        "hud.agents.claude.transcript._response",
+        "hud.state.calls.start",
+    ],
+)
+def test_a_bug_of_ours_is_pinned_and_holds_up_no_later_event(claude, monkeypatch, broken):
+    monkeypatch.setattr(broken, lambda *_: 1 / 0)
+    claude.prompt()
+    claude.start(command="make")
+    claude.used("message", 100)
+    claude.send("Stop")
+    report = report_of()
+    assert (report["status"], report["alerts"][0]["kind"]) == ("idle", "internal_error")
+    assert "ZeroDivisionError" in report["alerts"][0]["text"]
+
+
 def test_two_registrations_do_not_double_events(claude):
     for prompt in ("one", "two"):
         for origin in ("", "plugin"):
@@ -140,11 +162,10 @@ def test_killing_the_reader_at_random_loses_and_doubles_nothing(claude):
     for number in range(600):
         claude.prompt(str(number))  # unlike a call, a prompt has no id to hide a doubling
         claude.hook_ran("h.sh", stdout="{}")
-    slow_reader = "from hud.feed import ingest, spool; spool.BATCH_EVENTS = 7; print(flush=True); ingest.ingest_pending()"
+    slow_reader = "from hud.feed import ingest, spool; spool.BATCH_EVENTS = 7; ingest.ingest_pending()"
     chance, kills = random.Random(1), 0
     while (left := len(os.listdir(paths.state("spool")))) and kills < 15:
-        with subprocess.Popen([sys.executable, "-c", slow_reader], stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
+        with subprocess.Popen([sys.executable, "-c", slow_reader]) as process:
             while len(os.listdir(paths.state("spool"))) == left and process.poll() is None:
                 time.sleep(0.001)
             time.sleep(chance.random() * 0.01)
@@ -210,6 +231,10 @@ def test_mangled_recordings_never_crash_a_decoder_or_the_reducer(monkeypatch, pr
                 session = history.session(row.id)
                 exported = document.whole(history, session, AlertSettings())
                 assert len(list(exported["tools"])) == session.calls
+                assert "internal_error" not in session.notices, session.notices
+                assert report_command.run(argparse.Namespace(session=row.id, json=False)) == 0
+                for export in (table, otlp):
+                    export.write(history, session, io.StringIO())
                 assert all(item.start <= item.end for item in activities.activities(history, session))
                 for turn in history.turns(row.id):
                     assert min(TurnTimer(history).split(session, turn, time.time())[:4]) >= 0

@@ -1,14 +1,18 @@
 import json
 import random
+import re
 import string
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from hud.agents.decoding import keep_ends
 from hud.base import paths
 from hud.feed.ingest import ingest_pending
 from hud.history.store import History
-from tests.sessions import Claude, report_of
+from tests.sessions import Claude, recording, report_of, spool
 from tests.support import hud, hud_json, write_config
 
 _chance = random.Random(8)
@@ -45,13 +49,55 @@ def test_planted_secrets_are_in_no_file_and_no_export(claude, payloads):
         claude.hook_ran(f"hook {token}", "hook_non_blocking_error", exitCode=1, stderr=token)
         claude.hook_ran("rules.sh", event="SessionStart", stdout=token)
         claude.send("StopFailure", last_assistant_message=token)
-        if payloads == "false":
-            claude.finish(claude.start("Read", file_path=".env"), output=plain)
-            claude.call("cat config/.env.local", output=plain)
+        claude.finish(claude.start("Read", file_path=".env"), output=plain)
+        claude.finish(claude.start("Write", file_path=".env", content=plain))
+        claude.call("cat config/.env.local", output=plain)
         assert len(report_of()["tools"]) >= 8
         written = all_we_wrote() + all_we_print()
     assert b"deploy with" in written
     assert [part for part in (body[:12], body[-12:], key_body[:20], plain) if part.encode() in written] == []
+
+
+def test_no_cut_leaves_a_part_of_a_token():
+    tokens = [f"ghp_{noise(36)}" for _ in range(80)] + [f"eyJ{noise(30)}.{noise(1500)}.{noise(43)}"]
+    parts = {token[place : place + 8] for token in tokens for place in range(4, len(token) - 8)}
+    for shift in range(45):
+        for listed in (tokens, tokens[::-1]):
+            kept = keep_ends(" " * shift + ",".join(listed) + " " * shift, 1000)
+            assert "[redacted]" in kept
+            assert not [part for part in parts if part in kept]
+
+
+@pytest.mark.parametrize("name", ["claude/basic", "gemini/basic", "codex/basic"])
+def test_every_clients_prompts_commands_and_outputs_are_redacted(name, tmp_path):
+    body = noise(36)
+
+    def planted(text):
+        return re.sub("(Fix the greeting|echo partial;|boom:|Hello)", rf"\1 ghp_{body} ", text)
+
+    payloads = recording(name, tmp_path)
+    for transcript in tmp_path.rglob("*.jsonl"):
+        transcript.write_text(planted(transcript.read_text()))
+    for payload in payloads:
+        spool(planted(json.dumps(payload)).encode(), name.partition("/")[0])
+    with History():
+        ingest_pending()
+        written = all_we_wrote() + all_we_print()
+    assert b"echo partial; [redacted]" in written
+    assert body[:12].encode() not in written
+
+
+def test_purge_removes_what_a_killed_replay_left(claude):
+    claude.prompt("my private words")
+    ingest_pending()
+    code = (
+        "import os; from hud.history.replay import History, Replay;"
+        "replay = Replay(history := History(), history.find(None)); replay.advance(1); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert list(Path(paths.state("replays")).iterdir())
+    assert hud("purge", "--session", claude.session, "--yes").returncode == 0
+    assert b"private words" not in all_we_wrote()
 
 
 def test_files_are_private(claude):

@@ -1,4 +1,5 @@
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from pathlib import Path
@@ -100,6 +101,17 @@ def test_old_sessions_go_and_then_the_oldest_until_the_rest_fits(project):
     tidy()
     assert ids() == ["live", "newer"]
     assert Path(paths.state("history.db")).stat().st_size < size * 0.85
+
+
+def test_history_is_pruned_too_when_an_agent_is_killed(project):
+    expired = Claude(project, "expired")
+    expired.now -= 31 * 86400
+    expired.send("SessionEnd")
+    with subprocess.Popen(["sleep", "60"]) as agent:
+        Claude(project, "killed", pid=agent.pid).prompt()
+        assert ids() == ["killed", "expired"]
+        agent.kill()
+    assert ids() == ["killed"]
 
 
 @pytest.mark.parametrize("offset", [0, 4096])

@@ -10,10 +10,11 @@ from hud import events
 from hud.agents import decoding
 from hud.agents.claude import rules
 from hud.agents.decoding import Count, Milliseconds, Source, text_of
+from hud.agents.replies import Reading
 
 SEPARATOR = b"\n"
 
-_DENIAL = re.compile(r"PreToolUse:\S+ hook error: \[(.*?)\]: (.*)", re.DOTALL)
+_DENIAL = re.compile(r"PreToolUse:\S+ hook error: (?:\[(.*?)\]: )?(.*)", re.DOTALL)
 _SHORTENED = "<persisted-output>"
 
 
@@ -101,6 +102,8 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
         yield events.Compacted(at=at)
     elif record.type == "call-started" and record.tool_use_id:
         yield events.ToolApproved(at=at, call=record.tool_use_id)
+    elif record.type == "api-request" and is_main:
+        yield events.HooksPassed(at=at, event="UserPromptSubmit")
     elif record.type == "cost-state":
         yield events.UsageReported(at=at, cost_usd=record.cost)
 
@@ -125,7 +128,10 @@ def _result(record: _Record, block: _Block, at: float) -> Iterator[events.Event]
         status = "interrupted"
     elif record.tool_denial_kind or (block.is_error and text.startswith("PreToolUse:")):
         status = "denied"
-    if status == "denied" and (denial := _DENIAL.match(text)):
+    denial = _DENIAL.match(text) if status == "denied" else None
+    if denial and not denial[1]:  # a refusal in JSON
+        yield decoding.unsigned_run(at, "PreToolUse", Reading("blocked", denial[2]), block.tool_use_id)
+    elif denial:
         reading = rules.read_reply("PreToolUse", 2, "", denial[2])
         run = decoding.hook_run(at, denial[1], "PreToolUse", "transcript", reading)
         run.call, run.exit_code, run.output_chars = block.tool_use_id, 2, len(denial[2])

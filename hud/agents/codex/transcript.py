@@ -8,9 +8,9 @@ import msgspec
 
 from hud import events
 from hud.agents import decoding
+from hud.agents.codex import traces
 from hud.agents.codex.decode import SHORTENED
 from hud.agents.decoding import Count, Source, text_of
-from hud.agents.replies import Reading
 
 SEPARATOR = b"\n"
 
@@ -91,14 +91,19 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
     elif body.type == "item_completed" and body.item and body.item.status in _ITEM_STATUS:
         yield _finished(body.item, at)
     elif body.type.endswith("_call_output") and body.call_id:
+        yield from traces.in_result(body.call_id, text_of(body.output), at)
         yield _delivered(body.call_id, text_of(body.output), at)
     elif body.type == "message" and b'"hooks.additional_context"' in raw:
-        yield from _injected(body, at)
+        yield from traces.in_message(body.provenance, text_of(body.content), at)
+    elif is_main and body.item and body.item.type == "UserMessage":
+        yield events.HooksPassed(at=at, event="UserPromptSubmit")
     elif is_main and body.type == "turn_aborted":
         yield events.TurnEnded(at=at, outcome="refused", key=turn, from_transcript=True)
     elif is_main and body.type == "task_complete" and isinstance(body.error, dict):
         message = decoding.keep(text_of(body.error.get("message")), decoding.PREVIEW)
         yield events.TurnEnded(at=at, outcome="error", message=message, key=turn, from_transcript=True)
+    elif is_main and body.type == "task_complete":
+        yield events.HooksPassed(at=at, event="Stop")
     elif is_main and record.type == "compacted":
         yield events.Compacted(at=at)
 
@@ -153,15 +158,3 @@ def _delivered(call: str, text: str, at: float) -> events.ToolDelivered:
     if event.status == "denied":
         event.preview = decoding.keep(text, decoding.PREVIEW)
     return event
-
-
-def _injected(body: _Body, at: float) -> Iterator[events.Event]:
-    """The rollout has the text that a hook added, but not which hook, nor its time."""
-    match body.provenance:
-        case {"content_item_kinds": list(kinds)} if "hooks.additional_context" in kinds:
-            text = text_of(body.content)
-            run = decoding.hook_run(
-                at, "", "", "transcript", Reading("ok", text, cut=SHORTENED in text[:400])
-            )
-            run.delivered_chars = len(text)
-            yield run

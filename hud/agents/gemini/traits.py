@@ -8,10 +8,12 @@ TRAITS = Traits(
     after_failure="AfterTool",
     prompt="BeforeAgent",
     stop="AfterAgent",
-    gap_floor_ms=None,
+    gap_floor_ms=500,  # it draws a result before it records it
     records_failures=False,
     reports_delivery=False,
+    asks_at_once=False,
+    logs_together=True,
     tags_subagents=False,
     unanswered="denied",  # only a hook, a policy or the user keeps AfterTool from firing
-    timing_gap="Your own hooks are missing; `hud run gemini` times them all.",
+    timing_gap="Your own hooks may be missing; `hud run gemini` times them all.",
 )

@@ -10,6 +10,7 @@ import msgspec
 from hud import events
 from hud.agents import decoding
 from hud.agents.decoding import Count, Follow, Source, text_of
+from hud.agents.gemini import traces
 from hud.agents.gemini.decode import TOOLS, shell_status
 
 SEPARATOR = b"\n"
@@ -67,10 +68,12 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event | Follow]:
             yield events.FactsLearned(at=at, model=record.model)
     for call in record.tool_calls:
         if call.status in ("success", "error", "cancelled"):
-            yield _delivered(call, decoding.moment(call.timestamp, at), source)
+            yield (delivered := _delivered(call, decoding.moment(call.timestamp, at), source))
+            yield from traces.in_result(delivered.key, _result_text(call), call.status == "error", delivered.at)
             if call.agent_id:
                 folder = os.path.join(os.path.dirname(source.path), source.session)
                 yield Follow(os.path.join(folder, f"{call.agent_id}.jsonl"), call.agent_id)
+    yield from traces.in_message(record.type, record.content, at)
     # No hook event tells of Esc or of a failed request.
     if is_main and record.type == "info" and record.content == "Request cancelled.":
         yield events.TurnEnded(at=at, outcome="interrupted", from_transcript=True)
@@ -79,13 +82,20 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event | Follow]:
         yield events.TurnEnded(at=at, outcome="error", message=message, from_transcript=True)
 
 
+def _responses(call: _Call) -> list[dict[str, Any]]:
+    return [part.function_response.response for part in call.result or () if part.function_response]
+
+
+def _result_text(call: _Call) -> str:
+    return text_of([response.get("output") or response.get("error") for response in _responses(call)])
+
+
 def _delivered(call: _Call, at: float, source: Source) -> events.ToolDelivered:
-    responses = [part.function_response.response for part in call.result or () if part.function_response]
-    text = text_of([response.get("output") or response.get("error") for response in responses])
+    text = _result_text(call)
     use = TOOLS.use(call.name, call.args, source.cwd)
     event = use.event(events.ToolDelivered, at, "", source.subagent)
     event.key, event.from_transcript = call.id or str(at), True
-    event.output_chars = len(text) if responses else None
+    event.output_chars = len(text) if _responses(call) else None
     event.cut = text.startswith("Output too large.") or "[Tool output truncated" in text[-1000:]
     if call.status == "success":
         event.status = shell_status(text) if use.request.kind == "shell" else "ok"

@@ -1,0 +1,54 @@
+"""What the default install adds to a scripted run of the real Claude Code.
+
+The scripted model answers at once and the calls are trivial, so the baseline is the client's own work.
+A real model's time would add to both sides alike.
+"""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tests.driver.clients import Claude
+from tests.support import CLIENTS, hud, hud_json
+
+from .measure import Row, interleaved, processes_in, wait_for
+
+ANSWER = "All of it is done."
+
+
+def measure(scratch: Path, quick: bool) -> Iterator[Row]:
+    if not (CLIENTS / "node_modules" / ".bin" / "claude").exists():
+        print(
+            "real_run: skipped, as Claude Code is not among the test tools (.ci/run tools)", file=sys.stderr
+        )
+        return
+    calls, rounds = (10, 1) if quick else (100, 5)
+    replies = [*([_call(number)] for number in range(calls)), ANSWER]
+    script = {f"Do job {number}.": replies for number in range(rounds + 1)}  # each can be played once
+    with (
+        Claude(CLIENTS, scratch / "bare", script, capture=False) as bare,
+        Claude(CLIENTS, scratch / "installed", script, capture=False) as installed,
+    ):
+        there = {"env": installed.env, "cwd": installed.project}
+        hud("install", "--agent", "claude", **there).check_returncode()
+        settle = partial(wait_for, lambda: not processes_in(scratch), "detached work to end")
+        jobs = (partial(_run, client, iter(script)) for client in (bare, installed))
+        baseline, ours = interleaved(rounds, *jobs, prepare=settle)
+        settle()
+        report = hud_json("report", **there)
+    assert [tool["status"] for tool in report["tools"]] == ["ok"] * calls, report["tools"]
+    assert report["checkpoints"], "no checkpoint was taken"
+    yield Row(f"Claude Code, {calls} scripted calls, default install", ours, "no hooks", baseline, None)
+    added = (ours - baseline) / calls
+    yield Row("What that adds to each call, checkpoints included", added, "a call", baseline / calls, None)
+
+
+def _call(number: int) -> dict[str, object]:
+    command = f"echo {number} >> work.txt" if number % 2 else f"echo {number}"
+    return {"name": "Bash", "input": {"command": command}}
+
+
+def _run(client: Claude, prompts: Iterator[str]) -> None:
+    done = client.run(next(prompts), timeout=600)
+    assert ANSWER in done.stdout, done.stdout + done.stderr
