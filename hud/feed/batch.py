@@ -19,6 +19,7 @@ from hud.base.errors import HudError
 from hud.base.liveness import is_alive
 from hud.base.redaction import redact
 from hud.base.spool import OWN_EVENTS
+from hud.events import AnyEvent
 from hud.feed import facts, tails
 from hud.feed.spool import MAX_EVENT, Parcel
 from hud.history.database import Database
@@ -34,7 +35,7 @@ _SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.-]{1,200})"')
 class _OwnEvents(msgspec.Struct):
     session_id: str
     agent: str
-    events: list[events.AnyEvent]
+    events: list[AnyEvent]  # from Python 3.14, `events.AnyEvent` here would mean this field
 
 
 _OWN = msgspec.json.Decoder(_OwnEvents)
