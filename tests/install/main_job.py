@@ -1,7 +1,7 @@
 """Usage: python -m tests.install.main_job PATH_TO_HUD
 
 Do the main job with an installed `hud`, away from the checkout: install, run the real Claude Code in tmux,
-see its call in the pane, exit, and uninstall.
+see its turn in the pane, exit, and uninstall. Then watch the demo begin.
 """
 
 import json
@@ -10,23 +10,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.driver.clients import Claude
-from tests.support import CLIENTS, ROOT, wait_until
-
-SCRIPT = {"make a note": [[{"name": "Bash", "input": {"command": "touch wheel-note"}}], "The note is made."]}
+from tests.driver import scenes
+from tests.support import ROOT, wait_until
 
 
 def main(program):
     with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work,
-        Claude(CLIENTS, Path(work, "w"), SCRIPT, capture=False) as agent,
+        tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as work,
+        scenes.client("claude", Path(work), install=False) as agent,
     ):
 
         def hud(*args):
             return subprocess.check_output([program, *args], env=agent.env, cwd=agent.project, text=True)
-
-        def panes():
-            return agent.tmux("list-panes", "-F", "#{pane_id}").split()
 
         settings = agent.home / ".claude/settings.json"
         original = settings.read_bytes()
@@ -36,22 +31,26 @@ def main(program):
         assert not Path(where).is_relative_to(ROOT), f"this hud is the checkout: {where}"
 
         agent.start_terminal()
-        wait_until(lambda: len(panes()) == 2, timeout=90)
-        agent.wait_for("❯")
-        agent.submit("make a note")
-        agent.wait_for("The note is made.")
-        wait_until(lambda: "touch wheel-note" in agent.tmux("capture-pane", "-p", "-t", panes()[1]))
-        wait_until(lambda: len(json.loads(hud("report", "--json"))["checkpoints"]) >= 2)
+        pane = scenes.hud_pane(agent)
+        scenes.first_job(agent)
+        scenes.wait_for_panel(agent, pane, "Tools", *scenes.commands("claude"))
+        scenes.wait_for_panel(agent, pane, "Checkpoints", "first job")
         report = json.loads(hud("report", "--json"))
-        assert [(call["name"], call["status"]) for call in report["tools"]] == [("Bash", "ok")], report
+        assert [call["status"] for call in report["tools"]] == ["ok", "failed"], report
         assert not any(hook["failures"] for hook in report["hooks"]), report
         assert "guard" in hud("audit")
         agent.submit("/exit")
-        wait_until(lambda: len(panes()) == 1)
+        wait_until(lambda: agent.terminal.panes() == [agent.pane])
         wait_until(lambda: json.loads(hud("report", "--json"))["status"] == "ended")
+        assert "complete" in hud("completions", "bash")  # which loads every command
 
         hud("uninstall")
         assert settings.read_bytes() == original
+
+        agent.start_terminal(through=[program, "demo"])
+        agent.terminal.wait_for(agent.pane, *scenes.PANELS, "✓ ")
+        agent.press("q")
+        agent.wait_for("client exited: 0")
         print(f"{hud('--version').strip()} did the main job from {Path(where.strip()).parent}")
 
 
