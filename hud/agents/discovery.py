@@ -14,9 +14,11 @@ from msgspec.structs import replace
 from hud.agents import NAMES, part
 from hud.agents.documents import Dialect, read_json, table
 from hud.agents.hook_tables import Found, Hook
+from hud.agents.traits import traits_of
 from hud.base import files, own_hooks, paths
 from hud.base.errors import HudError
 from hud.base.redaction import redact
+from hud.base.text import storable
 from hud.events import ConfiguredHook
 
 # Each keeps its own record, so that a session which nobody watched can't use up doctor's warning.
@@ -44,19 +46,20 @@ def starting_folder(agent: str, directory: str) -> str:
 def configured_hooks(agent: str, project: str) -> list[ConfiguredHook]:
     """The hooks of a session started in the folder `project`, fit to be stored. Never raises."""
     try:
-        return [summarise(hook) for hook in find(agent, project).hooks] if agent in NAMES else []
+        hooks = find(agent, project).hooks if agent in NAMES else []
+        return [replace(summarise(hook), obstacle=_kept(_obstacle(hook, project))) for hook in hooks]
     except (OSError, ValueError):  # such as a NUL in a path that some file names
         return []
 
 
 def summarise(hook: Hook) -> ConfiguredHook:
     return ConfiguredHook(
-        event=_storable(hook.event),
-        command=_storable(hook.command),
-        source=_storable(hook.source),
-        matcher=_storable(hook.matcher),
-        name=_storable(hook.name),
-        description=_storable(hook.text("description")),
+        event=_kept(hook.event),
+        command=_kept(hook.command),
+        source=_kept(hook.source),
+        matcher=_kept(hook.matcher),
+        name=_kept(hook.name),
+        description=_kept(hook.text("description")),
         timeout_ms=hook.timeout_ms,
         disabled=bool(hook.disabled),
         background=hook.background,
@@ -97,8 +100,18 @@ def is_ours(command: str) -> bool:
     return any(plain == own_hooks.command(paths.installed_hooks(), agent, name) for agent in NAMES)
 
 
-def _storable(text: str) -> str:
-    return redact(text.encode(errors="replace").decode())
+def _obstacle(hook: Hook, directory: str) -> str:
+    """Where a client keeps quiet about a hook that can't start, the disk has to tell."""
+    if traits_of(hook.agent).records_failures or hook.disabled or own_hooks.name_of(hook.command):
+        return ""
+    from hud.agents import starting  # loads the shell parser
+
+    found = starting.obstacle_on_disk(hook, directory) if hook.is_command else None
+    return f"{found.text}; {found.fix}" if found else ""
+
+
+def _kept(text: str) -> str:
+    return redact(storable(text))
 
 
 def _record_path(project: str) -> str:

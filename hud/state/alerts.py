@@ -1,17 +1,20 @@
 """What deserves pinning. Alerts are derived from state, so they clear when their cause does."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import partial
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from hud.agents.traits import traits_of
 from hud.base import own_hooks, text
-from hud.state import hook_runs, usage
+from hud.events import ConfiguredHook
+from hud.state import hook_runs, suspects, usage
 from hud.state.model import Hook, HookRun, Session
 
 Level = Literal["error", "warning"]
 
 SILENT_PASSES_TO_RECOVER = 10
+NAME_WIDTH = 32  # a longer name would push the fault off a side pane
 
 
 class AlertSettings(NamedTuple):
@@ -36,26 +39,59 @@ def alerts(session: Session, settings: AlertSettings) -> list[Alert]:
     """Errors first."""
     found = list(_about_session(session, settings))
     muted = {name.casefold() for name in settings.mute}
+    enabled = {(hook.event, hook.command): hook for hook in session.configured if not hook.disabled}
     for hook in session.hooks.values():
+        configured = enabled.get((hook.event, hook.command))
         if (
             hook.recent
-            and not _recovered(hook)
-            and not muted & {hook.name.casefold(), hook.command.casefold()}
+            and not (_recovered(hook) or _removed(session, hook, enabled) or _is_muted(hook, muted))
+            and not (configured and configured.obstacle)
         ):
             found += _about_hook(session, hook, settings)
     for configured in session.configured:
-        if configured.novelty and not own_hooks.name_of(configured.command):
-            name = configured.name or hook_runs.short_name(configured.command)
-            if not muted & {name.casefold(), configured.command.casefold()}:
-                title = f"project hook {name} is {configured.novelty}"
-                full = f"{title}: `{configured.command}` in {configured.source}. Read it; it runs as you."
-                found.append(Alert(f"hook_{configured.novelty}", "warning", title, full))
-    return sorted(found, key=lambda alert: alert.level != "error")
+        if (configured.novelty or configured.obstacle) and not own_hooks.name_of(configured.command):
+            hook = Hook(
+                configured.command, configured.event, hook_runs.name_of(configured), configured.source
+            )
+            if not _is_muted(hook, muted):
+                found += _about_settings(hook, configured)
+    return sorted(dict.fromkeys(found), key=lambda alert: alert.level != "error")
+
+
+def _is_muted(hook: Hook, muted: set[str]) -> bool:
+    names = [(hook_runs.short_name(command), command) for command in hook.candidates]
+    each_muted = names and all(muted & {name.casefold() for name in pair} for pair in names)
+    return bool(each_muted or muted & {hook.name.casefold(), hook.command.casefold()})
 
 
 def _recovered(hook: Hook) -> bool:
     """Silence is only inferred, so it takes a later turn or many calls, where one good record is enough."""
     return hook.silent_turn > hook.recent[-1].turn or hook.silent_passes >= SILENT_PASSES_TO_RECOVER
+
+
+def _removed(session: Session, hook: Hook, enabled: Container[tuple[str, str]]) -> bool:
+    """Whether it has left its settings file, as it does when its command is corrected, and not run since."""
+    gone = any((hook.event, command) not in enabled for command in hook.candidates or [hook.command])
+    earlier = session.turn is not None and hook.recent[-1].turn < session.turn.number
+    return gone and earlier and bool(hook.source_file) and not hook.own
+
+
+def _alert(hook: Hook, kind: str, level: Level, what: str, fix: str) -> Alert:
+    title = f"{hook.name if hook.candidates else text.cut_middle(hook.name, NAME_WIDTH)} {what}"
+    commands = " or ".join(f"`{command}`" for command in hook.candidates or [hook.command])
+    where = hook.source_file or "a settings file that `hud hooks` may find"
+    full = f"{title}. {fix} Hook: {commands}{f' on {hook.event}' * bool(hook.event)}, in {where}."
+    return Alert(kind, level, title, full, hook_runs.key_of(hook))
+
+
+def _about_settings(hook: Hook, configured: ConfiguredHook) -> Iterator[Alert]:
+    if configured.obstacle:
+        why = configured.obstacle.removeprefix("it can't start: ")
+        yield _alert(hook, "hook_cannot_start", "error", "can't start", f"{why[:1].upper()}{why[1:]}.")
+    if configured.novelty:
+        title = f"project hook {text.cut_middle(hook.name, NAME_WIDTH)} is {configured.novelty}"
+        full = f"{title}: `{hook.command}` in {hook.source_file}. Read it; it runs as you."
+        yield Alert(f"hook_{configured.novelty}", "warning", title, full)
 
 
 def _streak(hook: Hook) -> int:
@@ -65,27 +101,26 @@ def _streak(hook: Hook) -> int:
 
 
 def _about_hook(session: Session, hook: Hook, settings: AlertSettings) -> Iterator[Alert]:
-    def alert(kind: str, level: Level, what: str, fix: str) -> Alert:
-        where = hook.source_file or "a settings file that `hud hooks` may find"
-        full = f"{hook.name} {what}. {fix} Hook: `{hook.command}` on {hook.event}, in {where}."
-        return Alert(kind, level, f"{hook.name} {what}", full, hook_runs.key_of(hook))
-
+    alert = partial(_alert, hook)
     run, streak = hook.recent[-1], _streak(hook)
     times = f" ×{streak}" if streak > 1 else ""
     code = "" if run.exit_code is None else f" ({run.exit_code})"
-    said = f"It said: {text.one_line(run.error)[:300]} " if run.error else ""
+    said = f'It said "{text.one_line(run.error)[:300]}". ' if run.error else ""
     if run.outcome == "cannot_start":
         fix = "Run `hud install` again." if hook.own else "Check its path and that it is executable."
         yield alert("hook_cannot_start", "error", f"can't start{code}{times}", said + fix)
     elif run.outcome == "failed":
         yield alert("hook_failing", "error", f"is failing{code}{times}", f"{said}Try it with `hud profile`.")
     elif run.outcome == "timed_out":
-        what = f"timed out after {text.duration(run.duration_ms)}{times}"
+        after = f" after {'~' * run.estimated}{text.duration(run.duration_ms)}"
+        what = f"timed out{after * (run.duration_ms is not None)}{times}"
         yield alert("hook_timed_out", "error", what, "Make it faster or raise its timeout.")
     elif (run.duration_ms or 0) > settings.slow_seconds * 1000 and hook.command not in own_hooks.CHECKS:
         what = f"is slow: {'~' * run.estimated}{text.duration(run.duration_ms)}"
         fix = "`hud profile` tells which one." if hook.candidates else "Narrow its matcher, or make it async."
         yield alert("hook_slow", "warning", what, fix)
+    if run.sources == ("log",) and run.call in session.open_calls and len(hook.recent) > 1:
+        run = hook.recent[-2]  # the log has no output, and the transcript is yet to tell of this run's
     if run.voided:
         what = "prints text that voids its JSON"
         yield alert(
@@ -93,6 +128,7 @@ def _about_hook(session: Session, hook: Hook, settings: AlertSettings) -> Iterat
         )
     if size := _size_problem(run, settings):
         yield alert(*size, f"Keep what it adds under {settings.near_limit_chars:,} characters.")
+    run = hook.recent[-1]
     blocked_stop = run.outcome == "blocked" and run.event == traits_of(session.agent).stop
     if blocked_stop and streak >= settings.stop_blocks and not hook.own:
         fix = "Have it let the stop through when stop_hook_active is true."
@@ -100,7 +136,7 @@ def _about_hook(session: Session, hook: Hook, settings: AlertSettings) -> Iterat
 
 
 def _size_problem(run: HookRun, settings: AlertSettings) -> tuple[str, Level, str] | None:
-    wrote = f"wrote {text.count(run.injected_chars)} chars"
+    wrote = f"wrote {'~' * run.size_estimated}{text.count(run.injected_chars)} chars"
     if run.cut:
         got = (
             "the client cut it"
@@ -147,18 +183,20 @@ def _about_session(session: Session, settings: AlertSettings) -> Iterator[Alert]
 
 def _about_stops(session: Session, settings: AlertSettings) -> Iterator[Alert]:
     """The stop events show a loop even where the client names no hook."""
-    blocked, stop = session.turn.blocked_stops if session.turn else 0, traits_of(session.agent).stop
+    blocked, stop = session.blocked_stops, traits_of(session.agent).stop
     if blocked < max(settings.stop_blocks, 1):
         return
-    if any(
-        hook.event == stop and any(run.outcome == "blocked" for run in hook.recent)
-        for hook in session.hooks.values()
-    ):
+    runs = (
+        run for hook in session.hooks.values() if hook.event == stop for run in hook.recent[-blocked - 1 :]
+    )
+    if any(run.outcome == "blocked" for run in runs):
         return
-    suspects = [h for h in session.configured if h.event == stop and not own_hooks.name_of(h.command)]
-    names = " or ".join(hook.name or hook_runs.short_name(hook.command) for hook in suspects) or "a hook"
-    title = f"{names} blocked Stop {blocked} times in a row"
-    where = "".join(f" Hook: `{hook.command}` in {hook.source}." for hook in suspects)
+    hooks = suspects.matching(session, stop, None)
+    muted = {name.casefold() for name in settings.mute}
+    if hooks and all(_is_muted(Hook(hook.command, stop, hook_runs.name_of(hook)), muted) for hook in hooks):
+        return
+    title = f"{suspects.names(hooks) or 'a hook'} blocked Stop {blocked} times in a row"
+    where = "".join(f" Hook: `{hook.command}` in {hook.source}." for hook in hooks)
     yield Alert(
         "hook_stop_loop",
         "error",

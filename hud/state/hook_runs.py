@@ -21,10 +21,27 @@ _SCRIPT = re.compile(r"[\w.@+-]+\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|ps1)\b")
 _OWN = (*own_hooks.SCRIPTS, *own_hooks.BUNDLED)
 
 
+def scripts_in(text: str) -> list[str]:
+    return _SCRIPT.findall(text[:1000])
+
+
+def script_of(command: str) -> str:
+    return next(iter(scripts_in(command)), "")
+
+
+def name_of(hook: ConfiguredHook) -> str:
+    return hook.name or short_name(hook.command)
+
+
+def is_vague(run: HookRun | events.HookRan) -> bool:
+    """Whether all that is known is that it ended badly, which a block by exit code does too."""
+    return run.outcome == "failed" and run.exit_code is None and not run.error
+
+
 def short_name(command: str) -> str:
     """A script's file name if the command runs one, else the command with its program's folder left off."""
-    if script := _SCRIPT.search(command[:1000]):
-        return script[0]
+    if script := script_of(command):
+        return script
     program, _, arguments = command.strip().partition(" ")
     return f"{posixpath.basename(program).strip(chr(34) + chr(39))} {arguments}".strip()
 
@@ -123,30 +140,26 @@ def timing_caveat(session: Session) -> str:
 
 
 def _configured(session: Session, said: str, event: str) -> ConfiguredHook | None:
-    hooks = [hook for hook in session.configured if event in ("", hook.event) and not hook.disabled]
-    if not said:
-        found = [hook for hook in hooks if not own_hooks.name_of(hook.command)]
-    elif found := [hook for hook in hooks if said in (hook.command, hook.name)]:
-        return found[0]
-    else:  # Gemini's log gives only the first word of a hook that has no name
-        found = [hook for hook in hooks if said in _first_word(hook.command) and not hook.name]
-    return found[0] if len({hook.command for hook in found}) == 1 else None
-
-
-def _first_word(command: str) -> tuple[str, str]:
-    word = command.strip().partition(" ")[0]
-    return word, posixpath.basename(word)
+    hooks = (hook for hook in session.configured if hook.event == event and not hook.disabled)
+    return next((hook for hook in hooks if said and said in (hook.command, hook.name)), None)
 
 
 def _same_run(hook: Hook, event: events.HookRan) -> HookRun | None:
     near = []
     for run in hook.recent:
-        if run.estimated or run.event != event.event:
+        if run.sources == ("gap",) or run.event != event.event:
             continue
-        if event.source in run.sources:  # a Stop hook stands in the transcript twice, under one id
-            if event.event.endswith("Stop") and event.call and run.call == event.call:
+        duration_ms = None if run.estimated else run.duration_ms
+        untimed = duration_ms is None or event.duration_ms is None
+        if untimed and event.call and run.call:
+            if run.call == event.call:
                 return run
-        elif abs(run.at - event.at) < 2 and _agree(run.duration_ms, event.duration_ms):
+        elif event.source in run.sources:
+            # A Stop hook stands in the transcript twice, under one id; a warning, then its cause.
+            twice = event.event.endswith("Stop") and event.call and run.call == event.call
+            if twice or (is_vague(run) and not is_vague(event) and untimed and event.at - run.at < 1):
+                return run
+        elif abs(run.at - event.at) < 2 and _agree(duration_ms, event.duration_ms):
             near.append(run)
     return min(near, key=lambda run: abs(run.at - event.at), default=None)
 
@@ -156,16 +169,19 @@ def _agree(first_ms: float | None, second_ms: float | None) -> bool:
 
 
 def _merge(run: HookRun, event: events.HookRan) -> None:
+    if event.duration_ms is not None and run.sources and run.estimated:
+        run.duration_ms, run.sources = None, run.sources[1:]
     if event.source not in run.sources:
         gives_time = run.duration_ms is None and event.duration_ms is not None
         run.sources = (event.source, *run.sources) if gives_time else (*run.sources, event.source)
     if run.duration_ms is None:
         run.duration_ms = event.duration_ms
     # A log knows only the exit code; the transcript also knows what the client made of the output.
-    if run.outcome in ("unknown", "ok") or (
-        event.source == "transcript" and event.outcome not in ("unknown", "ok")
+    knows_more = is_vague(run) or (event.source == "transcript" and not is_vague(event))
+    if event.outcome != "unknown" and (
+        run.outcome in ("unknown", "ok") or (knows_more and event.outcome != "ok")
     ):
-        run.outcome = event.outcome if event.outcome != "unknown" else run.outcome
+        run.outcome = event.outcome
     if run.exit_code is None:
         run.exit_code = event.exit_code
     if event.output_chars is not None:
@@ -173,6 +189,7 @@ def _merge(run: HookRun, event: events.HookRan) -> None:
     run.call, run.error = run.call or event.call, run.error or event.error
     run.injected_chars = run.injected_chars or event.injected_chars
     run.delivered_chars = run.delivered_chars or event.delivered_chars
+    run.size_estimated = run.size_estimated or event.size_estimated
     run.cut, run.voided = run.cut or event.cut, run.voided or event.voided
 
 

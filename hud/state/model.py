@@ -203,6 +203,7 @@ class Session(Struct, omit_defaults=True):
     hooks: dict[str, Hook] = {}
     hook_runs: int = 0
     running_hooks: dict[str, RunningHook] = {}
+    stopped_at: float = 0
     blocked_stops: int = 0  # in a row; Gemini begins a new turn after each
     awaited: RunningHook | None = None  # the prompt or stop hooks, until the client goes on
     went_on_by: float | None = None  # the first sign that it has

@@ -83,6 +83,7 @@ def _finish(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:
     assert turn
     turn.ended_at, turn.outcome = max(event.at, turn.started_at), event.outcome
     turn.blocked_stops += event.continuing
+    session.stopped_at = event.at
     session.blocked_stops = session.blocked_stops + 1 if event.continuing else 0
     ledger.turns[turn.number] = turn
     session.asking = False

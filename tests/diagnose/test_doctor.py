@@ -123,7 +123,7 @@ def test_findings_go_to_stdout_with_file_line_and_fix(project):
 
 
 def test_foreign_text_cannot_steer_the_terminal(project):
-    configure(Stop=group("/gone/\x1bc\ud83d.sh", name="\x1b]0;x\a"))
+    configure(Stop=group("/gone/\x1bc.sh", name="\x1b]0;\ud83d\a"))
     for args in (["doctor"], ["hooks"], ["profile", "--yes"]):
         done = hud(*args)
         assert "␛" in done.stdout

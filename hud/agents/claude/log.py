@@ -1,4 +1,4 @@
-"""Claude Code's debug log, which times every hook that it waits for. Nothing else in it is kept."""
+"""Claude Code's debug log, which times every hook and dates each call. Nothing else in it is kept."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ _RUN = re.compile(
     r"(?P<at>\S+) \[\w+\] Hooks: (?P<event>\w+)\S* \[(?P<command>.*)\] "
     r"(?:finished with status (?P<status>\d{1,3})|timed out after \d+ms) \((?P<ms>\d{1,9})ms\)"
 )
+_DISPATCH = re.compile(rb"(\S+) \[\w+\] \[Stall\] tool_dispatch_start tool=\S+ toolUseId=([\w-]{1,200})")
 
 
 def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
@@ -24,3 +25,6 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
         run = decoding.hook_run(decoding.moment(line["at"]), line["command"], line["event"], "log", reading)
         run.duration_ms, run.exit_code = float(line["ms"]), status
         yield run
+    elif dispatch := _DISPATCH.match(raw):
+        at = decoding.moment(dispatch[1].decode(errors="replace"))
+        yield events.ToolApproved(at=at, call=dispatch[2].decode())

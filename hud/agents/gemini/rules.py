@@ -1,5 +1,6 @@
 """Which hooks Gemini CLI runs, and how it reads their replies."""
 
+import re
 from typing import Any
 
 from hud.agents import matchers, replies
@@ -41,6 +42,7 @@ TOOLS = (
 _TAKES_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
 _MODEL_READS_REASON = ("BeforeTool", "AfterTool", "AfterAgent")
 _CANNOT_BLOCK = ("SessionStart", "SessionEnd", "PreCompress", "Notification", "BeforeToolSelection")
+_FIRST_WORD = re.compile(r"""\s*(?:\w+=\S*\s+)*((?:"[^"]*"|'[^']*'|[^\s"'])+)""")
 _TOOL_RESULT_LIMIT = 40_000  # text added to a tool's result is cut along with it
 
 
@@ -65,6 +67,13 @@ def matcher_error(matcher: str) -> str:
 def runs_both(name: str, other_name: str) -> bool:
     """Whether two hooks with one command both run."""
     return name != other_name
+
+
+def logged_name(name: str) -> str:
+    """What the log calls a hook of this name or command, with prompt logging off."""
+    first = _FIRST_WORD.match(name[:1000])
+    word = re.sub("[\"']", "", first[1] if first else "").rpartition("/")[2]
+    return word if re.fullmatch(r"[\w.@+-]+", word) else "unknown-command"
 
 
 def time_limit_ms(event: str, configured_ms: float | None) -> float:

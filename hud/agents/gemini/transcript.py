@@ -69,7 +69,8 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event | Follow]:
     for call in record.tool_calls:
         if call.status in ("success", "error", "cancelled"):
             yield (delivered := _delivered(call, decoding.moment(call.timestamp, at), source))
-            yield from traces.in_result(delivered.key, _result_text(call), call.status == "error", delivered.at)
+            failed = call.status == "error"
+            yield from traces.in_result(delivered.key, _result_text(call), failed, delivered.at)
             if call.agent_id:
                 folder = os.path.join(os.path.dirname(source.path), source.session)
                 yield Follow(os.path.join(folder, f"{call.agent_id}.jsonl"), call.agent_id)
