@@ -37,6 +37,9 @@ class Entry(NamedTuple):
     duration_ms: float | None = None
 
 
+_TEXT_FIELDS = [name for name in Entry._fields if name not in ("time", "files", "duration_ms")]
+
+
 class RuleCount(NamedTuple):
     rule: str
     denied: int
@@ -128,8 +131,10 @@ def _entry(path: str, line: bytes) -> Entry | None:
         if fields["v"] > VERSION:
             raise HudError(f"{path} was written by a newer hud; upgrade hud to read it")
         entry = Entry(**{key: fields[key] for key in Entry._fields if key in fields})
-        return entry._replace(time=float(entry.time), files=tuple(entry.files))
-    except (ValueError, KeyError, TypeError):
+        texts = (*entry.files, *(getattr(entry, name) for name in _TEXT_FIELDS))
+        intact = 0 <= entry.time < 1e11 and all(isinstance(text, str) for text in texts)
+        return entry._replace(time=float(entry.time), files=tuple(entry.files)) if intact else None
+    except (ValueError, KeyError, TypeError, RecursionError):
         return None
 
 

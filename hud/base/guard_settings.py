@@ -21,6 +21,12 @@ def load(project: str | None) -> tuple[GuardSettings, GuardSettings]:
     values = config.user_values("guard", GuardSettings)
     theirs, trusted = config.project_values("guard", GuardSettings, project) if project else ({}, False)
     if not trusted:
-        return GuardSettings(**values), GuardSettings(**theirs)
+        return _tidy(values), _tidy(theirs)
     merged = {key: values.get(key, ()) + theirs.get(key, ()) for key in GuardSettings._fields}
-    return GuardSettings(**merged), GuardSettings()
+    return _tidy(merged), GuardSettings()
+
+
+def _tidy(values: dict[str, tuple[str, ...]]) -> GuardSettings:
+    lists = {key: tuple(filter(None, map(str.strip, items))) for key, items in values.items()}
+    rules = tuple(rule.lower().replace("_", "-") for rule in lists.get("disabled_rules", ()))
+    return GuardSettings(**lists | {"disabled_rules": rules})

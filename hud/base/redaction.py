@@ -101,11 +101,18 @@ _SHAPES = (
 _HINTS = tuple((hint, index) for index, (_, hints, _) in enumerate(_SHAPES) for hint in hints)
 
 _NAME_HINTS = ("key", "secret", "token", "pass", "pwd", "credential", "auth")
+# A value that only stands beside the name: an argument, a fallback, an element, a `value:`, a #define.
+_BESIDE = (
+    r"""(?:(?:\)? ?(?:\|\||\?\?|\?:|or|\{|,(?: ?default ?[=:])?)\s{0,20}+(?=["'`])|>"""
+    r"""|,?\s{1,40}+"?value"? ?[=:] ?| {1,40}+)(?=["'`]?+[^\s"'`<(]{12}))"""
+)
 _ASSIGNMENT = (
     rf"(?i)(?:{'|'.join(_NAME_HINTS)})[\w-]{{0,40}}+"
-    r"""(?:\\?["'])?\]?(?:: ?&?[a-z]{3,6}(?= =)| string(?= =))?"""  # a closing quote, or a type
-    r"(?P<sign>[ \t]{0,40}+(?::=|=>|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
-    rf"""(?:[bru](?=["']))?(?=(?P<secret>{_QUOTED}|[^\s"'\\`]{{1,256}}+))"""
+    r"""(?:\\?["'])?\]?(?:: ?&?[a-z][\w\[\]<>?]{2,20}(?= =)| string(?= =))?"""  # a closing quote, or a type
+    rf"(?:(?P<sign>[ \t]{{0,40}}+(?:[:?]=|:-|=>|=(?![=~])|:(?![:/]))[ \t]{{0,40}}+)|{_BESIDE})"
+    r"""(?:(?:\r?\n[ \t]{1,40}+|\[\]byte\(|SecretStr\(|Buffer\.from\()(?=["'][^"'\s]{1,256}+["'](?!:))"""
+    r"""|[bru@](?=["'])|`)?"""
+    rf"""(?=(?P<secret>{_QUOTED}|[^\s"'\\`]{{1,256}}+))"""
 )
 
 _compiled = cache(re.compile)
@@ -127,7 +134,8 @@ def redact(text: str) -> str:
         if start >= done:
             pieces += [text[done:start], MASK]
         if end > done:
-            rest = end - start > _LONG and _compiled(r"""[^\s"']*""").match(text, end)
+            cut_short = end - start > _LONG and not text.endswith("-----", start, end)
+            rest = cut_short and _compiled(r"""[^\s"']*""").match(text, end)
             done = rest.end() if rest else end
     return "".join(pieces) + text[done:]
 
@@ -165,7 +173,7 @@ def _shapes(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
 
 def _assignments(text: str, lowered: str) -> Iterator[tuple[str, str, int, bool]]:
     """Each value given to a secret-sounding name: name, value, its offset, and whether it can't be code."""
-    if ("=" not in text and ":" not in text) or not any(map(lowered.__contains__, _NAME_HINTS)):
+    if text.isalnum() or not any(map(lowered.__contains__, _NAME_HINTS)):
         return
     pattern = _compiled(_ASSIGNMENT)
     for found in pattern.finditer(text):
@@ -176,7 +184,11 @@ def _assignments(text: str, lowered: str) -> Iterator[tuple[str, str, int, bool]
         quoted = start != found.start("secret")
         if not quoted:
             value = _compiled(r"[&;,](?=[\w-]{1,40}=)").split(value, 1)[0].rstrip(",;:)}")
-        if value and not values.is_reference(value):
+        if found["sign"] is None:
+            value = value.partition("</")[0]
+            if values.names_a_secret(name) and values.is_surely_secret(name, value):
+                yield name, value, start, True
+        elif value and not values.is_reference(value):
             yield name, value, start, quoted or (found["sign"] == "=" and name.isupper())
 
 

@@ -6,18 +6,22 @@ from collections.abc import Callable, Sequence
 
 from hud.base import guard_settings
 from hud.base.errors import ConfigError
+from hud.base.guard_settings import GuardSettings
 
 _NAMES = frozenset(
     ".envrc .netrc _netrc .pgpass .pypirc .my.cnf .mylogin.cnf .git-credentials .vault-token .htpasswd "
     ".s3cfg .boto .dockercfg .dev.vars .secrets .secret .vault_pass .vault-pass kubeconfig token.json "
-    "keystore.properties".split()
+    "keystore.properties secring.gpg .terraformrc .authinfo".split()
 )
-_ENDINGS = tuple(".key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .tfstate .tfstate.backup".split())
+_ENDINGS = tuple(
+    ".key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .tfstate .tfstate.backup .secret .secrets".split()
+)
 _SSH_KEYS = ("_rsa", "_dsa", "_ecdsa", "_ed25519")
 _FOLDERS = tuple(
     f"/{folder}/"
     for folder in ".ssh .aws .gnupg .password-store .config/gcloud .config/op .config/sops/age "
-    ".config/github-copilot .local/share/keyrings library/keychains etc/ssl/private".split()
+    ".config/stripe .config/netlify .config/configstore .config/.wrangler .config/hcloud .config/ngrok "
+    ".oci .config/github-copilot .local/share/keyrings library/keychains etc/ssl/private".split()
 )
 _FILES = tuple(
     f"/{file}"
@@ -33,6 +37,7 @@ _TEMPLATE_WORDS = frozenset("example examples sample template tmpl tpl dist defa
 _DATA = frozenset(("", "json", "yml", "yaml", "toml", "ini", "txt", "csv", "conf", "properties", "tfvars"))
 _SOURCE = frozenset("md rst py pyi js mjs cjs ts mts tsx jsx go rs rb java html pub".split())
 _CERTIFICATE_WORDS = frozenset("cert certificate crt cacert ca chain fullchain bundle pub public csr".split())
+_LOGIN_WORDS = frozenset("token tokens auth credential key apikey password secret".split())
 _KEY_JSON = (
     r"(?:^|[-_. ])key(?:file)?$|^keys$|service[-_]?account|adminsdk"
     r"|(?:api|private|access|secret|signing|ssh|gcp|aws)[-_.]?keys?(?![a-z])"
@@ -42,7 +47,7 @@ _HINTS: tuple[str, ...] = (
     "/.",
     "env",
     "key",
-    "secret",
+    "secr",
     "cred",
     "token.",
     "password",
@@ -58,9 +63,10 @@ _HINTS += (".pem", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".kdbx", ".tfstate", *
 class SecretPaths:
     """The built-in list with the user's `[guard]` additions and exemptions. Raises ConfigError."""
 
-    def __init__(self, project: str | None = None, configured: bool = True) -> None:
-        plain = guard_settings.GuardSettings()
-        self.settings, self.untrusted = guard_settings.load(project) if configured else (plain, plain)
+    def __init__(
+        self, project: str | None = None, settings: tuple[GuardSettings, GuardSettings] | None = None
+    ) -> None:
+        self.settings, self.untrusted = settings or guard_settings.load(project)
         self._project = (project or "").lower().rstrip("/")
         # Apart, so that a "!" in an untrusted file can't undo a pattern of the user's.
         self._added = [_matcher(s.secret_paths) for s in (self.settings, self.untrusted) if s.secret_paths]
@@ -163,7 +169,7 @@ def _is_secret_data(folder: str, stem: str, extension: str, words: list[str]) ->
         return False
     if folders[-1] in ("secrets", ".secrets"):
         return True
-    if ".config" in folders and not {"token", "tokens", "auth", "credential"}.isdisjoint(words):
+    if ".config" in folders and not _LOGIN_WORDS.isdisjoint(words):
         return True
     named = {"secret", "secrets", "credentials", "creds"}
     if extension == "json":

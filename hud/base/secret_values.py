@@ -64,6 +64,10 @@ def looks_random(value: str, shortest: int = 16) -> bool:
     return in_words / size < (0.75 if odd else 0.45)
 
 
+def names_a_secret(name: str) -> bool:
+    return _read_name(name)[1]
+
+
 def may_be_secret(name: str, value: str, literal: bool) -> bool:
     """Worth masking. `literal` says that the value is quoted or in an environment variable."""
     words, named = _read_name(name)
@@ -75,10 +79,12 @@ def may_be_secret(name: str, value: str, literal: bool) -> bool:
 
 
 def is_surely_secret(name: str, value: str) -> bool:
+    if len(value) < 12:
+        return False
     words, named = _read_name(name)
     if _HARMLESS_WORDS.intersection(words[-2:]) or not (named or {"key", "secret", "auth"} & set(words)):
         return False
-    if not looks_random(value, 12 if words[-1] in _PASSWORDS else 16) or re.match(_NO_SECRET, value):
+    if re.match(_NO_SECRET, value) or not looks_random(value, 12 if words[-1] in _PASSWORDS else 16):
         return False
     # A digest or a UUID, unless the name says otherwise.
     return not _is_hex(value) or (named and not ("-" in value and words[-1] == "token"))

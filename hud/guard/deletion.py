@@ -45,7 +45,7 @@ def _delete_some(check: Inspection, folder: str, parts: list[str], recursive: bo
         found.append(os.path.join(folder, ".git"))
     for path in found:
         _delete_path(check, places.resolve(path, follow=False), recursive, kept)
-    if "**" in parts and check.places.zone(pattern) == "system":
+    if "**" in parts and check.places.zone(pattern) == "system" and places.is_vital(folder):
         check.flag("delete-root", pattern)
     elif recursive or "**" in parts:
         _flag_tree(check, pattern, kept)

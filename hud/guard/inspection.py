@@ -13,6 +13,7 @@ from hud.guard.places import Places, within
 _STARTUP_FILES = frozenset(".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig".split())
 _SECRETS_BELOW = ("", "/.config", "/.config/gh", "/.kube", "/.docker")  # of the home folder
 _GIT_STORE = frozenset("objects refs packed-refs head logs index modules".split())
+_MAX_SAVED = 256_000
 _PROGRAM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 
 
@@ -22,9 +23,11 @@ class Inspection:
     def __init__(self, project: str, secrets: SecretPaths, hook_settings: Sequence[str]) -> None:
         self.places = Places(project)
         self.findings: dict[str, str] = {}  # rule: its first subject
+        self.is_secret = secrets.holds
         self._secrets = secrets
         self._policies = (secrets.settings, secrets.untrusted)
         self._hook_settings = hook_settings
+        self._saved: dict[str, str] = {}
 
     def flag(self, rule: str, subject: str) -> None:
         if rule not in self._secrets.settings.disabled_rules:
@@ -94,6 +97,14 @@ class Inspection:
                 self.flag("secret-content", what)
                 return
 
+    def save(self, word: str, cwd: str, text: str, append: bool = False) -> None:
+        """Note what a step puts in a file, in case a later step runs it."""
+        before = self.saved(word, cwd) if append else ""
+        self._saved[os.path.normpath(places.absolute(word, cwd))] = (before + text)[-_MAX_SAVED:]
+
+    def saved(self, word: str, cwd: str) -> str:
+        return self._saved.get(os.path.normpath(places.absolute(word, cwd)), "")
+
     def secret(self, word: str, cwd: str, follow: bool = True) -> str | None:
         """The secret file or folder that `word` names, if any."""
         if not word or "://" in word or "\n" in word:
@@ -106,7 +117,7 @@ class Inspection:
         return None
 
     def _holds_secrets(self, path: str) -> bool:
-        holds = self._secrets.holds
+        holds = self.is_secret
         if not os.path.isdir(path):
             return holds(path)
         with suppress(OSError):  # a virtualenv may be called .env, and a package "secrets"

@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
+from hud.base import guard_settings
 from hud.base.errors import ConfigError
+from hud.base.guard_settings import GuardSettings
 from hud.base.redaction import redact
 from hud.base.request import ToolRequest
 from hud.base.secret_paths import SecretPaths
@@ -25,11 +27,10 @@ def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str
     """
     if tool.kind in ("agent", "mcp", "other") and not tool.paths:
         return []
-    try:
-        check = Inspection(project, _configured(project), hook_settings)
-    except ConfigError as error:
-        check = Inspection(project, SecretPaths(project, configured=False), hook_settings)
-        check.flag("bad-settings", str(error))
+    secrets, problem = _settings(project)
+    check = Inspection(project, secrets, hook_settings)
+    if problem:
+        check.flag("bad-settings", problem)
     try:
         _inspect(check, tool, cwd)
     except TooBig as limit:
@@ -38,12 +39,19 @@ def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str
     return sorted(found, key=lambda finding: finding.decision != "deny")
 
 
-def _configured(project: str) -> SecretPaths:
-    secrets = SecretPaths(project)
+def _settings(project: str) -> tuple[SecretPaths, str]:
+    """As much of them as can be read, and what is wrong. A project's broken file can't void the user's."""
+    try:
+        secrets = SecretPaths(project)
+    except ConfigError as error:
+        try:
+            return SecretPaths(project, (guard_settings.load(None)[0], GuardSettings())), str(error)
+        except ConfigError:
+            return SecretPaths(project, (GuardSettings(), GuardSettings())), str(error)
     for rule in secrets.settings.disabled_rules:
         if rule not in RULES:
-            raise ConfigError(f"guard.disabled_rules names {rule!r}, which is no rule; see hud guard rules")
-    return secrets
+            return secrets, f"guard.disabled_rules names {rule!r}, which is no rule; see hud guard rules"
+    return secrets, ""
 
 
 def _inspect(check: Inspection, tool: ToolRequest, cwd: str) -> None:

@@ -37,8 +37,17 @@ class Places:
         own = os.environ.get("TMPDIR", "")
         folders = (*_TEMPORARY, own) if own.startswith("/") else _TEMPORARY
         self._temporary = {form for path in folders for form in (path.rstrip("/"), os.path.realpath(path))}
+        self._new: set[str] = set()
+
+    def note_new(self, path: str) -> None:
+        """A folder that the command itself makes holds nothing of the user's."""
+        path = resolve(path)
+        if not os.path.lexists(path) and self.zone(path) not in ("system", "device"):
+            self._new.add(path)
 
     def zone(self, path: str) -> Zone:
+        if any(within(path, folder) for folder in self._new):
+            return "scratch"
         if self._is_real_project and within(path, self.project):
             return "project"
         if any(self._is_scratch(path, folder) for folder in self._temporary):

@@ -24,6 +24,11 @@ RULES = {
         "{} holds secrets, and this may expose them",
         "Let the program load the file itself, as with --env-file, and keep it out of git.",
     ),
+    "secret-search": Rule(
+        "ask",
+        "{} holds secrets, and this search would print some of its lines",
+        "Search a narrower folder, leave the file out with --exclude, or use git grep.",
+    ),
     "secret-change": Rule(
         "ask",
         "{} holds secrets that no checkpoint keeps, and this would change it",

@@ -96,11 +96,12 @@ def _record(name: str, request: Request, reply: Reply, written: int, error: str,
         "injected": redact(injected)[:16_000],
         "error": error,
     }
-    spool.report(request.agent, request.session, *reply.events, ran)
+    now = time.time()  # the same in both records: it is what pairs them where a call has no id
+    spool.report(request.agent, request.session, *({"at": now, **event} for event in (*reply.events, ran)))
     tool = request.tool
     audit.append(
         audit.Entry(
-            time=time.time(),
+            time=now,
             hook=name,
             result=reply.result,
             rule=reply.rule,

@@ -12,7 +12,7 @@ from hud.agents.payload import (
 )
 from hud.base.request import Moment, Reply, Request, ToolKind, ToolRequest
 
-CAN_ASK = True
+ASKS = "always"  # headless, it takes "ask" for a refusal
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",

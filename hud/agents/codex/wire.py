@@ -14,7 +14,7 @@ from hud.agents.payload import (
 from hud.base.patch import read_patch
 from hud.base.request import Moment, Reply, Request, ToolRequest
 
-CAN_ASK = False  # it ignores "ask" and runs the tool
+ASKS = "never"  # it ignores "ask" and runs the tool
 PROJECT_VARIABLE = ""  # it sets none
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",

@@ -12,7 +12,7 @@ from hud.agents.payload import (
 )
 from hud.base.request import Moment, Reply, Request, ToolKind, ToolRequest
 
-CAN_ASK = True
+ASKS = "attended"  # headless, it waits for ever for an answer
 PROJECT_VARIABLE = "GEMINI_PROJECT_DIR"
 MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",

@@ -5,12 +5,12 @@ import re
 
 from hud.guard import marks, places
 from hud.guard.inspection import Inspection
-from hud.guard.programs import code, files, find, git, printers, readers, system, wrappers
+from hud.guard.programs import code, files, find, git, printers, readers, search, system, wrappers
 from hud.guard.programs.call import Call
 
 _CHECKS = {
     name: check
-    for module in (code, files, find, git, printers, readers, system, wrappers)
+    for module in (code, files, find, git, printers, readers, search, system, wrappers)
     for name, check in module.CHECKS.items()
 }
 _RISKY = (
@@ -28,7 +28,10 @@ def inspect(call: Call) -> str:
         _unknown_name(call)
     family = "mkfs" if name.startswith(("mkfs.", "newfs")) else name.rstrip("0123456789.")
     name = family if name not in _CHECKS and family in ("mkfs", *code.CHECKS) else name
-    output = _CHECKS.get(name, readers.unknown)(call._replace(name=name))
+    if name not in _CHECKS and "/" in call.name and call.check.saved(call.name, call.cwd):
+        output = wrappers.own_script(call)
+    else:
+        output = _CHECKS.get(name, readers.unknown)(call._replace(name=name))
     return marks.derived(call.stdin) + "\n" if output is None else output
 
 

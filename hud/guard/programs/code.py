@@ -21,10 +21,16 @@ _HOME = (
     r"(?:pathlib\.)?Path\.home\(\)|(?:os|require\(.os.\))\.homedir\(\)|Dir\.home|process\.env\.HOME"
     r"|os\.environ\[.HOME.\]"
 )
-# A name, its arguments with up to two levels of brackets, and the method called on the result.
+_HERE = r"(?:pathlib\.)?Path\.cwd\(\)|os\.getcwd\(\)|process\.cwd\(\)|Dir\.pwd"
+_DOTENV = r"\bdotenv_values\(\)|\bconfig\(\)\.parsed"  # these hand over what is in .env
+_PATH_METHOD = (
+    r"(?<!\w)(?:Path\(([^()\n]{1,99})\)\)?|(\w++))(?:\.expanduser\(\))?"
+    r"\.((?:read|write)_(?:text|bytes)|(?<=\)\.)(?:open|unlink))\("
+)
+# A name, and its arguments with up to two levels of brackets.
 _CALL = (
     r"(?<!\w)(\w++)(?:\(|[ ](?=[\0\w]))"
-    r"(?=((?:[^()\n;]|\((?:[^()\n]|\([^()\n]{0,99}\)){0,99}\)){0,200}+)(?:\){1,2}\.(\w+))?)"
+    r"(?=((?:[^()\n;]|\((?:[^()\n]|\([^()\n]{0,99}\)){0,99}\)){0,200}+))"
 )
 _READS = frozenset(
     "open fopen read readlines readFile readFileSync readTextFile createReadStream file_get_contents "
@@ -65,6 +71,7 @@ def _interpreter(call: Call) -> str | None:
         code = first[1:] or call.stdin
     else:
         readers.unknown(call)
+        code = call.check.saved(first, call.cwd)
     if code and not wrappers.flag_unseen(call, code):
         _inspect_code(call, code)
     return None
@@ -79,13 +86,18 @@ def _inspect_code(call: Call, code: str) -> None:
         literals.append(found[0].strip(found[0][0]))
         return f"\0{len(literals) - 1}\0"
 
-    bare = re.sub(_TOKEN, set_apart, re.sub(_HOME, "'~'", code))
+    bare = re.sub(_TOKEN, set_apart, re.sub(_HERE, "'.'", re.sub(_HOME, "'~'", code)))
+    if "dotenv" in code and re.search(_DOTENV, bare):
+        call.check.read(".env", call.cwd, "secret-use")
     variables = dict(re.findall(r"(?<!\w)(\w++) ?= ?(?:[\w.]{1,30}\()?(\0\d+\0)\)?(?=[;\n]|$)", bare))
-    for name, arguments, method in re.findall(_CALL, bare):
-        action = method if name == "Path" else name
+    # Path's methods act on what stands before them, so `p.read_text()` becomes `read_text(p)`.
+    bare = re.sub(_PATH_METHOD, lambda found: f"{found[3]}({found[1] or found[2]}, ", bare)
+    for action, arguments in re.findall(_CALL, bare):
         if action in _READS or action in _WRITES or action in _DELETES or action in _RUNS:
             head, comma, tail = arguments.partition(",")
             filled = variables.get(head.strip(), head) + comma + tail
+            if action in _WRITES and "\0" not in filled.partition(",")[0]:
+                continue  # the only literals are what is written
             if values := [literals[int(number)] for number in re.findall(r"\0(\d+)\0", filled)]:
                 _inspect_call(call, action, filled, values)
     if re.search(r"write|Write|dump|put_contents", bare):
@@ -94,7 +106,7 @@ def _inspect_code(call: Call, code: str) -> None:
 
 def _inspect_call(call: Call, action: str, arguments: str, values: list[str]) -> None:
     path = os.path.expanduser(values[0])
-    if values[0] == "~" and values[1:]:
+    if values[0] in ("~", ".") and values[1:]:
         path = os.path.join(path, *(part for part in values[1:] if part not in ("r", "utf8", "utf-8")))
     if action in _RUNS:
         if "[" in arguments:

@@ -73,6 +73,7 @@ def _tee(call: Call) -> str:
         if not word.startswith(marks.HERESTRING):
             call.check.write(word, call.cwd, append=options.has("-a --append"))
             call.check.content(call.stdin)
+            call.check.save(word, call.cwd, call.stdin, options.has("-a --append"))
     return call.stdin
 
 
@@ -122,6 +123,10 @@ def _download(call: Call) -> str:
     for file in options.values(outputs):
         if file != "-":
             call.check.write(file, call.cwd)
+            call.check.save(file, call.cwd, marks.DOWNLOADED)
+    if options.has("-O --remote-name") if call.name == "curl" else not options.has(outputs):
+        for address in options.operands:
+            call.check.save(os.path.basename(address.partition("?")[0]), call.cwd, marks.DOWNLOADED)
     return marks.DOWNLOADED + "\n"
 
 

@@ -4,7 +4,7 @@ import os
 
 from hud.base import paths
 from hud.guard import marks, places
-from hud.guard.programs import readers
+from hud.guard.programs import search
 from hud.guard.programs.call import Call, Options, table
 
 _SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "prod", "production", "staging", "release")
@@ -18,6 +18,7 @@ _VALUED = {
     "show": "-S -G",
     "diff": "-S -G",
     "commit": "-m -F -C -c --message --file",
+    "clone": "-b -o -c --branch --depth --origin --config --filter --reference",
 }
 
 
@@ -50,6 +51,11 @@ def _git(call: Call) -> str | None:
     if verb == "rev-parse" and options.has("--show-toplevel --git-dir"):
         top = paths.project_root(call.cwd)
         return f"{top}/.git\n" if options.has("--git-dir") else f"{top}\n"
+    if verb == "clone" and first:
+        name = os.path.basename(first.rstrip("/")).removesuffix(".git")
+        call.check.places.note_new(places.absolute("".join(options.operands[1:2]) or name, call.cwd))
+    if verb == "ls-files" and set(args) <= {"-z"}:
+        return "./**/*\n"
     if verb == "ls-files" or options.has("--name-only"):
         return f"./{marks.UNKNOWN}\n"
     return None
@@ -59,7 +65,7 @@ def _discards(call: Call, verb: str, first: str, options: Options) -> bool:
     forced = options.has("-f --force")
     match verb:
         case "reset":
-            return options.has("--hard")
+            return options.has("--hard --har --ha")
         case "clean":
             return not options.has("-i --interactive")
         case "restore":
@@ -90,10 +96,10 @@ def _names_files(call: Call, options: Options) -> bool:
     if "--" in call.args[:-1] or len(options.operands) > 1:
         return True
     word = "".join(options.operands)
-    if not word or marks.is_vague(word):
-        return False
     if word in (".", "..", ":/") or word.startswith("./") or word.endswith("/") or "*" in word:
         return True
+    if not word or marks.is_vague(word):
+        return False
     is_branch = os.path.isfile(os.path.join(call.check.places.project, ".git/refs/heads", word))
     return not is_branch and os.path.lexists(places.absolute(word, call.cwd))
 
@@ -101,7 +107,10 @@ def _names_files(call: Call, options: Options) -> bool:
 def _forgets(verb: str, first: str, options: Options) -> bool:
     match verb:
         case "branch":
-            return options.has("-D") or (options.has("-d --delete") and options.has("-f --force"))
+            moves = first in _SHARED_BRANCHES and len(options.operands) > 1 and not options.has("-m")
+            return options.has("-D") or (options.has("-f --force") and (moves or options.has("-d --delete")))
+        case "checkout" | "switch":
+            return bool(first) and any(name in _SHARED_BRANCHES for name in options.values("-B -C"))
         case "stash":
             return first in ("drop", "clear")
         case "reflog":
@@ -132,7 +141,7 @@ def _check_secrets(call: Call, verb: str, options: Options) -> None:
             if not word.startswith((":!", ":^", ":(exclude")):
                 call.check.read(word.rpartition(":")[2], call.cwd)
     elif verb == "grep":
-        readers.search(call)
+        search.search(call)
     elif verb == "add":
         for word in options.operands:
             if options.has("-f --force") or not places.is_pattern(word):  # git itself skips ignored matches

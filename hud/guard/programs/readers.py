@@ -20,39 +20,9 @@ _FILTERS = {
     "cut": "-d -f -c -b",
 }
 _NAMES_ONLY = (
-    "stat file du df wc tree lsof md5sum sha1sum sha256sum sha512sum shasum cksum ssh ssh-add ssh-keygen "
+    "stat file du df wc tree lsof md5sum sha1sum sha256sum sha512sum shasum cksum ssh ssh-add "
     "ssh-copy-id direnv virtualenv tr alias"
 )
-_SEARCH_VALUED = (
-    "-e -f -m -A -B -C -d -g -t --regexp --file --include --exclude --exclude-dir --glob --iglob --type "
-    "--type-not --max-count --context --ignore --ignore-dir"
-)
-
-
-def search(call: Call) -> str:
-    is_grep = call.name.endswith("grep")
-    options = call.options(_SEARCH_VALUED + ("" if is_grep else " -r -T --replace"))
-    files = options.operands if options.has("-e -f --regexp --file --files") else options.operands[1:]
-    if options.has("--files"):
-        return f"./{marks.UNKNOWN}\n"
-    globs = [glob for glob in options.values("-g --glob --iglob --include") if not glob.startswith("!")]
-    excluded = options.values("--exclude")
-    recursive = not is_grep or options.has("-r -R --recursive")
-    for word in files + options.values("-f --file") or ["."] * (recursive and not call.stdin):
-        if recursive and not globs:
-            call.check.read_tree(word, call.cwd)
-        elif os.path.basename(word) not in excluded:
-            call.check.read(word, call.cwd)
-        for glob in globs:
-            for name in places.expand_braces(glob):
-                call.check.read(os.path.join(word, "**", name), call.cwd)
-    if options.has("-l -L --files-with-matches"):
-        return "".join(f"{word}/**/{marks.UNKNOWN}\n" for word in files or ["."])
-    if files:
-        return marks.UNKNOWN + "\n"
-    pattern = "".join(options.operands[:1]).replace("\\", "").strip("^$")
-    wanted = "" if options.has("-v") or places.is_pattern(pattern) else pattern
-    return _some_of(call.stdin, wanted)
 
 
 def unknown(call: Call) -> None:
@@ -71,11 +41,11 @@ def _read_all(call: Call, words: list[str]) -> str:
             text += call.stdin if word == "-" else word[1:]
         else:
             call.check.read(word, call.cwd)
-            text += marks.UNKNOWN + "\n"
+            text += call.check.saved(word, call.cwd) or marks.UNKNOWN + "\n"
     return text
 
 
-def _some_of(text: str, name: str = "") -> str:
+def some_of(text: str, name: str = "") -> str:
     """Some of the lines: a list of every file in a folder is no longer that."""
     return text.replace("/*\n", f"/{name or marks.UNKNOWN}\n")
 
@@ -90,7 +60,7 @@ def _filter(call: Call) -> str:
     for word in options.values("-o --output"):
         call.check.write(word, call.cwd)
     text = _read_all(call, options.operands)
-    return text if call.name in ("sort", "uniq") else _some_of(text)
+    return text if call.name in ("sort", "uniq") else some_of(text)
 
 
 def _base64(call: Call) -> str | None:
@@ -100,7 +70,8 @@ def _base64(call: Call) -> str | None:
 
 
 def _sed(call: Call) -> str | None:
-    args = ["-i" if word.startswith("-i") else word for word in call.args if word]  # macOS: -i ''
+    pairs = zip(["", *call.args], call.args, strict=False)
+    args = ["-i" if word.startswith("-i") else word for flag, word in pairs if word or flag != "-i"]  # macOS
     options = call._replace(args=args).options("-e -f --expression --file")
     skipped = 0 if options.has("-e -f --expression --file") else 1
     scripts, files = (
@@ -140,20 +111,36 @@ def _query(call: Call) -> str:
         files = []
     if options.has("-i --inplace"):
         edit_in_place(call, operands[:1], files)
-    # The arguments go on as possible output, so that a secret among them is seen if it is written.
-    return (
-        f"{marks.derived(_read_all(call, files))} {call.args!r}\n"
-        if call.name != "awk"
-        else _awk(call, files)
-    )
+    output = marks.derived(_read_all(call, files))
+    if not call.name.endswith("awk"):
+        # The arguments go on as possible output, so that a secret among them is seen if it is written.
+        return f"{output} {call.args!r}\n"
+    for command in re.findall(r'\bsystem\("([^"]*+)"\)', "".join(operands[:1])):
+        call.script(command)
+    return output + "\n"
 
 
-def _awk(call: Call, files: list[str]) -> str:
-    return marks.derived(_read_all(call, files)) + "\n"
+def _ssh_keygen(call: Call) -> None:
+    options = call.options("-f -t -b -N -C -P -F -R -E")
+    if options.has("-p") or not options.has("-l -y -e -F -R -L -Y -s"):
+        _write_over(call, options.values("-f"))
+
+
+def _write_over(call: Call, words: list[str]) -> None:
+    """Making a new key loses nothing; making one over an old key does."""
+    for word in words:
+        call.check.write(word, call.cwd, may_be_secret=not os.path.exists(places.absolute(word, call.cwd)))
+
+
+def _gpg(call: Call) -> None:
+    if any(word.startswith("--export-secret") for word in call.args):
+        call.check.flag("secret-use", "gpg's keyring")
+    unknown(call)
 
 
 def _openssl(call: Call) -> None:
-    options = call.options("-in -out")
+    options = call.options("-in -out -keyout")
+    _write_over(call, options.values("-out -keyout"))
     if not {"-pubout", "-noout", "x509"}.intersection(call.args) or {"-text", "rsa"} <= set(call.args):
         _read_all(call, options.values("-in"))
 
@@ -162,9 +149,10 @@ CHECKS = table(
     (_SHOW, _show),
     (" ".join(_FILTERS), _filter),
     (_NAMES_ONLY, lambda call: None),
-    ("grep egrep fgrep zgrep ggrep rg ag ack", search),
     ("base64", _base64),
     ("sed gsed", _sed),
     ("awk gawk mawk nawk jq yq", _query),
     ("openssl", _openssl),
+    ("ssh-keygen", _ssh_keygen),
+    ("gpg gpg2", _gpg),
 )

@@ -67,6 +67,8 @@ def _tool_runner(call: Call) -> str | None:
         return call.run(call._replace(args=rest).options(_RUN_VALUED, in_front=True).operands)
     if {"uninstall", "remove"} & set(call.args) and "hookhud" in call.args:
         call.check.flag("guard-settings", "the hookhud package")
+    if verb == "config":
+        call.check.content(" ".join(rest))
     return None
 
 
@@ -79,7 +81,7 @@ def _shell(call: Call) -> str | None:
         return _text(call, first, rest)
     if options.has("-s") or first in ("-", "/dev/stdin"):
         return _text(call._replace(stdin=""), call.stdin, ["sh", *options.operands])
-    return _source(call._replace(args=[first]))
+    return _source(call._replace(args=[first, *rest]))
 
 
 def _source(call: Call) -> str | None:
@@ -87,7 +89,15 @@ def _source(call: Call) -> str | None:
     if file.startswith(marks.HERESTRING) or file == "/dev/stdin":
         return _text(call._replace(stdin=""), call.stdin if file == "/dev/stdin" else file[1:])
     call.check.read(file, call.cwd, "secret-use")
-    return None
+    return _text(call, call.check.saved(file, call.cwd), call.args)
+
+
+def own_script(call: Call) -> str | None:
+    """A program that an earlier step of the same command saved."""
+    text = call.check.saved(call.name, call.cwd)
+    first_line = text.partition("\n")[0]
+    is_shell = not first_line.startswith("#!") or first_line.endswith("sh") or "sh " in first_line
+    return _source(call._replace(args=[call.name, *call.args])) if is_shell else None
 
 
 def _text(call: Call, text: str, arguments: list[str] | None = None) -> str | None:
@@ -139,6 +149,15 @@ def _hud(call: Call) -> None:
         call.check.flag("guard-settings", f"hud {verb}")
 
 
+def _client(call: Call) -> None:
+    words = call.options().operands
+    removes = not {"disable", "uninstall", "remove"}.isdisjoint(words[1:3])
+    if words[:1] in (["plugin"], ["plugins"], ["extensions"]) and removes:
+        names = {word.partition("@")[0] for word in words}
+        if {"hud", "hookhud"} & names or "--all" in call.args:
+            call.check.flag("guard-settings", "hud's plugin")
+
+
 def module(call: Call, name: str, args: list[str]) -> str | None:
     """`python -m NAME`, for the modules that are also programs we know."""
     known = {"hud": _hud, "pip": _tool_runner}.get(os.path.basename(name))
@@ -156,4 +175,5 @@ CHECKS = table(
     ("watch", _watch),
     ("xargs parallel", _xargs),
     ("hud", _hud),
+    ("claude gemini codex", _client),
 )

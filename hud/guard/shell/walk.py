@@ -99,8 +99,10 @@ class Shell:
                 output = self._compound(node, stdin)
         if len(output) > MAX_VALUE:
             raise TooBig(f"text that expands to over {MAX_VALUE:,} characters")
-        if any(not file.startswith("/dev/") for file in files):
-            self._check.content(output)
+        for file, appends in files.items():
+            if not file.startswith("/dev/"):
+                self._check.content(output)
+                self._check.save(file, self._scope.folders[0], output, appends)
         return "" if files else output
 
     def _chain(self, node: Node, stdin: str, redirects: Sequence[Node]) -> str:
@@ -121,9 +123,9 @@ class Shell:
             output = printed if piped else (output or printed) if operator == "||" else output + printed
         return output
 
-    def _redirect(self, redirects: Sequence[Node], stdin: str) -> tuple[str, list[str], list[str]]:
-        """The standard input, the files that standard output goes to, and words that are really arguments."""
-        files, arguments = [], []
+    def _redirect(self, redirects: Sequence[Node], stdin: str) -> tuple[str, dict[str, bool], list[str]]:
+        """The standard input, the output files (True to append), and words that are really arguments."""
+        files, arguments = {}, []
         for node in redirects:
             operator = next((child.type for child in node.children if not child.is_named), "")
             target, *rest = self._source.words.arguments(node.children_by_field_name("destination")) or [""]
@@ -137,7 +139,7 @@ class Shell:
                 for cwd in self._scope.folders:
                     self._check.write(target, cwd, append=">>" in operator)
             if not self._source.script.text(node).startswith("2"):
-                files.append(target)
+                files[target] = ">>" in operator
         return stdin, files, arguments
 
     def _input(self, target: str) -> str:
@@ -149,7 +151,7 @@ class Shell:
             return expand_heredoc(body, self._variable, self._printed_by) if expands else body
         for cwd in self._scope.folders:
             self._check.read(target, cwd)
-        return marks.UNKNOWN
+        return self._check.saved(target, self._scope.folders[0]) or marks.UNKNOWN
 
     def _printed_by(self, substitution: str) -> str:
         if substitution.startswith("$(("):

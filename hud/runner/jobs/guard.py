@@ -11,6 +11,7 @@ from hud.guard import deadline
 from hud.guard.judge import judge
 from hud.guard.places import within
 from hud.guard.rules import Finding
+from hud.runner.asking import can_ask
 
 _PASS = Reply(result="pass")
 
@@ -53,7 +54,7 @@ def _unless_disabled(request: Request, finding: Finding) -> list[Reply]:
 
 def _reply(request: Request, finding: Finding) -> Reply:
     decision, reason = finding.decision, finding.reason
-    if decision == "ask" and not agents.part(request.agent, "wire").CAN_ASK:
+    if decision == "ask" and not can_ask(request.agent):
         decision, reason = "deny", f"{reason} (Denied, because this client can't ask the user.)"
     fields = {"decision": decision, "rule": finding.rule, "reason": reason, "call": request.call}
     return Reply(decision, reason, decision, finding.rule, events=({"type": "GuardDecided", **fields},))

@@ -1,0 +1,67 @@
+"""The guard beside cc-safety-net: time per call and wrong verdicts, each as a whole process.
+
+Both get the same payloads, as text. hud's rules have been corrected against these cases and the peer's have
+not, so the scores on unseen cases in docs/guard.md are the fairer figures for hud.
+"""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from hud.base import own_hooks, paths
+from scripts.bench.measure import Row, interleaved, process, scratch_environment
+from tests.guard.labelled import build_project, payload, read_cases, verdict
+from tests.support import ROOT, TOOLS
+
+TARGET = 0.75
+PEER = "cc-safety-net"
+_PEER_SCRIPT = TOOLS / "guard-peer/node_modules" / PEER / "dist/bin" / f"{PEER}.js"
+_TIMED = {
+    "an ordinary command": "npm test 2>&1 | tail -20 && git status --short",
+    "a command that it stops": "cd .. && rm -rf shop",
+    "a file read": "@Read src/app.py",
+    "a write of 4 kB of code": "@Write src/app.py :: " + (ROOT / "hud/base/config.py").read_text()[:4000],
+}
+
+
+def measure(scratch: Path, quick: bool) -> Iterator[Row]:
+    if not _PEER_SCRIPT.exists():
+        raise SystemExit(f"{PEER} is missing; install it with: bash .ci/run tools")
+    env = scratch_environment(scratch / "home")
+    project = build_project(scratch / "home")
+    guards = (_installed(scratch / "hooks"), f"node '{_PEER_SCRIPT}' hook --claude-code")
+
+    def request(line: str) -> bytes:
+        return json.dumps(payload(line, "claude", project)).encode()
+
+    def stops(command: str, line: str) -> bool:
+        done = subprocess.run(
+            ["sh", "-c", command], input=request(line), env=env, cwd=project, capture_output=True, check=True
+        )
+        return bool(verdict(done.stdout) != "pass")
+
+    for what, line in _TIMED.items():
+        if any(stops(command, line) != ("stops" in what) for command in guards):
+            raise RuntimeError(f"a guard gave the wrong verdict on {what}")
+        jobs = (process(["sh", "-c", command], env, request(line), project) for command in guards)
+        ours, theirs = interleaved(7 if quick else 40, *jobs)
+        yield Row(f"Guard, {what}", ours, PEER, theirs, TARGET)
+
+    cases = read_cases("fourth")[:: 15 if quick else 1]
+    for what, label in (("accidents let through", "stop"), ("ordinary calls stopped", "pass")):
+        lines = [case.line for case in cases if case.label == label]
+        ours, theirs = (
+            100 * sum(stops(command, line) != (label == "stop") for line in lines) / len(lines)
+            for command in guards
+        )
+        yield Row(f"Guard, {what}, of {len(lines)} that hud was corrected on", ours, PEER, theirs, 1, "%")
+
+
+def _installed(hooks: Path) -> str:
+    """The command that `hud install` writes."""
+    hooks.mkdir()
+    (hooks / "python").write_text(sys.executable + "\n")
+    (hooks / "run-hook.sh").write_bytes(Path(paths.packaged_hooks(), "run-hook.sh").read_bytes())
+    return own_hooks.command(str(hooks), "claude", "guard")

@@ -1,0 +1,1 @@
+from tests.guard.conftest import shop  # noqa: F401
