@@ -1,6 +1,6 @@
 """The guard's decisions in every project, from the audit log."""
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from textual.geometry import Region
@@ -63,7 +63,13 @@ class GuardTab(View):
 
 
 def _read(now: float, history: History) -> tuple[list[Entry], list[RuleCount]]:
+    @cache
+    def ran_after_verdict(session: str) -> set[float]:
+        return {call.guard.at for call in history.every_call(session) if call.guard and call.finished_at}
+
     def went_on(entry: Entry) -> bool:
+        if not entry.call:  # Gemini's calls have no id
+            return entry.time in ran_after_verdict(entry.session)
         call = history.call(entry.session, entry.call)
         return call is not None and call.finished_at is not None
 
