@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from tests.driver.clients import Claude
+from hud.agents.claude.setup import CAPTURED
+from tests.driver.clients import Claude, command_hook
 from tests.support import CLIENTS, hud, hud_json
 
 from .measure import Row, interleaved, processes_in, wait_for
@@ -26,22 +27,27 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     calls, rounds = (10, 1) if quick else (100, 5)
     replies = [*([_call(number)] for number in range(calls)), ANSWER]
     script = {f"Do job {number}.": replies for number in range(rounds + 1)}  # each can be played once
+    idle = {event: [command_hook("cat >/dev/null")] for event in CAPTURED}
     with (
         Claude(CLIENTS, scratch / "bare", script, capture=False) as bare,
+        Claude(CLIENTS, scratch / "idle", script, capture=False, hooks=idle) as hooked,
         Claude(CLIENTS, scratch / "installed", script, capture=False) as installed,
     ):
         there = {"env": installed.env, "cwd": installed.project}
         hud("install", "--agent", "claude", **there).check_returncode()
         settle = partial(wait_for, lambda: not processes_in(scratch), "detached work to end")
-        jobs = (partial(_run, client, iter(script)) for client in (bare, installed))
-        baseline, ours = interleaved(rounds, *jobs, prepare=settle)
+        jobs = (partial(_run, client, iter(script)) for client in (bare, hooked, installed))
+        baseline, floor, ours = interleaved(rounds, *jobs, prepare=settle)
         settle()
         report = hud_json("report", **there)
     assert [tool["status"] for tool in report["tools"]] == ["ok"] * calls, report["tools"]
     assert report["checkpoints"], "no checkpoint was taken"
     yield Row(f"Claude Code, {calls} scripted calls, default install", ours, "no hooks", baseline, None)
+    yield Row("The same run", ours, "`cat >/dev/null` hooks on the same events", floor, None)
     added = (ours - baseline) / calls
-    yield Row("What that adds to each call, checkpoints included", added, "a call", baseline / calls, None)
+    yield Row(
+        "What the install adds to each call, checkpoints included", added, "a call", baseline / calls, None
+    )
 
 
 def _call(number: int) -> dict[str, object]:
