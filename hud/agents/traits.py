@@ -1,5 +1,6 @@
 """What the reducer must know of a client. Each client's folder has a `traits.py` with one `TRAITS`."""
 
+from functools import cache
 from typing import NamedTuple
 
 from hud.agents import part
@@ -23,6 +24,7 @@ class Traits(NamedTuple):
     timing_gap: str  # said while only the default sources are at hand
 
 
+@cache
 def traits_of(agent: str) -> Traits:
     traits: Traits = part(agent, "traits").TRAITS
     return traits

@@ -22,6 +22,8 @@ from hud.diagnose import inventory
 from hud.diagnose.inventory import Listed
 from hud.diagnose.past import Cost, Costs
 from hud.feed.ingest import ingest_pending
+from hud.history.store import HookCost
+from hud.state.hook_runs import short_name
 
 Row = tuple[Listed, Cost | None]
 
@@ -50,10 +52,8 @@ def run(args: argparse.Namespace) -> int:
         print_json({"days": args.days, "hooks": listing, "other_costs": unassigned, "problems": complaints})
     else:
         period = "this week" if args.days == 7 else f"in the last {text.plural(args.days, 'day')}"
-        _show(rows, period, args.all)
-        for row in others:
-            took = f"{'~' * row.estimated}{text.duration(row.total_ms)} in {text.plural(row.runs, 'run')}"
-            print(text.one_line(f"Also {period}: {row.command} ({row.agent}, {row.event}) took {took}."))
+        _show(rows, args.all)
+        _sum_up(rows, others, period)
     for complaint in complaints:
         print(f"hud: {complaint}", file=sys.stderr)
     return int(bool(problems))
@@ -86,6 +86,7 @@ def _as_json(listed: Listed, cost: Cost | None) -> dict[str, object]:
         "plugin": hook.plugin or None,
         "disabled": bool(hook.disabled),
         "disabled_because": hook.disabled or None,
+        "broken": listed.obstacle or None,
         "untrusted": bool(hook.untrusted),
         "background": hook.background,
         "novelty": listed.novelty or None,
@@ -93,7 +94,7 @@ def _as_json(listed: Listed, cost: Cost | None) -> dict[str, object]:
     }
 
 
-def _show(rows: Sequence[Row], period: str, every_event: bool) -> None:
+def _show(rows: Sequence[Row], every_event: bool) -> None:
     if not rows:
         print("No hooks are configured here.")
     for heading, group in groupby(rows, _heading):
@@ -103,17 +104,26 @@ def _show(rows: Sequence[Row], period: str, every_event: bool) -> None:
             key = (listed.own, listed.hook.disabled) if listed.own and not every_event else id(listed)
             merged.setdefault(key, []).append((listed, cost))
         _print_file(list(merged.values()))
-    measured = [(cost.total_ms, listed, cost) for listed, cost in rows if cost and cost.total_ms]
-    if measured:
-        total_ms, listed, cost = max(measured, key=lambda row: row[0])
+
+
+def _sum_up(rows: Sequence[Row], others: Sequence[HookCost], period: str) -> None:
+    def took(cost: Cost | HookCost) -> str:
+        time = "~" * cost.estimated + text.duration(cost.total_ms)
+        return f"took {time} {period}, in {text.plural(cost.runs, 'run')}."
+
+    recorded = [(listed.name, cost) for listed, cost in rows if cost]
+    if recorded or others:
         print(f"Runs and Time are those recorded {period}; ~ marks an estimate.")
-        if total_ms >= _WORTH_A_HEADLINE_MS:
-            took = f"{'~' * cost.estimated}{text.duration(total_ms)} {period}"
-            print(
-                text.one_line(f"The dearest, {listed.name}, took {took}, in {text.plural(cost.runs, 'run')}.")
-            )
     elif rows:
         print(f"No run was recorded {period}; `hud profile` measures hooks now.")
+    if recorded:
+        name, dearest = max(recorded, key=lambda pair: pair[1].total_ms)
+        if dearest.total_ms >= max([_WORTH_A_HEADLINE_MS, *(cost.total_ms for cost in others)]):
+            print(text.one_line(f"The costliest, {name}, {took(dearest)}"))
+    for cost in (cost for cost in others if cost.total_ms):
+        names = [text.cut_middle(short_name(command), 32) for command in cost.command.split(" or ")]
+        who = f"One of {', '.join(names)}" if len(names) > 1 else f"{names[0]}, not listed above"
+        print(text.one_line(f"{who} ({cost.agent}, {cost.event}) {took(cost)}"))
 
 
 def _heading(row: Row) -> str:
@@ -138,6 +148,7 @@ def _cells(same: Sequence[Row]) -> list[str]:
     states = {
         "disabled": hook.disabled,
         "not trusted yet": hook.untrusted and not hook.disabled,
+        "broken": listed.obstacle,
         "async": hook.background,
         listed.novelty: listed.novelty,
         f"{failures} failed": failures,
@@ -159,4 +170,4 @@ def _remarks(listed: Listed) -> list[str]:
         listed.own and hook.plugin
     )
     command = "" if said else f"$ {listed.command}"
-    return [remark for remark in (redact(hook.text("description")), command, hook.disabled) if remark]
+    return list(filter(None, (redact(hook.text("description")), command, hook.disabled or listed.obstacle)))

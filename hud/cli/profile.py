@@ -141,9 +141,13 @@ def _show(results: Sequence[Measured], levels: AlertSettings, several: bool) -> 
         name, count = measured.listed.name, len(measured.runs)
         remarks += [f"warning: {name} {what}" for _, what in measurements.warnings(measured, levels)]
         for what, times in measured.failures.items():
-            remarks.append(f"{name} {what}" + (f" ({times} of {count} runs)" if several else ""))
+            remarks.append(f"error: {name} {what}" + (f" ({times} of {count} runs)" if several else ""))
     if remarks:
         print("", *map(text.one_line, remarks), sep="\n")
+
+
+def _rounded(spread: Spread) -> dict[str, float]:
+    return {name: round(value, 1) for name, value in spread._asdict().items()}
 
 
 def _as_json(measured: Measured, levels: AlertSettings, explained: bool) -> dict[str, object]:
@@ -155,7 +159,7 @@ def _as_json(measured: Measured, levels: AlertSettings, explained: bool) -> dict
         "command": listed.command,
         "event": hook.event,
         "source": hook.source or None,
-        **{name: spread and spread._asdict() for name, spread in spreads.items()},
+        **{name: spread and _rounded(spread) for name, spread in spreads.items()},
         "failures": len(measured.runs) - len(measured.good),
         "runs": [
             {

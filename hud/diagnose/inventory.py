@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hud.agents import discovery
+from hud.agents import discovery, starting
 from hud.agents.hook_tables import Hook, Problem
 from hud.base import own_hooks
 from hud.base.redaction import redact
+from hud.diagnose import matching
 from hud.state.hook_runs import short_name
 
 
@@ -28,6 +29,16 @@ class Listed(NamedTuple):
     def command(self) -> str:
         """Fit to be shown."""
         return f"hud {self.own}" if discovery.is_ours(self.hook.command) else redact(self.hook.command)
+
+    @property
+    def obstacle(self) -> str:
+        """Why it can't run, though it is turned on."""
+        hook = self.hook
+        if hook.disabled or self.own:
+            return ""
+        unmatched = next((found for found in matching.check(hook, ()) if found.level == "error"), None)
+        found = unmatched or (starting.obstacle_on_disk(hook, self.directory) if hook.is_command else None)
+        return redact(found.text) if found else ""
 
     def with_handler(self, changes: Mapping[str, Any]) -> "Listed":
         return self._replace(hook=self.hook._replace(handler={**self.hook.handler, **changes}))

@@ -112,7 +112,8 @@ def _unknown_event(hook: Hook) -> Finding:
         for moment in ("before_tool", "after_tool", "prompt", "stop")
         if getattr(part(agent, "traits").TRAITS, moment) == hook.event
     ] or [by_case[name] for name in get_close_matches(hook.event.lower(), by_case, 1, 0.75)]
-    fix = f"write {meant[0]}" if meant else f"use one of {', '.join(rules.EVENTS)}"
+    usual = ("SessionStart", traits.prompt, traits.before_tool, traits.after_tool, traits.stop)
+    fix = f"write {meant[0]}" if meant else f"use one of its events, such as {', '.join(usual)}"
     return Finding(
         "error", "unknown_event", f"{hook.event} is an unknown event to {rules.TITLE}: it never runs", fix
     )

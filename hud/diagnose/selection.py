@@ -37,7 +37,11 @@ def choose(
     if saved is not None:
         if "hook_event_name" not in saved:
             raise HudError('the saved event has no "hook_event_name"; add it, or name the hook to run')
-        hooks = _for_event(hooks, saved)
+        if not (hooks := _for_event(hooks, saved)):
+            raise HudError(
+                f"no configured hook matches this {str(saved['hook_event_name'])[:40]!r} event;"
+                " see `hud hooks` for their events and matchers, in which letter case counts"
+            )
     left_out = [(listed, why) for listed in _distinct(hooks) if (why := _objection(listed.hook))]
     return _distinct([listed for listed in hooks if not _objection(listed.hook)]), left_out
 

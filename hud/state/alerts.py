@@ -128,11 +128,19 @@ def _about_hook(session: Session, hook: Hook, settings: AlertSettings) -> Iterat
         )
     if size := _size_problem(run, settings):
         yield alert(*size, f"Keep what it adds under {settings.near_limit_chars:,} characters.")
-    run = hook.recent[-1]
-    blocked_stop = run.outcome == "blocked" and run.event == traits_of(session.agent).stop
-    if blocked_stop and streak >= settings.stop_blocks and not hook.own:
+    if (blocks := _stops_blocked(session, hook)) >= max(settings.stop_blocks, 1):
         fix = "Have it let the stop through when stop_hook_active is true."
-        yield alert("hook_stop_loop", "error", f"blocked Stop {streak} times in a row", fix)
+        yield alert("hook_stop_loop", "error", f"blocked Stop {blocks} times in a row", fix)
+
+
+def _stops_blocked(session: Session, hook: Hook) -> int:
+    traits, run = traits_of(session.agent), hook.recent[-1]
+    if hook.own or (run.event, run.outcome) != (traits.stop, "blocked"):
+        return 0
+    if traits.records_failures or "log" in run.sources:
+        return _streak(hook)
+    # A stop that it let through left no record, but the next stop event shows it.
+    return min(_streak(hook), session.blocked_stops + (run.at > session.stopped_at))
 
 
 def _size_problem(run: HookRun, settings: AlertSettings) -> tuple[str, Level, str] | None:

@@ -4,6 +4,8 @@ The hooks of one event start together, ours among them. So the time from our bef
 ran is the slowest before-tool hook, and the time from our after-tool event until delivery the slowest after.
 """
 
+from itertools import takewhile
+
 from hud import events
 from hud.agents import part
 from hud.agents.traits import traits_of
@@ -168,9 +170,11 @@ def _gap_after(session: Session, ledger: Ledger, call: Call) -> Gap | None:
     if call.confounded or start is None:
         return None
     ends = [call.recorded_at, call.delivered_at if call.batch == 1 else None]
-    end = next((end for end in ends if end and end > start), None)
-    others = (ledger.calls[id].started_at or 0 for id in session.recent_calls)
-    return (start, end) if end and not any(start < began < end for began in others) else None
+    end = min((end for end in ends if end and end > start), default=None)
+    later = takewhile(lambda id: id != call.id, reversed(session.recent_calls))
+    if end is None or any(start < (ledger.calls[id].started_at or 0) < end for id in later):
+        return None
+    return start, end
 
 
 def _note_silent_pass(session: Session, event: str, call: Call, measured: dict[str, float | None]) -> None:

@@ -141,6 +141,7 @@ def timing_caveat(session: Session) -> str:
 
 def _configured(session: Session, said: str, event: str) -> ConfiguredHook | None:
     hooks = (hook for hook in session.configured if hook.event == event and not hook.disabled)
+    said = said.replace("␤", "\n")  # as Claude Code writes a command of several lines
     return next((hook for hook in hooks if said and said in (hook.command, hook.name)), None)
 
 

@@ -1,5 +1,7 @@
 """Which of other people's hooks the agent is probably waiting for right now."""
 
+from msgspec.structs import replace
+
 from hud import events
 from hud.agents.traits import traits_of
 from hud.state import suspects
@@ -19,27 +21,23 @@ _SIGNS_OF_GOING_ON = (
 
 def follow(session: Session, ledger: Ledger, event: events.Event) -> None:
     _follow_turn(session, event)
-    wait = session.awaited if session.tells_going_on and session.went_on_by is None else None
-    call = None
+    wait, call = session.awaited if session.tells_going_on and session.went_on_by is None else None, None
     if wait is None and session.recent_calls and traits_of(session.agent).reports_delivery:
         call = ledger.calls[session.recent_calls[-1]]
         wait = _wait_of(session, call)
-    hooks = suspects.matching(session, wait.event, call) if wait else []
-    if wait and hooks:
-        since = wait.since - suspects.SAME_MOMENT * (call is None)
-        done = {command for name, command, _ in call.measured if name == wait.event} if call else set()
-        hooks = [
-            hook
-            for hook in hooks
-            if hook.command not in done
-            and (call or not any(run.at >= since for run in suspects.runs_of(session, hook)))
-        ]
-    if wait and hooks:
-        session.running_hooks[KEY] = RunningHook(
-            suspects.names(hooks), wait.event, wait.since, wait.call, True
-        )
+    if wait and not session.ended and (hooks := _unfinished(session, wait, call)):
+        session.running_hooks[KEY] = replace(wait, name=suspects.names(hooks), estimated=True)
     else:
         session.running_hooks.pop(KEY, None)
+
+
+def _unfinished(session: Session, wait: RunningHook, call: Call | None) -> list[events.ConfiguredHook]:
+    def has_run(hook: events.ConfiguredHook) -> bool:
+        if call:
+            return any(entry[:2] == (wait.event, hook.command) for entry in call.measured)
+        return any(run.at >= wait.since - suspects.SAME_MOMENT for run in suspects.runs_of(session, hook))
+
+    return [hook for hook in suspects.matching(session, wait.event, call) if not has_run(hook)]
 
 
 def _follow_turn(session: Session, event: events.Event) -> None:
@@ -61,7 +59,7 @@ def _follow_turn(session: Session, event: events.Event) -> None:
 
 def _wait_of(session: Session, call: Call) -> RunningHook | None:
     traits = traits_of(session.agent)
-    if call.confounded or call.settled or call.recorded_at or call.delivered_at or session.ended:
+    if call.confounded or call.settled or call.recorded_at or call.delivered_at:
         return None
     if call.finished_at is not None:
         event = traits.after_failure if call.status == "failed" else traits.after_tool

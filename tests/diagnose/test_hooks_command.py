@@ -32,6 +32,19 @@ def test_a_refused_file_is_named_and_the_rest_still_listed(project):
     assert done.stderr.startswith(f"hud: {path}:2: the file has a comma")
 
 
+def test_a_hook_that_cannot_run_is_not_called_on(project):
+    configure(PreToolUse=[group("./gone.sh"), group("true"), group("echo", "bash")])
+    assert [bool(hook["broken"]) for hook in hud_json("hooks")["hooks"]] == [True, False, True]
+    assert f"{project}/gone.sh does not exist" in hud("hooks").stdout
+
+
+def test_time_that_one_of_several_hooks_took_is_shown_for_the_group(claude):
+    claude.configure(PreToolUse=["sh /hooks/a.sh", "sh /hooks/b.sh"])
+    claude.prompt()
+    claude.call(before=9)
+    assert "One of a.sh, b.sh (claude, PreToolUse) took ~9.0s this week, in 1 run." in hud("hooks").stdout
+
+
 def test_costs_cover_the_chosen_days(project):
     configure(PostToolUse=[group("./typecheck.sh"), group("true")])
     capture({"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(project), "prompt": "go"})

@@ -191,3 +191,10 @@ def test_a_saved_event_runs_the_hooks_that_match_and_explains_each(project):
     assert "unseen" not in hidden
     assert "no client would run" in hud("profile", "wrong", "--yes", "--event", event).stderr
     assert not (project / "wrong").exists()
+
+
+def test_a_saved_event_that_no_hook_matches_is_refused_with_the_cause(project):
+    configure(Stop=group("true"))
+    done = hud("profile", "--yes", "--event", write(project / "event.json", {"hook_event_name": "stop"}))
+    assert done.returncode == 1
+    assert "no configured hook matches this 'stop' event" in done.stderr

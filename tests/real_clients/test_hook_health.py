@@ -160,6 +160,19 @@ def test_a_healthy_set_up_raises_no_alarm_and_no_finding(name, way, short_path):
     assert {(hook["failures"], hook["injected_chars"]) for hook in users_hooks(report).values()} <= {(0, 0)}
 
 
+@pytest.mark.parametrize(("name", "way"), [case("claude", "installed"), case("claude", "hud run")])
+def test_a_dead_prompt_hook_that_blocks_every_prompt_is_named(name, way, short_path):
+    hooks = KnownHooks(name, short_path)
+    hooks.add("prompt", "dead.sh", None)
+    hooks.table["UserPromptSubmit"][0]["hooks"][0]["command"] += " || exit 2\n# a second line"
+    with hooks.client([], NOTHING_IS_SLOW) as agent:
+        agent.start_terminal(through=scenes.hud_run(agent) if way == "hud run" else None)
+        scenes.ask(agent, "go", "blocked")
+        report = wait_until(lambda: (found := scenes.report(agent))["status"] == "interrupted" and found)
+    assert alarms(report, agent) == [("dead.sh", "hook_cannot_start")]
+    assert users_hooks(report)["dead.sh"]["runs"] == 1
+
+
 WAIT = 8  # longer than it takes Claude to send its reminder
 ASKING = {
     "claude": ({"permissions": {"defaultMode": "default"}}, "Do you want to proceed?"),

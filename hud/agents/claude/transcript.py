@@ -15,6 +15,10 @@ from hud.agents.replies import Reading
 SEPARATOR = b"\n"
 
 _DENIAL = re.compile(r"PreToolUse:\S+ hook error: (?:\[(.*?)\]: )?(.*)", re.DOTALL)
+_PROMPT_DENIAL = re.compile(
+    r"UserPromptSubmit operation blocked by hook:\n(?:\[(.*?)\]: )?(.*?)(?:\n\nOriginal prompt: |\Z)",
+    re.DOTALL,
+)
 _SHORTENED = "<persisted-output>"
 
 
@@ -68,6 +72,7 @@ class _Record(msgspec.Struct, rename="camel"):
     is_sidechain: bool = False
     message: _Message | None = None
     attachment: _Attachment | None = None
+    content: Any = None
     tool_denial_kind: str = ""
     tool_call_ended: str = ""
     tool_use_id: str = ""
@@ -98,6 +103,10 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
         yield from _hook(record.attachment, at)
     elif record.subtype == "stop_hook_summary":
         yield from _stop_hooks(record, at, "Stop" if is_main else "SubagentStop")
+    elif record.subtype == "informational" and (denial := _PROMPT_DENIAL.match(text_of(record.content))):
+        yield _refusal(at, "UserPromptSubmit", denial)
+        yield events.HooksPassed(at=at, event="UserPromptSubmit")
+        yield events.TurnEnded(at=at, outcome="refused", from_transcript=True)  # no hook event tells of it
     elif record.subtype == "compact_boundary" and is_main:
         yield events.Compacted(at=at)
     elif record.type == "call-started" and record.tool_use_id:
@@ -128,17 +137,22 @@ def _result(record: _Record, block: _Block, at: float) -> Iterator[events.Event]
         status = "interrupted"
     elif record.tool_denial_kind or (block.is_error and text.startswith("PreToolUse:")):
         status = "denied"
-    denial = _DENIAL.match(text) if status == "denied" else None
-    if denial and not denial[1]:  # a refusal in JSON
-        yield decoding.unsigned_run(at, "PreToolUse", Reading("blocked", denial[2]), block.tool_use_id)
-    elif denial:
-        reading = rules.read_reply("PreToolUse", 2, "", denial[2])
-        run = decoding.hook_run(at, denial[1], "PreToolUse", "transcript", reading)
-        run.call, run.exit_code, run.output_chars = block.tool_use_id, 2, len(denial[2])
-        yield run
+    if status == "denied" and (denial := _DENIAL.match(text)):
+        yield _refusal(at, "PreToolUse", denial, block.tool_use_id)
     yield events.ToolDelivered(
         at=at, call=block.tool_use_id, status=status, output_chars=len(text), from_transcript=True
     )
+
+
+def _refusal(at: float, event: str, said: re.Match[str], call: str = "") -> events.HookRan:
+    """One by exit code names its hook; one in JSON does not."""
+    command, reason = said.groups()
+    reading = rules.read_reply(event, 2, "", reason)
+    if not command:
+        return decoding.unsigned_run(at, event, Reading("blocked", reading.injected), call)
+    run = decoding.hook_run(at, command, event, "transcript", reading)
+    run.call, run.exit_code, run.output_chars = call, 2, len(reason)
+    return run
 
 
 def _hook(record: _Attachment, at: float) -> Iterator[events.Event]:

@@ -1,5 +1,6 @@
 """What hooks leave in Codex's rollout: their effects, never their names or times."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ from hud.events import Event, HooksPassed
 _REFUSAL = re.compile(
     r"(?:Command|Tool call) blocked by PreToolUse hook: (.*?)(?:\. (?:Command|Tool): |\Z)", re.DOTALL
 )
+_STOP_REFUSAL = re.compile(r'<hook_prompt hook_run_id="stop:[^>]*>(.*?)</hook_prompt>', re.DOTALL)
 _FULL_SIZE = re.compile(r"original token count: (\d{1,9})")
 _BYTES_PER_TOKEN = 4  # how Codex itself counts them
 
@@ -28,6 +30,10 @@ def in_result(call: str, text: str, at: float) -> Iterator[Event]:
 
 
 def in_message(provenance: Any, text: str, at: float) -> Iterator[Event]:
+    if stop := _STOP_REFUSAL.match(text):
+        yield decoding.unsigned_run(at, "Stop", rules.read_reply("Stop", 2, "", html.unescape(stop[1])))
+        yield HooksPassed(at=at, event="Stop")
+        return
     match provenance:
         case {"content_item_kinds": list(kinds)} if "hooks.additional_context" in kinds:
             run = decoding.unsigned_run(at, "", Reading("ok", text, cut=SHORTENED in text[:400]))

@@ -93,7 +93,7 @@ def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
     elif body.type.endswith("_call_output") and body.call_id:
         yield from traces.in_result(body.call_id, text_of(body.output), at)
         yield _delivered(body.call_id, text_of(body.output), at)
-    elif body.type == "message" and b'"hooks.additional_context"' in raw:
+    elif body.type == "message" and (b'"hooks.additional_context"' in raw or b"<hook_prompt " in raw):
         yield from traces.in_message(body.provenance, text_of(body.content), at)
     elif is_main and body.item and body.item.type == "UserMessage":
         yield events.HooksPassed(at=at, event="UserPromptSubmit")
