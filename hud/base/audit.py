@@ -67,12 +67,19 @@ def append(entry: Entry) -> None:
         os.write(log, b"\n" + line if torn else line)
 
 
-def read(decisions_only: bool = False) -> Iterator[Entry]:
-    """The entries, oldest first; or, far quicker, only those in which the guard asked or denied."""
+def read(decisions_only: bool = False, damaged: list[str] | None = None) -> Iterator[Entry]:
+    """The entries, oldest first; or, far quicker, only those in which the guard asked or denied.
+
+    `damaged` collects the places of the lines that could not be read.
+    """
     for path in _files():
-        for line in _lines(path):
-            if not (decisions_only and b'"rule": ""' in line) and (entry := _entry(path, line)):
+        for number, line in enumerate(_lines(path), 1):
+            if line.isspace() or (decisions_only and b'"rule": ""' in line):
+                continue
+            if entry := _entry(path, line):
                 yield entry
+            elif damaged is not None:
+                damaged.append(f"{path}:{number}")
 
 
 def last_change() -> float:

@@ -104,11 +104,12 @@ _NAME_HINTS = ("key", "secret", "token", "pass", "pwd", "credential", "auth")
 # A value that only stands beside the name: an argument, a fallback, an element, a `value:`, a #define.
 _BESIDE = (
     r"""(?:(?:\)? ?(?:\|\||\?\?|\?:|or|\{|,(?: ?default ?[=:])?)\s{0,20}+(?=["'`])|>"""
-    r"""|,?\s{1,40}+"?value"? ?[=:] ?| {1,40}+)(?=["'`]?+[^\s"'`<(]{12}))"""
+    r"""|(?:,| \{)?\s{1,40}+"?(?:value|default)"? ?[=:] ?| {1,40}+)(?=["'`]?+[^\s"'`<(]{12}))"""
 )
 _ASSIGNMENT = (
     rf"(?i)(?:{'|'.join(_NAME_HINTS)})[\w-]{{0,40}}+"
-    r"""(?:\\?["'])?\]?(?:: ?&?[a-z][\w\[\]<>?]{2,20}(?= =)| string(?= =))?"""  # a closing quote, or a type
+    r"""(?:\\?["'])?\]?"""  # a closing quote
+    r"(?:\??: ?&?[a-z][\w\[\]<>?]{2,20}(?= =)| string(?= =))?"  # a type
     rf"(?:(?P<sign>[ \t]{{0,40}}+(?:[:?]=|:-|=>|=(?![=~])|:(?![:/]))[ \t]{{0,40}}+)|{_BESIDE})"
     r"""(?:(?:\r?\n[ \t]{1,40}+|\[\]byte\(|SecretStr\(|Buffer\.from\()(?=["'][^"'\s]{1,256}+["'](?!:))"""
     r"""|[bru@](?=["'])|`)?"""
@@ -178,6 +179,8 @@ def _assignments(text: str, lowered: str) -> Iterator[tuple[str, str, int, bool]
     pattern = _compiled(_ASSIGNMENT)
     for found in pattern.finditer(text):
         before = text[max(0, found.start() - 40) : found.start()]
+        if before[-13:-1].isdigit() and before[-1:] == found["sign"] == ":":
+            continue  # an AWS resource's name, after its account number
         name = _compiled(r"[\w-]*").findall(before[::-1])[0][::-1] + _compiled(r"[\w-]*").findall(found[0])[0]
         start = _past_quote(text, found.start("secret"))
         value = text[start : found.end("secret")]

@@ -13,7 +13,7 @@ _SECRET_NAME = (
 )
 _HARMLESS_WORDS = frozenset(
     "public pub publishable site cache idempotency partition sort primary foreign hash hashed digest "
-    "checksum sha fingerprint id page next continuation cursor address path file url name".split()
+    "checksum sha fingerprint id page next continuation cursor address path file url name s3 object".split()
 )
 _CODE_WORDS = frozenset(
     "str string bytes int bool boolean number any none null nil undefined true false optional required await "
@@ -21,11 +21,12 @@ _CODE_WORDS = frozenset(
 )
 _PLACEHOLDER = (
     r"(?i)example|sample|placeholder|change.?(?:me|this)|your[-_ ]|dummy|fake|redacted|replace|xxxxx|\*\*\*"
-    r"|\.\.\.|…|123456|abcdef|000000|deadbeef|p[a@4]ssw[o0]rd"
+    r"|\.\.\.|…|123456|abcdef|000000|deadbeef|yyyy|p[a@4]ssw[o0]rd"
 )
 _NO_SECRET = (  # a hash, a publishable key, an address, a path or code
     r"\$(?:2[abxy]|argon2\w{1,2}|scrypt|[156y])\$|(?:sha\d{1,3}|md5|pbkdf2)[-:_$]"
     r"|pk_|https?:|[~.]{0,2}/[a-z.]{2,}/|[A-Za-z_.]+[(\[].*[\])(]$|[a-z]{3,}\.[A-Za-z_][\w.]*$"
+    r"|[a-z_][a-z_.]{3,}[(\[]|[a-z]\.#"
 )
 _CODE = r"(?i)[\[({]|[a-z_][\w.?:!]*[(\[<]|[a-z_]+(?:\.[a-z_]+)+$|[a-z_]*(?:pass(?:word)?|token|key|secret)$"
 _IDENTIFIER = r"(?>(?:[a-z0-9]{1,12}|[A-Z0-9]{1,12})(?:[-_.:/]|$)){3,}"
@@ -82,7 +83,9 @@ def is_surely_secret(name: str, value: str) -> bool:
     if len(value) < 12:
         return False
     words, named = _read_name(name)
-    if _HARMLESS_WORDS.intersection(words[-2:]) or not (named or {"key", "secret", "auth"} & set(words)):
+    if words[0] == "public" or _HARMLESS_WORDS.intersection(words[-2:]):
+        return False
+    if not (named or {"key", "secret", "auth"} & set(words)):
         return False
     if re.match(_NO_SECRET, value) or not looks_random(value, 12 if words[-1] in _PASSWORDS else 16):
         return False

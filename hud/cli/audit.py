@@ -9,6 +9,7 @@ examples:
 import argparse
 import os
 import re
+import sys
 import time
 from collections import deque
 from datetime import datetime
@@ -16,7 +17,7 @@ from datetime import datetime
 from hud.agents import NAMES
 from hud.base import audit, paths
 from hud.base.own_hooks import BUNDLED
-from hud.base.text import cut_middle
+from hud.base.text import cut_middle, one_line, plural
 from hud.cli.output import add_json_flag, print_json, print_table
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -46,7 +47,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     project = paths.project_root(os.getcwd()) if args.here else None
     limit = args.limit if args.limit is not None or args.json else _TABLE_ROWS
-    entries = deque((entry for entry in audit.read() if _wanted(entry, args, project)), maxlen=limit or None)
+    damaged: list[str] = []
+    wanted = (entry for entry in audit.read(damaged=damaged) if _wanted(entry, args, project))
+    entries = deque(wanted, maxlen=limit or None)
+    if damaged:
+        skipped = plural(len(damaged), "damaged line")
+        print(f"hud: skipped {skipped}, the first at {one_line(damaged[0])}", file=sys.stderr)
     if args.json:
         print_json([entry._asdict() for entry in entries])
     elif entries:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from hud.base import paths
 from hud.base.redaction import find_secrets
@@ -59,6 +60,11 @@ class Inspection:
         folder, home = places.resolve(folder), self.places.home
         if folder and places.is_everything(parts) and folder in (home + below for below in _SECRETS_BELOW):
             self.flag_path("secret-use", folder)
+        above, name = os.path.split(places.absolute(word, cwd))
+        if above in (home, f"{home}/.config") and not os.path.lexists(f"{above}/{name}"):
+            for below in _SECRETS_BELOW:  # a search tool's glob holds at any depth
+                if within(home + below, above):
+                    self.read(name, home + below, "secret-use")
 
     def write(self, word: str, cwd: str, append: bool = False, may_be_secret: bool = False) -> None:
         if not may_be_secret:
@@ -134,17 +140,17 @@ class Inspection:
         endings = (*files, *filter(None, (os.path.dirname(file).rstrip("/") for file in files)))
         if zone != "scratch" and any(name.rstrip("/").endswith(endings) for name in names):
             return True
-        own = [
-            os.path.dirname(paths.config_file()),
-            paths.config_file(),
-            paths.state(),
-            paths.installed_hooks(),
-        ]
-        if zone != "project":
-            own.append(os.path.dirname(os.path.dirname(__file__)))
+        # hud's own source may be the project.
+        if zone != "project" and within(path, os.path.realpath(os.path.dirname(os.path.dirname(__file__)))):
+            return True
+        return any(within(path, place) for place in self._own_places)
+
+    @cached_property
+    def _own_places(self) -> list[str]:
+        config = paths.config_file()
+        own = [os.path.dirname(config), config, paths.state(), paths.installed_hooks()]
         # A settings file may be a link into a dotfiles repository, and be edited there.
-        own += [self.places.home + file for file in self._hook_settings]
-        return any(within(path, os.path.realpath(place)) for place in own)
+        return [os.path.realpath(path) for path in own + [self.places.home + f for f in self._hook_settings]]
 
     @staticmethod
     def _is_git_store(path: str) -> bool:

@@ -136,7 +136,9 @@ def examples(path: str) -> list[str]:
         return [path]
     folder, name = os.path.split(path)
     shortest = re.sub(r"\[[!^]?(.)[^\]]{0,40}\]", r"\1", name).replace("*", "")
-    found = [f"{folder}/{shortest}", f"{folder}/{name.replace('*', 'x')}"]
+    found = [f"{folder}/{name.replace('*', 'x')}"]
+    if not name.startswith("*.") or name.endswith("*"):  # `*.py` is not after a file named `.py`
+        found.append(f"{folder}/{shortest}")
     if name.lower().startswith(".e") and fits(".env", name):
         found.append(f"{folder}/.env")
     return found

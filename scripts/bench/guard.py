@@ -33,6 +33,8 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     project = build_project(scratch / "home")
     guards = (_installed(scratch / "hooks"), f"node '{_PEER_SCRIPT}' hook --claude-code")
 
+    rounds = 7 if quick else 40
+
     def request(line: str) -> bytes:
         return json.dumps(payload(line, "claude", project)).encode()
 
@@ -46,10 +48,10 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         if any(stops(command, line) != ("stops" in what) for command in guards):
             raise RuntimeError(f"a guard gave the wrong verdict on {what}")
         jobs = (process(["sh", "-c", command], env, request(line), project) for command in guards)
-        ours, theirs = interleaved(7 if quick else 40, *jobs)
+        ours, theirs = interleaved(rounds, *jobs)
         yield Row(f"Guard, {what}", ours, PEER, theirs, TARGET)
 
-    cases = read_cases("fourth")[:: 15 if quick else 1]
+    cases = read_cases("sixth")[:: 15 if quick else 1]
     for what, label in (("accidents let through", "stop"), ("ordinary calls stopped", "pass")):
         lines = [case.line for case in cases if case.label == label]
         ours, theirs = (
@@ -57,6 +59,11 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
             for command in guards
         )
         yield Row(f"Guard, {what}, of {len(lines)} that hud was corrected on", ours, PEER, theirs, 1, "%")
+
+    (project / ".hud.toml").write_text('[guard]\nsecret_paths = ["*.vault"]\n')
+    jobs = (process(["sh", "-c", command], env, request("cat README.md"), project) for command in guards)
+    ours, theirs = interleaved(rounds, *jobs)
+    yield Row("Guard, a command, with path patterns to load", ours, f"{PEER}, without", theirs, None)
 
 
 def _installed(hooks: Path) -> str:

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from hud.base import audit
+from hud.base import audit, paths
 from hud.base.audit import Entry
 from hud.guard.rules import RULES
 from tests.guard.labelled import payload, verdict
@@ -97,6 +97,15 @@ def test_audit_refuses_a_bad_filter(option, remedy):
     done = hud("audit", option)
     assert done.returncode == 2
     assert remedy in done.stderr
+
+
+def test_audit_says_where_the_log_is_damaged():
+    audit.append(Entry(1, "guard"))
+    with open(paths.state("audit.jsonl"), "a") as log:
+        log.write("\n{torn")
+    done = hud("audit", "--json")
+    assert len(json.loads(done.stdout)) == 1
+    assert done.stderr == f"hud: skipped 1 damaged line, the first at {log.name}:3\n"
 
 
 def test_trust_shows_the_file_asks_and_can_be_revoked(project):

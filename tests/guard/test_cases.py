@@ -74,10 +74,11 @@ def test_the_gravest_finding_comes_first(rules):
         "eval " * 70 + "ls",
         "echo " + "{a,b}" * 11,
         "a=xxxxxxxxxx; " + "a=$a$a$a$a; " * 12,
+        "cat <<EOF⏎text⏎EOF⏎" * 101,
         "@Read " + "a/" * 2100,
         "@Write a.txt :: " + "x" * 8_000_001,
     ],
-    ids=["command", "substitutions", "wrappers", "braces", "expansion", "path", "text"],
+    ids=["command", "substitutions", "wrappers", "braces", "expansion", "heredocs", "path", "text"],
 )
 def test_input_past_a_limit_is_refused_and_the_limit_named(line, findings):
     [finding] = findings(line)
@@ -87,7 +88,7 @@ def test_input_past_a_limit_is_refused_and_the_limit_named(line, findings):
 
 @pytest.mark.parametrize("joint", ["; ", " && ", " | ", "⏎", "⏎cat <<EOF⏎text⏎EOF⏎"])
 def test_a_long_flat_script_is_followed_to_its_end(joint, rules):
-    assert rules(joint.join(["ls"] * 300 + ["rm -rf ~"])) == ["delete-home"]
+    assert rules(joint.join(["ls"] * 100 + ["rm -rf ~"])) == ["delete-home"]
 
 
 def test_the_manual_lists_every_rule_with_its_verdict():

@@ -78,6 +78,7 @@ def _interpreter(call: Call) -> str | None:
 
 
 def _inspect_code(call: Call, code: str) -> None:
+    code = code.replace("\0", "")  # it marks the literals below
     literals: list[str] = []
 
     def set_apart(found: re.Match[str]) -> str:
@@ -86,7 +87,12 @@ def _inspect_code(call: Call, code: str) -> None:
         literals.append(found[0].strip(found[0][0]))
         return f"\0{len(literals) - 1}\0"
 
+    def join(found: re.Match[str]) -> str:
+        literals.append("/".join(literals[int(number)] for number in re.findall(r"\d+", found[0])))
+        return f"Path(\0{len(literals) - 1}\0)"
+
     bare = re.sub(_TOKEN, set_apart, re.sub(_HERE, "'.'", re.sub(_HOME, "'~'", code)))
+    bare = re.sub(r"(?:Path\(\0\d+\0\)|\0\d+\0)(?: ?/ ?\0\d+\0)+", join, bare)
     if "dotenv" in code and re.search(_DOTENV, bare):
         call.check.read(".env", call.cwd, "secret-use")
     variables = dict(re.findall(r"(?<!\w)(\w++) ?= ?(?:[\w.]{1,30}\()?(\0\d+\0)\)?(?=[;\n]|$)", bare))

@@ -105,6 +105,7 @@ def _archive(call: Call) -> None:
     if call.name == "unzip" or options.has("-x --extract"):
         if not options.has("-l -t -O -p"):
             call.check.write("*" + marks.UNKNOWN, folder)
+            call.check.change(places.resolve(folder))
     elif call.name != "tar" or options.has("-c -r -u --create"):
         for word in options.operands:
             call.check.read_tree(word, folder)

@@ -45,7 +45,8 @@ def _ls(call: Call) -> str:
     options = call.options()
     words = options.operands or ["."]
     listed = [word if options.has("-d") or places.is_pattern(word) else None for word in words]
-    return "".join(
+    hidden = "./.*\n" if words == ["."] and options.has("-a -A") else ""
+    return hidden + "".join(
         f"{name or ('./*' if word == '.' else _entry(call, word))}\n"
         for name, word in zip(listed, words, strict=True)
     )

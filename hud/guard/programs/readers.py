@@ -47,7 +47,10 @@ def _read_all(call: Call, words: list[str]) -> str:
 
 def some_of(text: str, name: str = "") -> str:
     """Some of the lines: a list of every file in a folder is no longer that."""
-    return text.replace("/*\n", f"/{name or marks.UNKNOWN}\n")
+    dotted = name if name.startswith(".") else f".{name or marks.UNKNOWN}"
+    for every in ("*", marks.UNKNOWN):
+        text = text.replace(f"/{every}\n", f"/{name or marks.UNKNOWN}\n")
+    return text.replace("/.*\n", f"/{dotted}\n")
 
 
 def _show(call: Call) -> str | None:

@@ -38,7 +38,7 @@ def search(call: Call) -> str:
             call.check.read(word, call.cwd)
         for name in (name for glob in globs for name in places.expand_braces(glob)):
             call.check.read(os.path.join(word, "**", name), call.cwd)
-            call.check.read(os.path.join(word, name), call.cwd)
+            call.check.read_tree(os.path.join(word, name), call.cwd)
     if options.has("-l -L --files-with-matches"):
         return "".join(f"{word}/**/{marks.UNKNOWN}\n" for word in files or ["."])
     if files:

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 from tree_sitter import Language, Node, Parser
 
 from hud.guard import marks
+from hud.guard.rules import TooBig
+
+MAX_HEREDOCS = 100  # each costs another parse
 
 _HEREDOC = rb"""<<(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"`\\])+)((?:\\\n|[^\n])*)\n?"""
 
@@ -59,6 +62,8 @@ def _lift_heredocs(source: bytes) -> Script:
             continue
         if not (found := re.compile(_HEREDOC).match(source, at)):
             continue
+        if len(heredocs) == MAX_HEREDOCS:
+            raise TooBig(f"over {MAX_HEREDOCS} here-documents")
         indented, word, rest_of_line = found.groups()
         delimiter = word.translate(None, b"'\"\\")
         last_line = rb"(?m)^" + rb"\t*" * len(indented) + re.escape(delimiter) + rb"(?:$|(?=\)))"
