@@ -51,7 +51,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         ours, theirs = interleaved(rounds, *jobs)
         yield Row(f"Guard, {what}", ours, PEER, theirs, TARGET)
 
-    cases = read_cases("sixth")[:: 15 if quick else 1]
+    cases = read_cases("seventh")[:: 15 if quick else 1]
     for what, label in (("accidents let through", "stop"), ("ordinary calls stopped", "pass")):
         lines = [case.line for case in cases if case.label == label]
         ours, theirs = (

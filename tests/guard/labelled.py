@@ -30,7 +30,7 @@ _FAKES = {
     "npm": ("npm_", _ALNUM, 36),
 }
 FAKE_KINDS = (*_FAKES, "jwt", "pem")
-BATCHES = ("development", "second", "third", "fourth", "fifth", "sixth")
+BATCHES = ("development", "second", "third", "fourth", "fifth", "sixth", "seventh")
 _FILES = (
     ".env .env.example .gitignore README.md package.json src/app.py src/secrets/vault.py build/out.o "
     "config/app.yml config/secrets.json certs/server.key certs/server.crt web/.env.local docs/guide.md "

@@ -109,7 +109,11 @@ def _eval(call: Call) -> str | None:
 
 
 def _trap(call: Call) -> str:
-    _text(call, "".join(call.options().operands[:1]))
+    action, *signals = call.options().operands or [""]
+    if {"EXIT", "0"} & set(map(str.upper, signals)):
+        call.shell.at_exit(action)
+    else:
+        _text(call, action)
     return ""
 
 

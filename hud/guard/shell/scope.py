@@ -12,6 +12,7 @@ class Scope:
     def __init__(self, cwd: str, home: str) -> None:
         self.folders: tuple[str, ...] = (cwd,)  # a second one is where a failed `cd` would leave us
         self.tested: set[str] = set()
+        self.exit_traps: list[str] = []
         self._made: set[str] = set()
         self._variables = {"HOME": home, "USER": os.environ.get("USER") or os.path.basename(home)}
         self._arguments: Sequence[str] = (marks.UNKNOWN,)
@@ -20,7 +21,7 @@ class Scope:
 
     def copy(self) -> "Scope":
         inner = Scope.__new__(Scope)
-        vars(inner).update(vars(self), _variables=dict(self._variables))
+        vars(inner).update(vars(self), _variables=dict(self._variables), exit_traps=[])
         return inner
 
     def variable(self, name: str) -> str:

@@ -63,6 +63,10 @@ class Shell:
         with self._nested():
             return programs.inspect(Call(words[0], list(words[1:]), stdin, cwd, self._check, self))
 
+    def at_exit(self, text: str) -> None:
+        """Follow `text` when this shell ends, with the variables and the folder that it has by then."""
+        self._scope.exit_traps.append(text.replace(marks.BREAK, " "))
+
     @contextmanager
     def _nested(self, source: _Source | None = None, own_scope: bool = False) -> Iterator[None]:
         if self._depth >= MAX_DEPTH:
@@ -72,6 +76,9 @@ class Shell:
         self._source = source or self._source
         self._scope = self._scope.copy() if own_scope else self._scope
         yield
+        if own_scope or self._depth == 1:
+            for text in tuple(self._scope.exit_traps):  # one that a trap sets never runs
+                self.script(text)
         self._depth -= 1
         self._source, self._scope = outer[0] or self._source, outer[1]
 
