@@ -46,7 +46,8 @@ def _follow_turn(session: Session, event: events.Event) -> None:
     if isinstance(event, events.PromptSubmitted):
         # A prompt typed in mid-turn waits in a queue, for no hook's fault.
         queued = session.status in ("working", "waiting")
-        session.awaited = None if queued else RunningHook("", traits.prompt, event.at)
+        refused = session.turn and session.turn.ended_at
+        session.awaited = None if queued or refused else RunningHook("", traits.prompt, event.at)
         session.went_on_by = None
     elif isinstance(event, events.TurnEnded) and not event.from_transcript:
         if event.outcome == "done" and not traits.records_failures:  # else its stop hooks have records

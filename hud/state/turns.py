@@ -7,6 +7,7 @@ from hud.state import calls, gaps
 from hud.state.model import Call, Ledger, Session, Turn
 
 TITLE_LENGTH = 200
+HOOK_START = 1.0  # seconds, on a busy machine
 
 
 def submit(session: Session, ledger: Ledger, event: events.PromptSubmitted) -> None:
@@ -49,7 +50,9 @@ def apply_reported_end(session: Session, ledger: Ledger) -> None:
     event, turn = session.reported_end, session.turn
     if event is None or turn is None or turn.outcome not in ("", "unknown"):
         return
-    if event.key == turn.key if event.key and turn.key else event.key or event.at >= turn.started_at:
+    # A hook can refuse a prompt before our own has dated it.
+    in_turn = event.at >= turn.started_at - HOOK_START * (event.outcome == "refused")
+    if event.key == turn.key if event.key and turn.key else event.key or in_turn:
         _finish(session, ledger, event)
         if not (event.key and turn.key):
             session.reported_end = None

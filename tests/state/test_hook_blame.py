@@ -138,6 +138,16 @@ def test_a_prompt_that_waits_for_something_else_blames_no_hook(cause):
     assert story.seconds == {"rules.sh": [2]}
 
 
+def test_a_prompt_refused_before_our_own_hook_told_of_it_is_over():
+    story = Story(UserPromptSubmit=["veto.sh", "quiet.sh"])
+    story.tell(events.TurnEnded)
+    story.ran("veto.sh", "UserPromptSubmit", 5, outcome="blocked", exit_code=2)
+    story.tell(events.HooksPassed, event="UserPromptSubmit")
+    story.tell(events.TurnEnded, outcome="refused", from_transcript=True)
+    story.tell(events.PromptSubmitted, 0.05)
+    assert (story.session.status, story.timer, story.titles) == ("interrupted", None, [])
+
+
 def test_an_alarm_goes_when_its_command_is_corrected():
     story = Story(PreToolUse=["scna.sh"])
     story.ran("scna.sh", "PreToolUse", outcome="cannot_start", exit_code=127)
