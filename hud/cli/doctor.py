@@ -16,6 +16,7 @@ from hud.cli.output import add_json_flag, print_json
 from hud.diagnose import doctor, own_settings
 from hud.diagnose.findings import Finding
 from hud.diagnose.inventory import place
+from hud.ui.settings import UiSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    result = doctor.examine([args.agent] if args.agent else NAMES, os.getcwd(), own_settings.SCHEMAS)
+    schemas = {**own_settings.SCHEMAS, "ui": UiSettings}  # diagnose may not import the ui
+    result = doctor.examine([args.agent] if args.agent else NAMES, os.getcwd(), schemas)
     faults = [finding for finding in result.findings if finding.level != "note"]
     errors = sum(finding.level == "error" for finding in faults)
     if args.json:

@@ -33,18 +33,19 @@ class Alert(NamedTuple):
     title: str  # short enough for a side pane
     text: str  # whole: the hook, its settings file and the fix
     hook: str = ""  # its key in `Session.hooks`
+    command: str = ""  # that hook's, by which it is muted
+    fix: str = ""
 
 
 def alerts(session: Session, settings: AlertSettings) -> list[Alert]:
     """Errors first."""
     found = list(_about_session(session, settings))
-    muted = {name.casefold() for name in settings.mute}
     enabled = {(hook.event, hook.command): hook for hook in session.configured if not hook.disabled}
     for hook in session.hooks.values():
         configured = enabled.get((hook.event, hook.command))
         if (
             hook.recent
-            and not (_recovered(hook) or _removed(session, hook, enabled) or _is_muted(hook, muted))
+            and not (_recovered(hook) or _removed(session, hook, enabled) or is_muted(hook, settings))
             and not (configured and configured.obstacle)
         ):
             found += _about_hook(session, hook, settings)
@@ -53,12 +54,13 @@ def alerts(session: Session, settings: AlertSettings) -> list[Alert]:
             hook = Hook(
                 configured.command, configured.event, hook_runs.name_of(configured), configured.source
             )
-            if not _is_muted(hook, muted):
+            if not is_muted(hook, settings):
                 found += _about_settings(hook, configured)
     return sorted(dict.fromkeys(found), key=lambda alert: alert.level != "error")
 
 
-def _is_muted(hook: Hook, muted: set[str]) -> bool:
+def is_muted(hook: Hook, settings: AlertSettings) -> bool:
+    muted = {name.casefold() for name in settings.mute}
     names = [(hook_runs.short_name(command), command) for command in hook.candidates]
     each_muted = names and all(muted & {name.casefold() for name in pair} for pair in names)
     return bool(each_muted or muted & {hook.name.casefold(), hook.command.casefold()})
@@ -76,12 +78,12 @@ def _removed(session: Session, hook: Hook, enabled: Container[tuple[str, str]]) 
     return gone and earlier and bool(hook.source_file) and not hook.own
 
 
-def _alert(hook: Hook, kind: str, level: Level, what: str, fix: str) -> Alert:
+def _alert(hook: Hook, kind: str, level: Level, what: str, fix: str, said: str = "") -> Alert:
     title = f"{hook.name if hook.candidates else text.cut_middle(hook.name, NAME_WIDTH)} {what}"
     commands = " or ".join(f"`{command}`" for command in hook.candidates or [hook.command])
     where = hook.source_file or "a settings file that `hud hooks` may find"
-    full = f"{title}. {fix} Hook: {commands}{f' on {hook.event}' * bool(hook.event)}, in {where}."
-    return Alert(kind, level, title, full, hook_runs.key_of(hook))
+    full = f"{title}. {said}{fix} Hook: {commands}{f' on {hook.event}' * bool(hook.event)}, in {where}."
+    return Alert(kind, level, title, full, hook_runs.key_of(hook), hook.command, fix)
 
 
 def _about_settings(hook: Hook, configured: ConfiguredHook) -> Iterator[Alert]:
@@ -90,8 +92,11 @@ def _about_settings(hook: Hook, configured: ConfiguredHook) -> Iterator[Alert]:
         yield _alert(hook, "hook_cannot_start", "error", "can't start", f"{why[:1].upper()}{why[1:]}.")
     if configured.novelty:
         title = f"project hook {text.cut_middle(hook.name, NAME_WIDTH)} is {configured.novelty}"
-        full = f"{title}: `{hook.command}` in {hook.source_file}. Read it; it runs as you."
-        yield Alert(f"hook_{configured.novelty}", "warning", title, full)
+        fix = "Read it; it runs as you."
+        full = f"{title}: `{hook.command}` in {hook.source_file}. {fix}"
+        yield Alert(
+            f"hook_{configured.novelty}", "warning", title, full, hook_runs.key_of(hook), hook.command, fix
+        )
 
 
 def _streak(hook: Hook) -> int:
@@ -108,9 +113,9 @@ def _about_hook(session: Session, hook: Hook, settings: AlertSettings) -> Iterat
     said = f'It said "{text.one_line(run.error)[:300]}". ' if run.error else ""
     if run.outcome == "cannot_start":
         fix = "Run `hud install` again." if hook.own else "Check its path and that it is executable."
-        yield alert("hook_cannot_start", "error", f"can't start{code}{times}", said + fix)
+        yield alert("hook_cannot_start", "error", f"can't start{code}{times}", fix, said)
     elif run.outcome == "failed":
-        yield alert("hook_failing", "error", f"is failing{code}{times}", f"{said}Try it with `hud profile`.")
+        yield alert("hook_failing", "error", f"is failing{code}{times}", "Try it with `hud profile`.", said)
     elif run.outcome == "timed_out":
         after = f" after {'~' * run.estimated}{text.duration(run.duration_ms)}"
         what = f"timed out{after * (run.duration_ms is not None)}{times}"
@@ -200,8 +205,7 @@ def _about_stops(session: Session, settings: AlertSettings) -> Iterator[Alert]:
     if any(run.outcome == "blocked" for run in runs):
         return
     hooks = suspects.matching(session, stop, None)
-    muted = {name.casefold() for name in settings.mute}
-    if hooks and all(_is_muted(Hook(hook.command, stop, hook_runs.name_of(hook)), muted) for hook in hooks):
+    if hooks and all(is_muted(Hook(hook.command, stop, hook_runs.name_of(hook)), settings) for hook in hooks):
         return
     title = f"{suspects.names(hooks) or 'a hook'} blocked Stop {blocked} times in a row"
     where = "".join(f" Hook: `{hook.command}` in {hook.source}." for hook in hooks)

@@ -12,7 +12,6 @@ from hud.ui import settings
 from hud.ui.notify import copy_by_program
 from hud.ui.panels.files import ChangedFile
 from hud.ui.panels.hook_timings import HookRow
-from hud.ui.snapshot import Snapshot
 from hud.ui.sources import Live, Replayed
 from hud.ui.theme import Theme
 from hud.ui.view import Key
@@ -45,7 +44,8 @@ def for_row(app: "HudApp", item: object) -> list[Key]:
         )
     else:  # the chosen alert's hook, or with nothing chosen the first that has one
         alerts = [item] if isinstance(item, Alert) else app.snapshot.alerts if item is None else ()
-        if hook := next(filter(None, (_hook_of(alert, app.snapshot) for alert in alerts)), None):
+        if command := next((alert.command for alert in alerts if alert.command), None):
+            hook = Hook(command, "", hook_runs.short_name(command))
             keys += [Key("m", "mute", partial(_mute, app, hook, True))] * (len(app.views) == 1 or bool(item))
     if waiting := app.others.selected:
         keys.append(Key("j", "", partial(_jump, app, waiting)))
@@ -126,16 +126,6 @@ def _jump(app: "HudApp", row: SessionRow) -> None:
     app.slow.ask("jump", focus, report)
 
 
-def _hook_of(alert: Alert, snapshot: Snapshot) -> Hook | None:
-    if (session := snapshot.session) is None:
-        return None
-    if alert.kind in ("hook_new", "hook_changed"):
-        for each in session.configured:
-            if f"`{each.command}`" in alert.text:
-                return Hook(each.command, each.event, each.name or hook_runs.short_name(each.command))
-    return session.hooks.get(alert.hook)
-
-
 def _mute(app: "HudApp", hook: Hook, muted: bool) -> None:
     """By its command: a name such as check.sh may be another project's hook too."""
 
@@ -143,7 +133,9 @@ def _mute(app: "HudApp", hook: Hook, muted: bool) -> None:
         if muted:
             settings.mute(hook.command)
         else:
-            settings.unmute([hook.command, hook.name])
+            settings.unmute(
+                [hook.command, hook.name, *hook.candidates, *map(hook_runs.short_name, hook.candidates)]
+            )
 
     def done(_: None) -> None:
         app.say(f"Muted {hook.name}. Unmute it in the Hooks tab." if muted else f"Unmuted {hook.name}.")

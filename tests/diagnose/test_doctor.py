@@ -139,7 +139,7 @@ def test_a_changed_project_hook_is_flagged_once(project, examine):
     assert examine()["findings"] == []
 
 
-@pytest.mark.parametrize("section", [name for name in config.SECTIONS if name != "ui"])
+@pytest.mark.parametrize("section", config.SECTIONS)
 def test_every_section_of_both_config_files_is_checked(section, project, examine):
     install()
     for path in (write_config(""), project / ".hud.toml"):

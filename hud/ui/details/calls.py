@@ -80,7 +80,8 @@ def list_runs(sheet: Sheet, heading: str, runs: list[HookRun], named: bool = Tru
 
 def _outcome(run: HookRun) -> Line:
     exit_code = f" ({run.exit_code})" if run.exit_code else ""
-    told = f"  told {text.count(run.injected_chars)} chars" + ", cut" * run.cut if run.injected_chars else ""
+    size = "~" * run.size_estimated + text.count(run.injected_chars)
+    told = f"  told {size} chars" + ", cut" * run.cut if run.injected_chars else ""
     style = "bad" if run.failed else "warn" if run.outcome == "blocked" else "muted"
     outcome = "estimated" if run.estimated else run.outcome.replace("_", " ")
     return [(f"  {outcome}{exit_code}", style), (told, "muted")]

@@ -47,13 +47,15 @@ def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
     if hook.recent and hook.recent[-1].error:
         sheet.section("It last said", hook.recent[-1].error)
     if totals.injected_chars:
-        last = next((run.injected_chars for run in reversed(hook.recent) if run.injected_chars), None)
-        got = f"{totals.delivered_chars:,} chars, {figures.tokens(totals.delivered_chars)} tokens"
+        last = next((run for run in reversed(hook.recent) if run.injected_chars), None)
+        about = "~" * any(run.size_estimated for run in hook.recent)
+        got = about * (not totals.cuts) + f"{totals.delivered_chars:,} chars"
+        got += f", {figures.tokens(totals.delivered_chars)} tokens"
         sheet.heading("What it told the model")
         sheet.facts(
             {
-                "Last": f"{last:,} chars" if last else "",
-                "In all": f"{totals.injected_chars:,} chars",
+                "Last": f"{'~' * last.size_estimated}{last.injected_chars:,} chars" if last else "",
+                "In all": f"{about}{totals.injected_chars:,} chars",
                 "Arrived": got if totals.delivered_chars else "unknown",
                 "Cut": (f"in {text.plural(totals.cuts, 'run')}, by the client", "bad") if totals.cuts else "",
             }

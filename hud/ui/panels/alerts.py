@@ -19,9 +19,8 @@ class Alerts(Panel[Alert]):
     def lead(self, item: Alert, width: int) -> Line:
         mark, style = ("✗", "bad") if item.level == "error" else ("!", "warn")
         line = [(f"{mark} ", f"{style} bold"), (one_line(item.title), style)]
-        if item.hook and width >= 98:
-            advice = item.text.removeprefix(f"{item.title}.").partition(" Hook: `")[0]
-            line.append((f"  {one_line(advice)}", "muted"))
+        if width >= 98:
+            line.append((f"  {one_line(item.fix)}", "muted"))
         hidden = len(self.items) - self.room
         is_last_in_sight = hidden > 0 and item is self.items[self.top + self.room - 1]
         return spread(line, [(f"+{hidden}", "muted")], width) if is_last_in_sight else line

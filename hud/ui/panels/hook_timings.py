@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hud.base import text
 from hud.state import hook_runs
-from hud.state.alerts import Alert
+from hud.state.alerts import Alert, is_muted
 from hud.state.model import Hook, HookTotals
 from hud.ui import figures
 from hud.ui.lines import Line, spread
@@ -20,11 +20,8 @@ class HookRow(NamedTuple):
 
 
 def hook_row(hook: Hook, snapshot: Snapshot) -> HookRow:
-    key, names = hook_runs.key_of(hook), (hook.name.casefold(), hook.command.casefold())
-    muted = any(name.casefold() in names for name in snapshot.limits.mute)
-    return HookRow(
-        hook, hook_runs.totals(hook), [each for each in snapshot.alerts if each.hook == key], muted
-    )
+    alerts = [alert for alert in snapshot.alerts if alert.hook == hook_runs.key_of(hook)]
+    return HookRow(hook, hook_runs.totals(hook), alerts, is_muted(hook, snapshot.limits))
 
 
 class HookTimings(Panel[HookRow]):

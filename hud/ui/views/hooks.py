@@ -36,9 +36,7 @@ class EveryHook(HookTimings):
             if own:
                 hook = Hook(own, each.event, own, each.source, own=True)
             else:
-                hook = Hook(
-                    each.command, each.event, each.name or hook_runs.short_name(each.command), each.source
-                )
+                hook = Hook(each.command, each.event, hook_runs.name_of(each), each.source)
             unseen.setdefault(hook_runs.key_of(hook), hook)
         for row in rows:
             unseen.pop(self.identity(row), None)
