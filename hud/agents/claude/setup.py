@@ -23,7 +23,6 @@ CAPTURED = (
     "StopFailure",
     "SubagentStart",
     "SubagentStop",
-    "PostCompact",
 )
 TURN_EDGES = ("UserPromptSubmit", "Stop", "StopFailure", "Interrupt")
 BEFORE_TOOL, AFTER_TOOL, TURN_END = "PreToolUse", "PostToolUse", "Stop"

@@ -16,7 +16,6 @@ CAPTURED = (
     "PermissionRequest",
     "SubagentStart",
     "SubagentStop",
-    "PostCompact",
     "Stop",
     "Interrupt",
 )
