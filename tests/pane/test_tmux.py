@@ -83,7 +83,7 @@ def test_opens_again_after_we_closed_it_but_not_after_the_user_did(tmux, start):
     open_pane(pid, "two")
     tmux("kill-pane", "-t", running_hud(tmux, pane))
     wait_until(lambda: not processes.huds_of(pid))
-    users_own = tmux("split-window", "-t", pane, "-P", "-F", "#{pane_id}", "cat").strip()
+    users_own = tmux("split-window", "-t", pane, "-P", "-F", "#{pane_id}", "cat", "-").strip()
     control.close_pane(pid, "two")
     open_pane(pid, "three")
     assert tmux.beside(pane) == [users_own]
@@ -219,7 +219,7 @@ def test_jumps_across_sessions_also_with_the_pane_switched_off(tmux, start, shor
     far, pid = start()
     open_pane(pid, enabled=False)
     assert not tmux.beside(far)
-    tmux("new-window", "-t", tmux.value(far, "session_id"), "cat")
+    tmux("new-window", "-t", tmux.value(far, "session_id"), "cat", "-")
     near, _ = start()
     screen = Tmux(short_path / "screen", tmux.env)
     try:

@@ -11,7 +11,7 @@ import pytest
 from tests.driver import scenes
 from tests.driver.clients import AGENTS
 from tests.install.helpers import write
-from tests.support import CLIENTS, hud, hud_json
+from tests.support import CLIENTS, hud, hud_json, wait_until
 
 GOOD = 'def greet(name):\n    return "Hello " + name\n'
 BROKEN = GOOD.replace("+ name", "+ nmae")
@@ -61,6 +61,11 @@ def checks_without_alarm(agent):
     return {check["check"]: "stale" if check["stale"] else check["status"] for check in report["checks"]}
 
 
+def assert_doctor_is_content(agent):
+    doctor = hud("doctor", env=agent.env, cwd=agent.project)
+    assert doctor.returncode == 0, doctor.stdout
+
+
 @pytest.mark.needs("claude", "tmux")
 @pytest.mark.timeout(600)
 def test_claude_hears_of_a_mistake_the_hud_turns_red_then_green_and_last_good_returns(short_path):
@@ -76,8 +81,13 @@ def test_claude_hears_of_a_mistake_the_hud_turns_red_then_green_and_last_good_re
         pane = scenes.hud_pane(agent)
         scenes.wait_for_panel(agent, pane, "Checkpoints", "session start")
 
+        def stops():
+            return sum(h["runs"] for h in scenes.report(agent)["hooks"] if h["command"] == "test-project")
+
         def turn(prompt, answer, mark, **shown):
+            stops_after = stops() + (2 if shown["tests"] == "failed" else 1)  # it is sent back once
             scenes.ask(agent, prompt, answer)
+            wait_until(lambda: stops() == stops_after, timeout=90)
             row = re.compile(f"{prompt}.*{mark}")
             agent.terminal.wait_until(pane, lambda screen: row.search(scenes.panel(screen, "Checkpoints")))
             words = [f"{check} {status}" for check, status in shown.items()]
@@ -93,8 +103,7 @@ def test_claude_hears_of_a_mistake_the_hud_turns_red_then_green_and_last_good_re
         assert sent.count("The test suite failed (pytest; 1 failed)") in (1, 2)  # Claude may quote it twice
 
         turn("second: mend it", "Mended.", "✓", lint="passed", tests="passed")
-        doctor = hud("doctor", env=agent.env, cwd=agent.project)
-        assert doctor.returncode == 0, doctor.stdout
+        assert_doctor_is_content(agent)
 
         turn("third: spoil it", "Spoilt.", "✗", lint="passed", tests="failed")
         done = hud("checkpoint", "restore", "last-good", "--yes", env=agent.env, cwd=agent.project)
@@ -131,3 +140,4 @@ def test_findings_arrive_beside_the_edits_own_result(tmp_path, name, call, optio
         assert success in sent
         assert sent.count("The test suite failed (pytest; 1 failed)") == 1
         assert checks_without_alarm(agent) == {"lint": "failed", "types": "skipped", "tests": "failed"}
+        assert_doctor_is_content(agent)
