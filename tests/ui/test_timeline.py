@@ -1,4 +1,5 @@
 import re
+import threading
 
 import pytest
 
@@ -78,6 +79,16 @@ async def test_search_and_filters(opened, long_session, project):
         await screen.shows('1 call · file:"a b.py"')
         await screen.press("p", "up", "o")
         await screen.shows("1 call · tool:Read")
+
+
+async def test_a_search_typed_faster_than_its_results_still_shows_the_latest(opened, long_session):
+    async with opened(100, 30) as screen:
+        await screen.press("2", "home")
+        answer = threading.Event()
+        screen.app.slow.ask("held up", lambda _: answer.wait(60), lambda _: None)
+        await screen.pilot.press("/", *"step", "enter")
+        answer.set()
+        await screen.shows("step 12.24.", without=["paused"])
 
 
 async def test_each_part_of_a_turn_is_drawn_where_it_fell(opened, claude):

@@ -86,13 +86,14 @@ class TimelineTab(View):
 
     def _follow(self, following: bool) -> None:
         self._following = following
-        self._fill(self._subject, self._page)
+        self._show_page()
 
     def _fetch(self) -> None:
         session, now, rows = self.app.snapshot.session, self.app.snapshot.now, self._list
         subject = (session.id if session else "", self._only)
         if subject != self._subject:
-            self._subject, self._following = subject, True
+            self._subject = subject
+            self._follow(True)
         if session is None:
             self._fill(subject, Page())
             return
@@ -109,9 +110,12 @@ class TimelineTab(View):
         return self._timeline[1].page(session, only, first, length, now)
 
     def _fill(self, subject: tuple[str, CallFilter], page: Page) -> None:
-        if subject != self._subject:
-            return
-        rows, self._page, filtered = self._list, page, subject[1] != EVERY_CALL
+        if subject == self._subject:
+            self._page = page
+            self._show_page()
+
+    def _show_page(self) -> None:
+        rows, page, filtered = self._list, self._page, self._subject[1] != EVERY_CALL
         rows.replace(Window(page))
         if self._following:
             rows.move(page.total)
