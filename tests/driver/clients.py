@@ -332,6 +332,16 @@ class Codex(Agent):
     def terminal_args(self, args):
         return ["--no-daemon", *self.trust_args, *args]
 
+    def trust_hooks(self):
+        """Answer the review as a user would. It ignores keys for a moment after it appears."""
+        self.wait_for("Trust all and continue")
+        for _ in range(30):
+            self.press("Down")
+            with suppress(TimeoutError):
+                self.wait_for("› 2. Trust all", timeout=3)
+                return self.press("Enter")
+        raise TimeoutError(f"the review took no key:\n{self.screen()}")
+
     def transcripts(self):
         return sorted(self.home.glob(".codex/sessions/**/*.jsonl"))
 

@@ -107,10 +107,7 @@ def test_codex_keeps_trusting_every_hook_through_reinstall_and_uninstall(tmp_pat
         settings["hooks"]["PreToolUse"].append(command_hook(f"echo >> {mark}"))
         write(file, settings)
         agent.start_terminal()
-        agent.wait_for("Trust all and continue")
-        agent.press("Down")
-        agent.wait_for("› 2.")
-        agent.press("Enter")
+        agent.trust_hooks()
         agent.wait_for("Ask Codex")
         agent.tmux("kill-server")
 

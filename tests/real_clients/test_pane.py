@@ -108,10 +108,7 @@ def test_the_hud_goes_with_the_agents_pane(name, short_path):
 def test_codex_under_its_daemon_opens_no_pane_and_hud_attaches(short_path):
     with scenes.client("codex", short_path) as agent:
         agent.start_terminal(through=[str(agent.binary)])
-        agent.wait_for("Trust all and continue")
-        agent.press("Down")
-        agent.wait_for("› 2. Trust all")
-        agent.press("Enter")
+        agent.trust_hooks()
         scenes.first_job(agent)
         agent.wait_for("shared daemon")
         second = agent.terminal.open(scenes.hud_run(agent)[:3], agent.project)
