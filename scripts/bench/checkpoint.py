@@ -50,8 +50,10 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     growth = (_size(store) - before) / (rounds + 1)
     listed = process([sys.executable, "-m", "hud", "checkpoint", "list", "--json"], env, cwd=project)()
     taken = json.loads(listed.stdout)["checkpoints"][:-1]
-    if [(each["files"], each["late"]) for each in taken] != [(1, False)] * (rounds + 1):
-        raise RuntimeError("the hook did not take one timely checkpoint for each edit")
+    if late := sum(each["late"] for each in taken):  # the hook stopped waiting, so its time would flatter it
+        raise RuntimeError(f"{late} of {len(taken)} checkpoints were late; repeat on a quieter machine")
+    if [each["files"] for each in taken] != [1] * (rounds + 1):
+        raise RuntimeError("the hook did not take one checkpoint for each edit")
     yield Row(f"checkpoint hook, {count:,} files, one changed", changed, "git status", baseline, 3)
     unchanged, baseline = interleaved(rounds, hook, status)
     yield Row(f"checkpoint hook, {count:,} files, none changed", unchanged, "git status", baseline, 3)
