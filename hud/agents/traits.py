@@ -20,6 +20,7 @@ class Traits(NamedTuple):
     asks_at_once: bool  # a permission request follows straight on the before-tool hooks
     logs_together: bool  # its log lists an event's hooks when all are done, in order, by their first word
     tags_subagents: bool
+    resumes_turn: bool  # a blocked stop carries the turn on, with no new prompt event
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand
 

@@ -1,4 +1,4 @@
-"""Whether a process still runs."""
+"""What can be told of another process without loading psutil."""
 
 import os
 from contextlib import suppress
@@ -13,3 +13,12 @@ def is_alive(pid: int) -> bool:
     with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:  # macOS has no /proc
         return stat.read().rpartition(b") ")[2][:1] != b"Z"
     return True
+
+
+def is_redirected(pid: int) -> bool:
+    """Whether its input or output is known to be no terminal."""
+    try:
+        streams = [os.readlink(f"/proc/{pid}/fd/{number}") for number in (0, 1)]
+    except OSError:  # macOS has no /proc
+        return False
+    return not all(stream.startswith(("/dev/pts/", "/dev/tty")) for stream in streams)

@@ -157,7 +157,7 @@ def _list(project: str, args: argparse.Namespace) -> None:
 def _row(checkpoint: Checkpoint) -> list[object]:
     first = checkpoint.files is None
     notes = [
-        f"first, of {plural(checkpoint.total_files, 'file')}" if first else "",
+        f"holds {plural(checkpoint.total_files, 'file')}" if first else "",
         "named" if checkpoint.name else "",
         "late: may have missed the moment" if checkpoint.late else "",
         f"{checkpoint.skipped_count:,} skipped" if checkpoint.skipped_count else "",

@@ -30,6 +30,11 @@ def run(args: argparse.Namespace) -> int:
     except (HudError, OSError) as error:
         print(f"hud: {one_line(str(error))}", file=sys.stderr)
         status = 1
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        status = 1
     if status:
         _stay_in_sight(args.pid)
     return status

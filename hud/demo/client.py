@@ -46,7 +46,9 @@ class Client:
 
     def stop(self) -> None:
         self._think("Done.")
-        self._fire("Stop", stop_hook_active=False)
+        if any(reply.decision == "deny" for reply in self._fire("Stop", stop_hook_active=False)):
+            self._think("That is for the next turn.")
+            self._fire("Stop", stop_hook_active=True)
 
     def pause(self, seconds: float) -> None:
         time.sleep(seconds * self._pace)

@@ -6,6 +6,7 @@ import re
 import sqlite3
 import time
 from collections import Counter
+from itertools import chain
 from operator import attrgetter
 
 import msgspec
@@ -46,6 +47,7 @@ class _Inbox:
 
     def __init__(self, database: Database, id: str, agent: str, at: float) -> None:
         self.journal = Journal(database, id, agent, at)
+        self.first_facts: list[events.Event] = []
         self.hooked: list[events.Event] = []
         self.tailed: list[list[events.Event]] = []
         self.follows: set[Follow] = set()
@@ -101,7 +103,7 @@ class Batch:
                 if inbox.tailed
                 else inbox.hooked
             )
-            if news := facts.only_news(session, merged):
+            if news := facts.only_news(session, chain(inbox.first_facts, merged)):
                 inbox.journal.append(news, settings)
             elif not session.events:
                 inbox.journal.append([], settings)
@@ -166,7 +168,8 @@ class Batch:
         write, key, session = self._database.rows, inbox.journal.key, inbox.journal.session
         if inbox.cwd and inbox.hooked:
             found = list(facts.look_up(session, inbox.cwd, inbox.hooked[0].at, inbox.wants_hooks))
-            inbox.hooked[:0] = found
+            # A quick start-up hook's record is older than our first event, and needs the facts too.
+            (inbox.hooked if session.project else inbox.first_facts)[:0] = found
             if found and not session.project:  # the tails need it before the reducer has run
                 write(
                     "UPDATE sessions SET project = ? WHERE key = ?", [getattr(found[0], "project", ""), key]

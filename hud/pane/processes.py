@@ -1,6 +1,5 @@
 """What the process table says about an agent and its HUD."""
 
-import os
 import sys
 import time
 from contextlib import suppress
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
-from hud.base.liveness import is_alive
+from hud.base.liveness import is_alive, is_redirected
 
 
 class Agent(NamedTuple):
@@ -29,7 +28,7 @@ def describe(pid: int) -> Agent | None:
             lineage.add(member.pid)
             with suppress(psutil.Error):
                 lineage.add(member.terminal() or member.pid)
-        on_terminal = bool(tty) and not _is_redirected(pid)
+        on_terminal = bool(tty) and not is_redirected(pid)
         return Agent(pid, _born(process), process.cmdline()[1:], tty, on_terminal, frozenset(lineage))
     except (psutil.Error, OverflowError):
         return None
@@ -72,11 +71,3 @@ def see_out(huds: list[psutil.Process], patience: float) -> None:
 def _born(process: psutil.Process) -> float:
     # Linux dates a process from the boot, whose own date moves whenever the clock is set.
     return float(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0))
-
-
-def _is_redirected(pid: int) -> bool:
-    try:
-        streams = [os.readlink(f"/proc/{pid}/fd/{number}") for number in (0, 1)]
-    except OSError:  # macOS has no /proc
-        return False
-    return not all(stream.startswith(("/dev/pts/", "/dev/tty")) for stream in streams)

@@ -3,6 +3,7 @@
 import os
 
 from hud import agents
+from hud.base.liveness import is_redirected
 
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
@@ -20,10 +21,7 @@ def _is_attended(agent: str) -> bool:
 
     try:
         client = next(parent for parent in psutil.Process().parents() if parent.name() not in _SHELLS)
-        streams = [f"/proc/{client.pid}/fd/{number}" for number in (0, 1)] if psutil.LINUX else []
-        on_terminal = bool(client.terminal()) and all(
-            os.readlink(stream).startswith(("/dev/pts/", "/dev/tty")) for stream in streams
-        )
+        on_terminal = bool(client.terminal()) and not is_redirected(client.pid)
         return bool(agents.part(agent, "launch").is_attended(client.cmdline()[1:], on_terminal))
     except (psutil.Error, OSError, StopIteration):
         return False

@@ -88,6 +88,11 @@ def _finish_call(session: Session, ledger: Ledger, event: events.ToolFinished) -
         _mark_stale(session)
 
 
+def _note_hook_run(session: Session, ledger: Ledger, event: events.HookRan) -> None:
+    calls.note_hook_run(session, ledger, event)
+    turns.note_blocked_stop(session, ledger, event)
+
+
 def _mark_stale(session: Session) -> None:
     for check in session.checks.values():
         check.stale = check.result.status != "running"
@@ -152,7 +157,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, Ledger, Any], None]] = {
     events.HooksConfigured: _configure,
     events.HooksPassed: gaps.end_wait,
     events.HookStarted: hook_runs.start,
-    events.HookRan: calls.note_hook_run,
+    events.HookRan: _note_hook_run,
     events.HookTextDelivered: hook_runs.note_delivery,
     events.CheckpointTaken: _take_checkpoint,
     events.CheckRan: _check,

@@ -7,6 +7,7 @@ from hud.state import calls, gaps
 from hud.state.model import Call, Ledger, Session, Turn
 
 TITLE_LENGTH = 200
+HEEDED_BLOCKS = 5  # in a row. Past some number a client may stop all the same, and tell no hook.
 HOOK_START = 1.0  # seconds, on a busy machine
 
 
@@ -32,8 +33,17 @@ def carry_on(session: Session, ledger: Ledger, event: events.ToolStarted) -> Non
     if turn is None or (turn.ended_at is not None and event.turn and turn.key not in ("", event.turn)):
         _begin(session, ledger, event.at, event.turn)
     elif turn.ended_at is not None:
-        turn.ended_at, turn.outcome = None, ""
-        ledger.turns[turn.number] = turn
+        _reopen(turn, ledger)
+
+
+def note_blocked_stop(session: Session, ledger: Ledger, run: events.HookRan) -> None:
+    """A hook that refuses the stop, with a reason for the model, sends it back to work."""
+    traits, turn = traits_of(session.agent), session.turn
+    if not (traits.resumes_turn and turn and turn.outcome == "done" and not session.ended):
+        return
+    refused = run.event == traits.stop and run.outcome == "blocked" and run.injected_chars
+    if refused and run.at > session.stopped_at and session.blocked_stops < HEEDED_BLOCKS:
+        _reopen(turn, ledger)
 
 
 def end(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:
@@ -77,6 +87,11 @@ def _begin(session: Session, ledger: Ledger, at: float, key: str) -> None:
     session.ended = session.asking = False
     # A hook that the client killed never reports its end.
     session.running_hooks = {key: hook for key, hook in session.running_hooks.items() if at - hook.since < 2}
+
+
+def _reopen(turn: Turn, ledger: Ledger) -> None:
+    turn.ended_at, turn.outcome = None, ""
+    ledger.turns[turn.number] = turn
 
 
 def _finish(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:

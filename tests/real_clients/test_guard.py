@@ -28,7 +28,7 @@ def guarded(name, folder, call):
 
 
 def edit_env(name):
-    return scenes.shell_call(name, "sed -i s/plum/pear/ .env")
+    return scenes.shell_call(name, "sed -i.bak s/plum/pear/ .env")
 
 
 def verdicts(agent):

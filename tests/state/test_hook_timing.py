@@ -145,3 +145,12 @@ def test_a_long_turn_is_split_the_same_in_pages(claude):
     assert first == again
     assert first[:4] == pytest.approx((225, 90, 0, 10.9), abs=0.01)
     assert first.estimated == {"hooks"}
+
+
+def test_a_hook_that_ran_before_our_first_event_is_traced_to_its_file(claude):
+    settings = claude.configure(SessionStart=["~/rules.sh"])
+    claude.hook_ran("~/rules.sh", event="SessionStart", stdout="x" * 9500)
+    claude.send("SessionStart", source="startup")
+    assert [str(settings) in alert["text"] for alert in report_of()["alerts"] if "9.5k" in alert["text"]] == [
+        True
+    ]

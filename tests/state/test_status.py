@@ -118,3 +118,26 @@ def test_ten_sessions_never_mix(project):
         agent.finish(call)
     for agent in agents:
         assert [tool["summary"] for tool in report_of(agent.session)["tools"]] == [agent.session]
+
+
+def test_a_blocked_stop_is_work_until_the_next_stop(claude):
+    def block():
+        refusal = {"command": "gate.sh", "blockingError": "Run the tests first."}
+        claude.hook_ran("gate.sh", "hook_blocking_error", "Stop", blockingError=refusal)
+
+    claude.prompt()
+    claude.send("Stop")
+    block()
+    assert report_of()["status"] == "working"
+    claude.send("Stop", stop_hook_active=True)
+    assert report_of()["status"] == "idle"
+    claude.now -= 1  # the record of a block that the last stop has overtaken
+    block()
+    assert report_of()["status"] == "idle"
+
+
+def test_a_stop_hook_that_halts_leaves_the_agent_idle(claude):
+    claude.prompt()
+    claude.send("Stop")
+    claude.hook_ran("halt.sh", event="Stop", stdout='{"continue": false}')
+    assert report_of()["status"] == "idle"

@@ -14,6 +14,7 @@ TRAITS = Traits(
     asks_at_once=True,
     logs_together=False,
     tags_subagents=True,
+    resumes_turn=True,
     unanswered="unknown",
     timing_gap="Silent hooks may be missing; `hud run claude` times them all.",
 )

@@ -14,6 +14,7 @@ TRAITS = Traits(
     asks_at_once=False,
     logs_together=False,
     tags_subagents=True,
+    resumes_turn=True,
     unanswered="unknown",
     timing_gap="Codex records no hook runs, so most are unknown; try `hud profile`.",
 )

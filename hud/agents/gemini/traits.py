@@ -14,6 +14,7 @@ TRAITS = Traits(
     asks_at_once=False,
     logs_together=True,
     tags_subagents=False,
+    resumes_turn=False,
     unanswered="denied",  # only a hook, a policy or the user keeps AfterTool from firing
     timing_gap="Your own hooks may be missing; `hud run gemini` times them all.",
 )

@@ -25,7 +25,7 @@ _STYLES = (
     (token.Name.Tag, "accent"),
 )
 _SIGNS = {"+": ("good", "added"), "-": ("bad", "removed")}
-_FILE = re.compile(r'(?:\+\+\+ |--- |\*\*\* \w+ File: )"?(?:[ab]/)?(.*?)"?\s*$')
+_FILE = re.compile(r'(?:diff --git .* (?="?b/)|\+\+\+ |--- |\*\*\* \w+ File: )"?(?:[ab]/)?(.*?)"?\s*$')
 _HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 
@@ -37,17 +37,17 @@ def command(words: str) -> Iterator[Paragraph]:
 def diff(patch: str, path: str = "") -> Iterator[Paragraph]:
     """Each line is coloured alone, because a hunk may begin inside a string or a comment."""
     remaining = 0  # of the hunk: within it, "--- x" is a removed line and no header
-    named = path
+    named = only = path
     for line in printable(patch).rstrip("\n").split("\n"):
         if hunk := _HUNK.match(line):
             remaining = int(hunk[1] or 1) + int(hunk[2] or 1)
         if line.startswith("@@"):
             yield Paragraph([(line, "muted")], 0, "")
         elif remaining <= 0 and (header := _FILE.match(line)):
-            if (name := header[1]) not in ("/dev/null", named) and not named.endswith(name):
+            if (name := header[1]) not in ("/dev/null", named) and not (only and only.endswith(name)):
                 path = named = name
                 yield from (Paragraph([]), Paragraph([(name, "accent bold")]))
-        elif remaining <= 0 and line.startswith(("diff --git ", "index ")):
+        elif remaining <= 0 and line.startswith("index "):
             continue
         elif line[:1] in (" ", "+", "-"):
             remaining -= 2 if line[0] == " " else 1

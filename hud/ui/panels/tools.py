@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from hud.base import text
@@ -119,7 +120,8 @@ def _folds(call: Call) -> bool:
 def _common_place(names: list[str]) -> str:
     if len(set(names)) == 1:
         return names[0]
-    folder = posixpath.commonprefix(names).rpartition("/")[0]
+    folders = zip(*(name.split("/")[:-1] for name in names), strict=False)
+    folder = "/".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, folders))
     return f"{folder}/" if folder else ", ".join(dict.fromkeys(map(posixpath.basename, reversed(names))))
 
 
