@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from hud.base import files
+from hud.base import files, news
 from hud.base.errors import HudError
 from hud.checkpoints.model import Checkpoint, Skipped
 from hud.checkpoints.store import Store
@@ -83,6 +83,7 @@ class Log:
             "restore": self.restore and self.restore._asdict(),
         }
         files.replace_file(self.store.path(FILE), json.dumps(data).encode())
+        news.announce(news.CHECKPOINTS)
 
     def shown(self, record: Record) -> Checkpoint:
         return record.checkpoint._replace(checks=self.verdicts.get(record.checkpoint.tree, {}))

@@ -13,7 +13,7 @@ import shutil
 from contextlib import suppress
 
 from hud import checkpoints
-from hud.base import audit, files, paths, text
+from hud.base import audit, files, news, paths, text
 from hud.base.errors import HudError
 from hud.checks import memory
 from hud.cli import output
@@ -97,7 +97,7 @@ def _remove(history: History, sessions: list[SessionRow]) -> None:
         retention.scrub(history.database)
     replay.remove_abandoned()
     logs.remove_abandoned()
-    ingest.announce()
+    news.announce(news.HISTORY)
 
 
 def _damaged_copies() -> list[str]:

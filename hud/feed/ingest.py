@@ -11,7 +11,7 @@ from functools import partial
 
 from hud import events
 from hud.agents.decoding import Context
-from hud.base import files, paths, privacy
+from hud.base import files, news, paths, privacy
 from hud.base.errors import ConfigError, HudError
 from hud.base.liveness import is_alive
 from hud.base.secret_paths import SecretPaths
@@ -40,16 +40,6 @@ def tidy() -> None:
     """Apply the limits on history's age and size."""
     with closing(Database()) as database, files.locked(paths.state("lock"), LOCK_WAIT):
         retention.prune(database, privacy.settings())
-
-
-def news_folder() -> str:
-    """A file in it changes whenever history does, for other HUDs to watch."""
-    return files.private_dir(paths.state("news"))
-
-
-def announce() -> None:
-    with open(os.path.join(news_folder(), "history"), "wb", opener=files.open_private) as file:
-        file.write(b"\n")
 
 
 class Ingester:
@@ -98,7 +88,7 @@ class Ingester:
                 tails.blank(*log)
             if self._database.connection.total_changes != before:
                 on_stored()
-                announce()
+                news.announce(news.HISTORY)
             return more
 
         for parcels, is_last in pending.batches(entries, piped):

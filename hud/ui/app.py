@@ -183,6 +183,6 @@ class HudApp(App[None], inherit_bindings=False):
         self._notifier.notice(snapshot)
         if self._tick:
             self._tick.stop()
-        # Timers tick each second. Ages, and a checkpoint taken by hand, can wait.
+        # Timers tick each second. Ages are to the minute, and can wait.
         ticking = snapshot.ticks and self.source.is_live
-        self._tick = self.set_timer(1.02 - snapshot.now % 1 if ticking else 20, self.look_again)
+        self._tick = self.set_timer(1.02 - snapshot.now % 1 if ticking else 30, self.look_again)

@@ -97,7 +97,7 @@ class Live(Source):
 
         feed = LiveFeed(changed)
         feed.start()
-        while not self._stopping.wait(0.7 if self.pid else None):
+        while not self._stopping.wait(1 if self.pid else None):
             if self._agent_is_gone():
                 on_gone()
         feed.stop()

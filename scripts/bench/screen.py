@@ -34,7 +34,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     )
 
     def hud(env: Environment) -> Terminal:
-        return Terminal(HUD, env, scratch)
+        return Terminal([*HUD, "--pid", str(os.getpid())], env, scratch)  # as a pane runs it
 
     baseline, small, full = interleaved(
         3 if quick else 15,
@@ -53,7 +53,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         yield Row("Hook start to the row on screen, p95", late, BARE, baseline, 2)
         yield Row("Memory", ours.megabytes, BARE, theirs.megabytes, 2, "MB")
         _fire(fresh, scratch, {"hook_event_name": "Stop"})
-        ours.settle(3)
+        ours.settle(15)
         seconds, before = 10 if quick else 120, (ours.cpu_seconds, theirs.cpu_seconds)
         ours.settle(seconds)
         used = [

@@ -206,6 +206,16 @@ async def test_a_hud_beside_an_agent_follows_its_new_session_and_leaves_with_it(
             await screen.leaves()
 
 
+async def test_a_checkpoint_taken_by_hand_shows_without_any_event(opened, project, monkeypatch):
+    async with opened() as screen:
+        await screen.shows("None yet")
+        monkeypatch.setattr(screen.app, "set_timer", lambda *_: None)
+        screen.app._tick.stop()
+        while "by hand" not in screen.text:  # until the watcher has started
+            hud("checkpoint", "create", "-m", "by hand")
+            await screen.pilot.pause(1)
+
+
 async def test_a_restore_asks_first_and_can_take_one_file(opened, project):
     (project / "notes.txt").write_text("keep\n")
     hud("checkpoint", "create")
