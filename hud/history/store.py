@@ -17,9 +17,9 @@ from hud.state.model import Call, HookRun, Response, Session, Status, Turn
 PAGE = 500
 
 _TURNS = msgspec.json.Decoder(Turn)
-_RUNS = msgspec.json.Decoder(HookRun)
+RUNS = msgspec.json.Decoder(HookRun)
 _EVENTS = msgspec.json.Decoder(list[AnyEvent])
-_OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"
+OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"
 _SEARCHED = ("name", "label", "summary", "detail", "preview", "diff")
 
 
@@ -98,7 +98,7 @@ class History:
             raise HudError("the session id is empty; see `hud sessions`")
         if session := self.session(id := storable(id)):
             return session
-        found = self.database.rows("SELECT id FROM sessions WHERE id LIKE ? ESCAPE '\\'", [_like(id)[1:]])
+        found = self.database.rows("SELECT id FROM sessions WHERE id LIKE ? ESCAPE '\\'", [like(id)[1:]])
         if len(found) == 1 and (session := self.session(found[0][0])):
             return session
         raise HudError(
@@ -115,14 +115,14 @@ class History:
             where.append("project = ?")
             values.append(storable(project))
         if search:
-            in_calls, call_values = _conditions(CallFilter(search))
+            in_calls, call_values = conditions(CallFilter(search))
             where.append(
                 "(id || ' ' || agent || ' ' || project || ' ' || ifnull(json_extract(glance, '$.branch'), '')"
                 " LIKE ? ESCAPE '\\' OR EXISTS (SELECT 1 FROM turns WHERE session = key"
                 " AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\')"
                 f" OR EXISTS (SELECT 1 FROM calls WHERE session = key AND {in_calls}))"
             )
-            values += [_like(search), _like(search), *call_values]
+            values += [like(search), like(search), *call_values]
         found = self.database.rows(
             f"SELECT id, agent, project, pid, status, active_at, glance FROM sessions"
             f" WHERE {' AND '.join(where)}"
@@ -135,14 +135,6 @@ class History:
             for row in found
         ]
 
-    def count_calls(self, session: str, only: CallFilter = EVERY_CALL) -> int:
-        where, values = _conditions(only)
-        return int(
-            self.database.value(
-                f"SELECT count(*) FROM calls WHERE {_OF_SESSION} AND {where}", [session, *values]
-            )
-        )
-
     def calls(
         self,
         session: str,
@@ -152,16 +144,16 @@ class History:
         newest: bool = False,
     ) -> list[Call]:
         """One page, oldest first. With `newest`, the page is counted from the end."""
-        where, values = _conditions(only)
+        where, values = conditions(only)
         order = "turn DESC, number DESC" if newest else "turn, number"
-        query = f"SELECT data FROM calls WHERE {_OF_SESSION} AND {where} ORDER BY {order} LIMIT ? OFFSET ?"
+        query = f"SELECT data FROM calls WHERE {OF_SESSION} AND {where} ORDER BY {order} LIMIT ? OFFSET ?"
         page = self._decoded(CALLS, query, session, *values, limit, offset)
         return page[::-1] if newest else page
 
     def every_call(self, session: str, after: tuple[int, int] = (0, 0)) -> Iterator[Call]:
         """All of them that follow a turn and call number, read a page at a time."""
         query = (
-            f"SELECT data FROM calls WHERE {_OF_SESSION} AND number > 0 AND (turn, number) > (?, ?)"
+            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND (turn, number) > (?, ?)"
             f" ORDER BY turn, number LIMIT {PAGE}"
         )
         while page := self._decoded(CALLS, query, session, *after):
@@ -169,32 +161,32 @@ class History:
             after = page[-1].turn, page[-1].number
 
     def call(self, session: str, id: str) -> Call | None:
-        query = f"SELECT data FROM calls WHERE {_OF_SESSION} AND id = ?"
+        query = f"SELECT data FROM calls WHERE {OF_SESSION} AND id = ?"
         return next(iter(self._decoded(CALLS, query, session, id)), None)
 
     def largest_outputs(self, session: str, limit: int = 20) -> list[Call]:
         query = (
-            f"SELECT data FROM calls WHERE {_OF_SESSION} AND number > 0 AND output_chars > 0"
+            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND output_chars > 0"
             " ORDER BY output_chars DESC LIMIT ?"
         )
         return self._decoded(CALLS, query, session, limit)
 
     def turns(self, session: str, first: int = 1, limit: int = -1) -> list[Turn]:
-        query = f"SELECT data FROM turns WHERE {_OF_SESSION} AND number >= ? ORDER BY number LIMIT ?"
+        query = f"SELECT data FROM turns WHERE {OF_SESSION} AND number >= ? ORDER BY number LIMIT ?"
         return self._decoded(_TURNS, query, session, first, limit)
 
     def runs_around(self, session: str, call: str) -> list[HookRun]:
-        query = f"SELECT data FROM runs WHERE {_OF_SESSION} AND call = ?"
-        return sorted(self._decoded(_RUNS, query, session, call), key=lambda run: run.at)
+        query = f"SELECT data FROM runs WHERE {OF_SESSION} AND call = ?"
+        return sorted(self._decoded(RUNS, query, session, call), key=lambda run: run.at)
 
     def runs(self, session: str, since: float = 0, until: float = 1e18) -> Iterator[HookRun]:
         """The hook runs that ended in that time, in order, read a page at a time."""
         query = (
-            f"SELECT data FROM runs WHERE {_OF_SESSION} AND at >= ?2 AND (at > ?2 OR number > ?3) AND at < ?4"
+            f"SELECT data FROM runs WHERE {OF_SESSION} AND at >= ?2 AND (at > ?2 OR number > ?3) AND at < ?4"
             f" ORDER BY at, number LIMIT {PAGE}"
         )
         after = since, 0
-        while page := self._decoded(_RUNS, query, session, *after, until):
+        while page := self._decoded(RUNS, query, session, *after, until):
             yield from page
             after = page[-1].at, page[-1].number
 
@@ -203,14 +195,14 @@ class History:
         query = (
             "SELECT data FROM (SELECT data, at, key LIKE 'compaction %' AS compaction,"
             " row_number() OVER (ORDER BY at DESC) - 1 AS place, count(*) OVER () AS total"
-            f" FROM responses WHERE {_OF_SESSION} AND (data LIKE '%\"context\":%' OR compaction))"
+            f" FROM responses WHERE {OF_SESSION} AND (data LIKE '%\"context\":%' OR compaction))"
             " WHERE place % (total / ? + 1) = 0 OR compaction ORDER BY at"
         )
         return self._decoded(RESPONSES, query, session, points)
 
     def events(self, session: str) -> Iterator[AnyEvent]:
         """The record itself, in the order in which the reducer got it."""
-        query = f"SELECT number, batch FROM events WHERE {_OF_SESSION} AND number > ? ORDER BY number LIMIT 5"
+        query = f"SELECT number, batch FROM events WHERE {OF_SESSION} AND number > ? ORDER BY number LIMIT 5"
         after = 0
         while page := self.database.rows(query, [session, after]):
             for _, batch in page:
@@ -238,18 +230,18 @@ class History:
         return [decoder.decode(data) for (data,) in self.database.rows(query, values)]
 
 
-def _like(text: str) -> str:
+def like(text: str) -> str:
     return "%" + storable(text).replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_") + "%"
 
 
-def _conditions(only: CallFilter) -> tuple[str, list[object]]:
+def conditions(only: CallFilter) -> tuple[str, list[object]]:
     where, values = ["number > 0"], list[object]()
 
     def containing(text: str, *fields: str) -> None:
         # A look at the JSON as it stands rules out most rows without parsing them.
         inside = " OR ".join(f"json_extract(data, '$.{field}') LIKE ? ESCAPE '\\'" for field in fields)
         where.append(f"data LIKE ? ESCAPE '\\' AND ({inside})")
-        values.extend([_like(json.dumps(text, ensure_ascii=False)[1:-1]), *[_like(text)] * len(fields)])
+        values.extend([like(json.dumps(text, ensure_ascii=False)[1:-1]), *[like(text)] * len(fields)])
 
     if only.turn is not None:
         where.append("turn = ?")

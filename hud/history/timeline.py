@@ -4,9 +4,7 @@ from bisect import bisect_right
 from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
-import msgspec
-
-from hud.history.store import _OF_SESSION, EVERY_CALL, CallFilter, History, _conditions, _like
+from hud.history.store import EVERY_CALL, OF_SESSION, RUNS, CallFilter, History, conditions, like
 from hud.history.turn_time import TurnTimer
 from hud.state.model import Call, HookRun, Session, Turn
 from hud.state.spans import Split
@@ -14,7 +12,6 @@ from hud.state.spans import Split
 Part = Literal["prompt", "start", "end"]
 
 MOST_RUNS = 100
-_RUNS = msgspec.json.Decoder(HookRun)
 
 
 class TurnRow(NamedTuple):
@@ -73,15 +70,15 @@ class Timeline:
         return Page(total, sum(calls for _, calls in self._turns), first, tuple(rows[:length]))
 
     def _count(self, session: str, only: CallFilter) -> list[tuple[int, int]]:
-        rows, (where, values) = self._history.database.rows, _conditions(only)
-        query = f"SELECT turn, count(*) FROM calls WHERE {_OF_SESSION} AND {where} GROUP BY turn"
+        rows, (where, values) = self._history.database.rows, conditions(only)
+        query = f"SELECT turn, count(*) FROM calls WHERE {OF_SESSION} AND {where} GROUP BY turn"
         counts = dict(rows(query, [session, *values]))
-        query, found = f"SELECT number, 0 FROM turns WHERE {_OF_SESSION}", []
+        query, found = f"SELECT number, 0 FROM turns WHERE {OF_SESSION}", []
         if only == EVERY_CALL:
             found = rows(query, [session])
         elif only == CallFilter(only.text):
             found = rows(
-                f"{query} AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\'", [session, _like(only.text)]
+                f"{query} AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\'", [session, like(only.text)]
             )
         return sorted((dict(found) | counts).items())
 
@@ -93,9 +90,9 @@ class Timeline:
         until = (last and _done_at(last[0])) or (now if last else 0)
         turn = turns.get(number) or Turn(number, session.started_at, ended_at=until or now, outcome="unknown")
         following = turns[number + 1].started_at if number + 1 in turns else 1e18
-        query = f"SELECT data FROM runs WHERE {_OF_SESSION} AND call = '' AND at >= ? AND at < ? LIMIT ?"
+        query = f"SELECT data FROM runs WHERE {OF_SESSION} AND call = '' AND at >= ? AND at < ? LIMIT ?"
         runs = [
-            _RUNS.decode(data)
+            RUNS.decode(data)
             for (data,) in history.database.rows(query, [session.id, turn.started_at, following, MOST_RUNS])
         ]
         # A Stop hook's `call` is the client's id for the stop, which is no tool call's.

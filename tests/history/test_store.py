@@ -69,7 +69,6 @@ def test_filters(claude, only, numbers):
     ingest_pending()
     with History() as history:
         assert [call.number for call in history.calls(claude.session, only)] == numbers
-        assert history.count_calls(claude.session, only) == len(numbers)
 
 
 def test_sessions_that_wait_come_first_and_can_be_searched(project):
@@ -166,7 +165,7 @@ def test_every_released_format_opens_whole(dump):
     assert len(exported["alerts"]) == 3
     with History() as stored, Replay(stored, session := stored.find(None), speed=1e9) as replay:
         replay.advance(1)
-        assert replay.history.count_calls(session.id) == 6
+        assert len(replay.history.calls(session.id)) == 6
 
 
 def test_a_migration_is_applied_whole_or_not_at_all(monkeypatch):
