@@ -52,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
         print_json({"days": args.days, "hooks": listing, "other_costs": unassigned, "problems": complaints})
     else:
         period = "this week" if args.days == 7 else f"in the last {text.plural(args.days, 'day')}"
+        if not rows and not problems:  # a refused file may hold any number
+            print("No hooks are configured here.")
         _show(rows, args.all)
         _sum_up(rows, others, period)
     for complaint in complaints:
@@ -95,8 +97,6 @@ def _as_json(listed: Listed, cost: Cost | None) -> dict[str, object]:
 
 
 def _show(rows: Sequence[Row], every_event: bool) -> None:
-    if not rows:
-        print("No hooks are configured here.")
     for heading, group in groupby(rows, _heading):
         print(text.one_line(heading))
         merged: dict[object, list[Row]] = {}

@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     elif not results:
         print(
             "No hooks to profile."
-            if hooks
+            if hooks or problems
             else "No hooks are configured here, so there is nothing to profile."
         )
     else:

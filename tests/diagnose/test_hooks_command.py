@@ -1,6 +1,8 @@
 import os
 import time
 
+import pytest
+
 from hud.base import paths, spool
 from tests.diagnose.helpers import configure, group, write
 from tests.support import capture, hud, hud_json
@@ -22,6 +24,14 @@ def test_every_field_is_shown_also_from_a_subfolder(project):
     shown = hud("hooks").stdout
     for words in ("scan", "Looks for keys", "BeforeTool", "write_.*", "5.0s", str(path), "disabled", "--all"):
         assert words in shown
+
+
+@pytest.mark.parametrize("command", ["hooks", "profile"])
+def test_a_refused_file_is_not_taken_for_one_without_hooks(project, command):
+    path = write(project / ".claude/settings.json", '{\n"hooks": {},\n}')
+    done = hud(command)
+    assert (done.returncode, str(path) in done.stderr) == (1, True)
+    assert "No hooks are configured" not in done.stdout
 
 
 def test_a_refused_file_is_named_and_the_rest_still_listed(project):
