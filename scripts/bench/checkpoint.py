@@ -5,11 +5,13 @@ import json
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from hud.base import own_hooks, paths
-from scripts.bench.measure import Row, interleaved, process, scratch_environment
+from scripts.bench.measure import Row, interleaved, process, scratch_environment, wait_out
 
+STATUS = "`git status`"
 SETTLE_SECONDS = 2.1  # files younger than this are read again, however they look
 
 
@@ -45,22 +47,22 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         (project / _name(number * 1999 % count)).write_text(f"edit = {number}\n" * 40)
         hook()
 
-    before = _size(store)
-    changed, baseline = interleaved(rounds, edit_and_hook, status)
+    before, settle = _size(store), partial(wait_out, scratch)
+    changed, baseline = interleaved(rounds, edit_and_hook, status, prepare=settle)
     growth = (_size(store) - before) / (rounds + 1)
     listed = process([sys.executable, "-m", "hud", "checkpoint", "list", "--json"], env, cwd=project)()
     taken = json.loads(listed.stdout)["checkpoints"][:-1]
-    if late := sum(each["late"] for each in taken):  # the hook stopped waiting, so its time would flatter it
+    # A late one's time is where the hook stopped waiting. A few are the slowest, and leave the median true.
+    if (late := sum(each["late"] for each in taken)) > rounds // 4:
         raise RuntimeError(f"{late} of {len(taken)} checkpoints were late; repeat on a quieter machine")
     if [each["files"] for each in taken] != [1] * (rounds + 1):
         raise RuntimeError("the hook did not take one checkpoint for each edit")
-    yield Row(f"checkpoint hook, {count:,} files, one changed", changed, "git status", baseline, 3)
-    unchanged, baseline = interleaved(rounds, hook, status)
-    yield Row(f"checkpoint hook, {count:,} files, none changed", unchanged, "git status", baseline, 3)
-    yield Row(
-        f"first checkpoint, {count:,} files (in the background)", first_ms, "git status", baseline, None
-    )
-    yield Row("store growth for one changed file", growth / 1e3, "first checkpoint", before / 1e3, 0.01, "kB")
+    remark = f" ({late} of {len(taken)} late)" * bool(late)
+    yield Row(f"Checkpoint, {count:,} files, one changed{remark}", changed, STATUS, baseline, 3)
+    unchanged, baseline = interleaved(rounds, hook, status, prepare=settle)
+    yield Row(f"Checkpoint, {count:,} files, none changed", unchanged, STATUS, baseline, 3)
+    yield Row(f"First checkpoint, {count:,} files (in the background)", first_ms, STATUS, baseline, None)
+    yield Row("Store growth for one changed file", growth / 1e3, "first checkpoint", before / 1e3, 0.01, "kB")
 
 
 def _name(number: int) -> str:

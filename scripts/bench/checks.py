@@ -36,7 +36,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     for number, (hook, tool, script, remark) in enumerate(_CASES):
         folder = scratch.resolve() / f"checks-{number}"
         bare, alone, hooked, loaded, snapshotted = _times(folder, hook, tool, script, 5 if quick else 30)
-        what, added = f"{hook}{remark} adds to its tool", hooked - alone
+        what, added = f"`{hook}`{remark} adds to its tool", hooked - alone
         yield Row(f"{what}, snapshots aside", added - (snapshotted - loaded), "Python start", bare, TARGET)
         if not remark:
             yield Row(f"{what}, snapshots included", added, "Python start", bare, None)

@@ -59,6 +59,10 @@ def wait_for(condition: Callable[[], object], what: str, seconds: float = 120) -
         time.sleep(0.005)
 
 
+def wait_out(folder: Path) -> None:
+    wait_for(lambda: not processes_in(folder), "detached work to end")
+
+
 def processes_in(folder: Path) -> list[psutil.Process]:
     """Those younger than we are that work in a scratch folder, even if they have left their parent."""
     since, found = psutil.Process().create_time(), []

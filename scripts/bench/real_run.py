@@ -13,7 +13,7 @@ from hud.agents.claude.setup import CAPTURED
 from tests.driver.clients import Claude, command_hook
 from tests.support import CLIENTS, hud, hud_json
 
-from .measure import Row, interleaved, processes_in, wait_for
+from .measure import Row, interleaved, wait_out
 
 ANSWER = "All of it is done."
 
@@ -35,7 +35,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     ):
         there = {"env": installed.env, "cwd": installed.project}
         hud("install", "--agent", "claude", **there).check_returncode()
-        settle = partial(wait_for, lambda: not processes_in(scratch), "detached work to end")
+        settle = partial(wait_out, scratch)
         jobs = (partial(_run, client, iter(script)) for client in (bare, hooked, installed))
         baseline, floor, ours = interleaved(rounds, *jobs, prepare=settle)
         settle()
