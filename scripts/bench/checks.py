@@ -35,7 +35,7 @@ checkpoints.record_verdict(os.getcwd(), tree, {check!r}, True)
 def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     for number, (hook, tool, script, remark) in enumerate(_CASES):
         folder = scratch.resolve() / f"checks-{number}"
-        bare, alone, hooked, loaded, snapshotted = _times(folder, hook, tool, script, 5 if quick else 30)
+        bare, alone, hooked, loaded, snapshotted = _times(folder, hook, tool, script, 5 if quick else 60)
         what, added = f"`{hook}`{remark} adds to its tool", hooked - alone
         yield Row(f"{what}, snapshots aside", added - (snapshotted - loaded), "Python start", bare, TARGET)
         if not remark:
