@@ -203,6 +203,7 @@ def test_jest_never_watches(sample, scripts, tool):
     assert (passed.status, passed.events[-1]["tool"]) == ("passed", tool)
 
 
+@pytest.mark.needs("node", "npm")
 def test_nodes_own_runner(sample):
     test = 'require("node:test")("adds", () => require("node:assert").equal(1 + 1, 3))'
     failed = sample.write({"package.json": {"scripts": {"test": "node --test"}}, "a.test.js": test}).stop()
@@ -210,6 +211,7 @@ def test_nodes_own_runner(sample):
     assert "2 == 3" in failed.told
 
 
+@pytest.mark.needs("node", "npm")
 def test_a_script_whose_runner_is_missing_is_a_crash(sample):
     crashed = sample.write({"package.json": {"scripts": {"test": "no-such-runner"}}}).stop()
     assert (crashed.status, crashed.told) == ("crashed", "")
