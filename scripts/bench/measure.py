@@ -59,8 +59,8 @@ def wait_for(condition: Callable[[], object], what: str, seconds: float = 120) -
         time.sleep(0.005)
 
 
-def wait_out(folder: Path) -> None:
-    wait_for(lambda: not processes_in(folder), "detached work to end")
+def wait_out(folder: Path, seconds: float = 120) -> None:
+    wait_for(lambda: not processes_in(folder), "detached work to end", seconds)
 
 
 def processes_in(folder: Path) -> list[psutil.Process]:
