@@ -3,23 +3,19 @@
 # Write one raw event to the spool, then send it down the FIFO if that cannot block.
 # Agents source this file, so $PPID is the agent. docs/architecture.md has the protocol.
 
-exec >/dev/null 2>&1 # the agent waits for these to close
+exec 2>/dev/null
+here=${hud_hooks:-${0%/*}}
+# shellcheck source=/dev/null
+[ -r "$here/common.sh" ] && . "$here/common.sh"
 trap '' PIPE XFSZ
 umask 077
 set -C          # ">" now fails on an existing file: our only lock, and it needs no fork
 export LC_ALL=C # ${#event} must count bytes
 
 dir=${HUD_DIR:-${XDG_STATE_HOME:-${HOME:-/nonexistent}/.local/state}/hud}
-[ -d "$dir/spool" ] || mkdir -p "$dir/spool"
-# shellcheck disable=SC3067 # dash, bash, ash and zsh all have -O
-if [ ! -O "$dir" ] || [ ! -O "$dir/spool" ]; then
-	cat
-	exit 0
-fi
-
 agent=${1:-claude}
 pid=$PPID
-[ "$agent" = claude ] && pid=${CLAUDE_PID:-$pid}
+[ -n "${claude_style:-}" ] && pid=${CLAUDE_PID:-$pid}
 header="hud1 $agent $pid ${hud_origin:--} ${HUD_RUN:--}"
 
 # One read, so that a big payload never sits in a variable.
@@ -33,6 +29,19 @@ if [ ${#event} -le 8000 ]; then
 	esac
 fi
 
+give_up() {
+	cat >/dev/null # read it all, or the agent gets EPIPE
+	# shellcheck source=/dev/null
+	[ -r "$here/cannot-record.sh" ] && . "$here/cannot-record.sh"
+	exit 0
+}
+
+[ -d "$dir/spool" ] || mkdir -p "$dir/spool"
+# shellcheck disable=SC3067 # dash, bash, ash and zsh all have -O
+if [ ! -O "$dir" ] || [ ! -O "$dir/spool" ]; then
+	give_up
+fi
+
 # A pid is unique among live hooks; the suffix steps over unread files of earlier ones.
 n=0
 until true >"$dir/spool/$$.$n" || [ ! -e "$dir/spool/$$.$n" ]; do n=$((n + 1)); done
@@ -40,12 +49,13 @@ name=$$.$n
 
 # A final NUL commits the file, and its mtime dates the event.
 blocks=0
+saved=
 if [ -n "$whole" ]; then
-	printf '%s\n%s\0' "$header" "$event" >>"$dir/spool/$name"
+	printf '%s\n%s\0' "$header" "$event" >>"$dir/spool/$name" && saved=yes
 else
 	{
 		printf '%s\n%s' "$header" "$event" && blocks=$(dd bs=65536 2>&1 >&3) && printf '\0'
-	} 3>>"$dir/spool/$name" >&3 || cat # no room: still read it all, or the agent gets EPIPE
+	} 3>>"$dir/spool/$name" >&3 && saved=yes
 fi
 
 # Whoever creates "busy" owns an empty pipe, so this write can neither block nor interleave.
@@ -56,8 +66,10 @@ if [ -p "$dir/fifo" ] && true >"$dir/busy"; then
 	else
 		printf '%s \0' "$name"
 	fi 1<>"$dir/fifo"
-	exit 0
+	[ -n "$saved" ] && exit 0
 fi
+[ -n "$saved" ] || give_up
+exec >/dev/null # the agent waits for it to close
 
 # Nobody took it. About once in 61 events or 4 MB, drop the largest events beyond the quota,
 # adding one byte to "dropped" for each. That is one pass over the spool, of 10 CPU seconds at most.

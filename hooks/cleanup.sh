@@ -4,11 +4,13 @@
 # Python (hud/lifecycle.py), which ends within three minutes. Agents source this file.
 
 exec >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
-trap '' HUP INT PIPE # the terminal may be closing
 here=${hud_hooks:-${0%/*}}
+# shellcheck source=/dev/null
+[ -r "$here/common.sh" ] && . "$here/common.sh"
+trap '' HUP INT PIPE # the terminal may be closing
 agent=${1:-claude}
 pid=$PPID
-[ "$agent" = claude ] && pid=${CLAUDE_PID:-$pid}
+[ -n "${claude_style:-}" ] && pid=${CLAUDE_PID:-$pid}
 
 payload=$(cat)
 # shellcheck source=/dev/null

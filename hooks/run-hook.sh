@@ -3,9 +3,11 @@
 # Run one of hud's Python hooks. Always exits 0, because agents read other codes as "deny".
 # If hud is gone or broken, the guard says so to the user and the HUD; other hooks stay silent.
 
+here=${hud_hooks:-${0%/*}}
+# shellcheck source=/dev/null
+[ -r "$here/common.sh" ] && . "$here/common.sh"
 agent=${1:-claude}
 name=${2:-}
-here=${hud_hooks:-${0%/*}}
 
 python=
 [ -r "$here/python" ] && IFS= read -r python <"$here/python"
@@ -16,15 +18,15 @@ else
 	[ "$name" = guard ] && unset PYTHONPATH PYTHONHOME
 	hud hook "$name" --agent "$agent" 2>/dev/null
 fi
-status=$?
-[ "$status" = 0 ] && exit 0
+exit_code=$?
+[ "$exit_code" = 0 ] && exit 0
 
 if [ "$name" != guard ]; then
 	[ -t 0 ] || cat >/dev/null
 	exit 0
 fi
 
-fault="hud's guard could not run (exit $status), so tool calls are NOT being checked."
+fault="hud's guard could not run (exit $exit_code), so tool calls are NOT being checked."
 fault="$fault Reinstall hud and run: hud install --with guard"
 printf '{"systemMessage": "%s"}\n' "$fault"
 printf '%s\n' "$fault" >&2
@@ -37,7 +39,7 @@ field() {
 if [ -r "$here/capture-event.sh" ]; then
 	printf '{"session_id": "%s", "agent": "%s", "events": [{"type": "HookRan", "at": %s, "command": "guard", %s}]}' \
 		"$(field session_id)" "$agent" "$(date +%s)" \
-		"\"event\": \"$(field hook_event_name)\", \"outcome\": \"cannot_start\", \"exit_code\": $status, \"error\": \"$fault\"" |
+		"\"event\": \"$(field hook_event_name)\", \"outcome\": \"cannot_start\", \"exit_code\": $exit_code, \"error\": \"$fault\"" |
 		sh "$here/capture-event.sh" hud
 fi
 exit 0

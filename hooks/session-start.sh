@@ -4,15 +4,19 @@
 # Python (hud/lifecycle.py), which ends within three minutes. Agents source this file.
 
 exec 2>/dev/null 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
-trap '' HUP INT PIPE
 here=${hud_hooks:-${0%/*}}
+# shellcheck source=/dev/null
+[ -r "$here/common.sh" ] && . "$here/common.sh"
+trap '' HUP INT PIPE
 agent=${1:-claude}
 pid=$PPID
-[ "$agent" = claude ] && pid=${CLAUDE_PID:-$pid}
+[ -n "${claude_style:-}" ] && pid=${CLAUDE_PID:-$pid}
 
 payload=$(cat)
+complaint=
 # shellcheck source=/dev/null
-[ -r "$here/capture-event.sh" ] && printf '%s' "$payload" | (. "$here/capture-event.sh")
+[ -r "$here/capture-event.sh" ] && complaint=$(printf '%s' "$payload" | (. "$here/capture-event.sh"))
+[ -z "$complaint" ] || printf '%s\n' "$complaint"
 
 python=
 IFS= read -r python <"$here/python"
@@ -23,6 +27,7 @@ else
 	set -- hud run --lifecycle
 fi
 printf '%s' "$payload" | "$@" start "$agent" "$pid" >/dev/null &
+[ -z "$complaint" ] || exit 0 # a client reads one reply
 
 # Where no pane can open, say so once. A systemMessage goes to the user; plain text would go to the model.
 state=${HUD_DIR:-${XDG_STATE_HOME:-${HOME:-/nonexistent}/.local/state}/hud}
@@ -32,7 +37,7 @@ tell_once() {
 	# shellcheck disable=SC3067 # dash, bash, ash and zsh all have -O
 	[ -O "$state" ] && true >"$state/told-$1" && printf '{"systemMessage": "%s"}\n' "$2"
 }
-if [ "$agent" = claude ] && { [ "${CLAUDE_CODE_SESSION_ATTENDED:-}" = 0 ] || [ "${CLAUDE_CODE_ENTRYPOINT:-cli}" != cli ]; }; then
+if [ -n "${claude_style:-}" ] && { [ "${CLAUDE_CODE_SESSION_ATTENDED:-}" = 0 ] || [ "${CLAUDE_CODE_ENTRYPOINT:-cli}" != cli ]; }; then
 	exit 0
 fi
 attach="Run \`hud\` in a second terminal to watch this session, or start with \`hud run $agent\`."

@@ -14,6 +14,11 @@ HookOutcome = Literal["ok", "blocked", "failed", "cannot_start", "timed_out", "u
 HookSource = Literal["self", "log", "transcript", "gap"]
 CheckStatus = Literal["running", "passed", "failed", "timed_out", "crashed", "skipped"]
 
+# In place of a preview.
+FROM_SECRET_FILE = "(not kept: it comes from a secret file)"
+MAY_BE_SECRET = "(not kept: the command may print a secret)"
+WITHHELD = (FROM_SECRET_FILE, MAY_BE_SECRET)
+
 
 class Event(msgspec.Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     at: float
@@ -42,6 +47,7 @@ class PromptSubmitted(Event):
     text: str = ""
     key: str = ""  # the client's id for the turn
     by_machine: bool = False
+    from_transcript: bool = False
 
 
 class TurnEnded(Event):
@@ -50,6 +56,7 @@ class TurnEnded(Event):
     key: str = ""
     continuing: bool = False  # a hook blocked the stop before this one
     from_transcript: bool = False  # then it may be news of another turn
+    tentative: bool = False  # the turn may go on, so this counts only where no hook tells of the turn
 
 
 class PermissionAsked(Event):
@@ -64,6 +71,8 @@ class ToolEvent(Event):
     kind: ToolKind = "other"
     summary: str = ""
     subagent: str = ""
+    from_transcript: bool = False
+    key: str = ""  # the transcript's own id for a call that has none elsewhere
 
 
 class ToolStarted(ToolEvent):
@@ -71,6 +80,11 @@ class ToolStarted(ToolEvent):
     files: tuple[str, ...] = ()
     turn: str = ""
     screened: bool = False  # the client may stop to judge the call, and won't say for how long
+    secret: bool = False  # it touches a secret file or prints a secret, so nothing of its result is kept
+
+
+class ToolRequested(ToolStarted):
+    """The transcript's record that the model asked for a call. It may have to wait its turn."""
 
 
 class ToolApproved(ToolEvent):
@@ -87,14 +101,13 @@ class ToolFinished(ToolEvent):
     preview: str = ""
     diff: str = ""
     spawned: str = ""  # the subagent that the call started
-    from_transcript: bool = False
 
 
 class ToolDelivered(ToolFinished):
     """The result as the model got it. The only news of a call that was refused or never started."""
 
-    key: str = ""  # the transcript's own id for a call that has none elsewhere
     batch: int = 0  # how many results went to the model together
+    by_user: bool = False  # the user stopped it, which is a refusal if it was waiting for them
 
 
 class SubagentStarted(Event):
@@ -110,6 +123,16 @@ class Compacted(Event):
     """The client shrank the context. Its new size is unknown until the next response."""
 
 
+class TokenKinds(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One request's tokens, by the kinds that are priced apart. None of them includes another."""
+
+    fresh: int = 0
+    cache_write_5m: int = 0  # also where the client names no lifetime
+    cache_write_1h: int = 0
+    cache_read: int = 0
+    output: int = 0  # with thinking
+
+
 class TokensUsed(Event):
     """One model response. A later event with the same `key` replaces it."""
 
@@ -118,6 +141,10 @@ class TokensUsed(Event):
     output: int = 0
     context: int | None = None  # unset for a subagent, which has a context of its own
     cumulative: bool = False  # input and output are the main agent's totals so far
+    model: str | None = None
+    subagent: str = ""
+    kinds: TokenKinds | None = None
+    partial: bool = False  # it was recorded before it had finished, so its output is a lower bound
 
 
 class TasksChanged(Event):
@@ -222,10 +249,13 @@ class Noticed(Event):
     text: str = ""
 
 
+UnreadReason = Literal["unknown", "malformed", "oversized", "dropped", "damaged"]
+
+
 class Unread(Event):
     """An event that was kept without being understood."""
 
-    why: Literal["unknown", "malformed", "oversized", "dropped"] = "unknown"
+    why: UnreadReason = "unknown"
     name: str = ""
     size: int = 0
     count: int = 1
@@ -245,6 +275,7 @@ AnyEvent = (
     | TurnEnded
     | PermissionAsked
     | ToolStarted
+    | ToolRequested
     | ToolApproved
     | ToolFinished
     | ToolDelivered

@@ -1,52 +1,66 @@
 """What follows the start and the end of a session, in a process that the agent does not wait for.
 
 hooks/session-start.sh and hooks/cleanup.sh run `python -I -m hud.lifecycle start|end AGENT PID <payload`.
+An open HUD runs it with `interrupt`.
 """
 
 import json
 import os
 import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from hud import agents
-from hud.base import files, paths, spool
-from hud.base.errors import ConfigError, HudError
+from hud.agents.senders import sender_of
+from hud.base import paths, spool
+from hud.base.errors import ConfigError
+
+if TYPE_CHECKING:
+    from hud.pane.settings import Settings
 
 LIMIT_SECONDS = 180
-_PROCESS_GOES_ON = ("clear", "resume")
-_MAX_LOG_BYTES = 100_000
+_PROCESS_GOES_ON = ("clear", "resume")  # reasons for a session's end
 
 
 def main(moment: str, agent: str, pid: str) -> int:
     _detach()
     payload = _payload()
+    if moment == "interrupt":
+        _interrupt(agent, payload)
+        return 0
+    sender = sender_of(payload, agent)
+    if sender is None:
+        return 0
     session = str(payload.get("session_id") or "")
-    process = int(pid) if pid.isdecimal() and agent in agents.NAMES else 0
+    pane_owner = None
+    if pid.isdecimal() and sender in agents.NAMES:
+        pane_owner = int(pid)
     if moment == "start":
-        cwd = payload.get("cwd")
-        _start(agent, process, session, cwd if isinstance(cwd, str) and os.path.isdir(cwd) else os.getcwd())
+        _start(sender, pane_owner, session, _folder_of(payload))
+    elif payload.get("reason") in _PROCESS_GOES_ON:
+        _end(None, session)
     else:
-        _end(0 if payload.get("reason") in _PROCESS_GOES_ON else process, session)
+        _end(pane_owner, session)
     return 0
 
 
-def _start(agent: str, pid: int, session: str, cwd: str) -> None:
+def _folder_of(payload: dict[str, Any]) -> str:
+    cwd = payload.get("cwd")
+    if isinstance(cwd, str) and os.path.isdir(cwd):
+        return cwd
+    return os.getcwd()
+
+
+def _start(agent: str, pane_owner: int | None, session: str, cwd: str) -> None:
     project = paths.project_root(cwd)
     with _step("opening the pane"):
-        from hud.pane import control, settings
+        from hud.pane import control
 
-        try:
-            chosen = settings.load(project)
-        except ConfigError as error:
-            from hud.base.redaction import redact
-
-            spool.report(agent, session, {"type": "Noticed", "kind": "pane", "text": redact(str(error))})
-            chosen = settings.Settings()
-        if pid:
-            control.open_pane(agent, pid, session, cwd, chosen)
+        settings = _pane_settings(project, agent, session)
+        if pane_owner:
+            control.open_pane(agent, pane_owner, session, cwd, settings)
     _ingest()
     if session:
         with _step("taking the first checkpoint"):
@@ -59,17 +73,37 @@ def _start(agent: str, pid: int, session: str, cwd: str) -> None:
         refresh_hooks()
 
 
-def _end(pid: int, session: str) -> None:
-    if pid:
+def _pane_settings(project: str, agent: str, session: str) -> "Settings":
+    """Broken settings give the defaults, and a notice in the HUD."""
+    from hud.pane import settings
+
+    try:
+        return settings.load(project)
+    except ConfigError as error:
+        from hud.base.redaction import redact
+
+        spool.report(agent, session, {"type": "Noticed", "kind": "pane", "text": redact(str(error))})
+        return settings.Settings()
+
+
+def _end(pane_owner: int | None, session: str) -> None:
+    if pane_owner:
         with _step("closing the pane"):
             from hud.pane import control
 
-            control.close_pane(pid, session)
+            control.close_pane(pane_owner, session)
     _ingest()
     with _step("tidying the history"):
         from hud.feed.ingest import tidy
 
         tidy()
+
+
+def _interrupt(agent: str, payload: dict[str, Any]) -> None:
+    with _step("ending an interrupted turn"):
+        from hud import checkpoints
+
+        checkpoints.turn_cut_short(payload["cwd"], agent, payload["session_id"], payload["at"])
 
 
 def _ingest() -> None:
@@ -82,7 +116,8 @@ def _ingest() -> None:
 def _detach() -> None:
     """Let go of all that came from the agent, and set the time after which we and our children end."""
     # A shell can only close descriptors up to 9.
-    os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)
+    highest = max(map(int, os.listdir("/dev/fd")))
+    os.closerange(3, highest + 1)
     with suppress(PermissionError):  # we lead a group already
         os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -90,9 +125,11 @@ def _detach() -> None:
     signal.alarm(LIMIT_SECONDS)
 
 
-def _payload() -> dict[str, object]:
+def _payload() -> dict[str, Any]:
     try:
-        payload = None if sys.stdin.isatty() else json.load(sys.stdin.buffer)
+        if sys.stdin.isatty():
+            return {}
+        payload = json.load(sys.stdin.buffer)
     except (ValueError, RecursionError):
         return {}
     return payload if isinstance(payload, dict) else {}
@@ -104,17 +141,9 @@ def _step(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        import traceback
+        from hud.base import error_log
 
-        from hud.base.redaction import redact
-
-        cause = f"{error}\n" if isinstance(error, HudError | OSError) else traceback.format_exc()
-        with suppress(OSError, HudError):
-            log = os.path.join(files.private_dir(paths.state()), "lifecycle.log")
-            with open(log, "a", encoding="utf-8", errors="replace", opener=files.open_private) as file:
-                if file.tell() > _MAX_LOG_BYTES:
-                    file.truncate(0)
-                file.write(f"{time.strftime('%F %T')} {name}: {redact(cause)}")
+        error_log.record(name, error)
 
 
 if __name__ == "__main__":

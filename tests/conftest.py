@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import disks
 from tests.sessions import Claude
-from tests.support import CLIENTS, git
+from tests.support import TOOLS, client_folder, git
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,9 +19,17 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     for marker in item.iter_markers("needs"):
         for program in marker.args:
-            client = CLIENTS / "node_modules" / ".bin" / program
-            if not (client.exists() if program in ("claude", "gemini", "codex") else shutil.which(program)):
+            if not _is_installed(program):
                 pytest.skip(f"needs {program}; .ci/run installs it")
+
+
+def _is_installed(program):
+    if program == "first-release":
+        return (TOOLS / program / "installed").exists()
+    name = program.partition("-")[0]
+    if name in ("claude", "gemini", "codex", "copilot"):
+        return (client_folder(program) / "node_modules" / ".bin" / name).exists()
+    return shutil.which(program)
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +55,15 @@ def project(tmp_path, monkeypatch):
         git(root, *args)
     monkeypatch.chdir(root)
     return root
+
+
+@pytest.fixture
+def small_disk(tmp_path, monkeypatch):
+    """A disk of 4 MB that holds the state folder."""
+    with disks.small(tmp_path / "disk") as disk:
+        monkeypatch.setenv("HUD_DIR", str(disk / "hud"))
+        monkeypatch.setenv("TMPDIR", str(tmp_path))
+        yield disk
 
 
 @pytest.fixture

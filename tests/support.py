@@ -14,6 +14,11 @@ TOOLS = Path(os.environ.get("HUD_TEST_TOOLS") or Path.home() / ".cache" / "hud-c
 CLIENTS = TOOLS / "clients"
 
 
+def client_folder(name):
+    """Where a client is installed: today's by its name, and others as in "claude-2.1.92"."""
+    return TOOLS / "other-clients" / name if "-" in name else CLIENTS
+
+
 def hud(*args, input="", **options):
     """Run the `hud` command as a user would."""
     command = [sys.executable, "-m", "hud", *map(str, args)]

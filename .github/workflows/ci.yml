@@ -19,6 +19,8 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the upgrade tests install the first release from the history
       - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE" && bash .ci/run
 

@@ -1,23 +1,25 @@
-"""What the clients' decoders share: validation, and cutting text down to what history may keep."""
+"""How a client's payloads and records become events: the protocols, and what their implementations share."""
 
 import json
-import string
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
-from hud.agents.replies import Reading
+from hud.agents.payload import Payload
+from hud.agents.withholding import Site, Sites
 from hud.base.privacy import Privacy
-from hud.base.redaction import MASK, redact
-from hud.base.secret_paths import SecretPaths
-from hud.events import Event, HookRan, HookSource, Noticed, PromptSubmitted, Unread
+from hud.base.redaction import redact, redact_part
+from hud.base.request import ToolRequest
+from hud.events import Event, HookRan, HookSource, Noticed, PromptSubmitted, TurnEnded, Unread
+from hud.hookconfig.replies import HookVerdict
 
 PREVIEW = 1000
 LONG_TEXT = 16_000
-_MARGIN = 400  # redaction looks this far past a cut, so that the cut can't hide a secret from it
-_KEY_SIZE = 4000  # a private key's body means nothing to redaction without its first line
-_WORD = string.ascii_letters + string.digits + "_-.+/="
+WORD = 40  # of a client's word for why a session began or ended
+_NAME = 100
+_LATEST_TIME = 2**33  # the year 2242
 
 Shape = TypeVar("Shape")
 Count = Annotated[int, msgspec.Meta(ge=-(2**40), le=2**40)]
@@ -30,7 +32,7 @@ class Malformed(Exception):
 
 class Context(NamedTuple):
     privacy: Privacy
-    secrets: SecretPaths
+    sites: Sites
 
 
 class Follow(NamedTuple):
@@ -38,16 +40,32 @@ class Follow(NamedTuple):
 
     path: str
     subagent: str = ""
+    finished: bool = False  # its subagent has stopped
+
+
+class ReaderMemory(msgspec.Struct, omit_defaults=True):
+    """What one record of a file says about later ones. Set it only at a record that gives no event."""
+
+    model: str | None = None
+    cwd: str = ""
+    turn: str = ""
+    restating: bool = False  # the client is writing earlier messages again
 
 
 class Source(NamedTuple):
-    """Where a transcript's record came from."""
+    """Where a record came from."""
 
     context: Context
     path: str
     session: str
     cwd: str
     subagent: str
+    memory: ReaderMemory
+    # The records just before this one that hold some bytes, the latest first.
+    look_back: Callable[[bytes], Iterator[bytes]]
+
+    def site(self, cwd: str = "") -> Site:
+        return self.context.sites.of(self.session, cwd or self.memory.cwd or self.cwd)
 
 
 class Decoded(NamedTuple):
@@ -57,6 +75,32 @@ class Decoded(NamedTuple):
     follow: Follow | None = None
     model: str | None = None
     window: int | None = None
+
+
+class HookDecoder(Protocol):
+    def decode(self, raw: bytes, at: float, context: Context) -> Decoded:
+        """One payload that the capture hook got at that time. Raises Malformed."""
+
+    def described_calls(self, payload: Payload) -> list[ToolRequest]:
+        """The calls that a payload tells of in other fields than a tool's name and input."""
+        return []
+
+
+class RecordReader(Protocol):
+    """Reads a file that the client appends to."""
+
+    separator: bytes  # ends each record
+
+    def translate(self, raw: bytes, source: Source) -> Iterable[Event | Follow]:
+        """One record. An event without a time gets that of the one before. Raises Malformed."""
+
+
+class TranscriptReader(RecordReader, Protocol):
+    """It must give a whole session, with its turns and calls, even where no hook tells of them."""
+
+    def refusal_alone(self, text: str) -> str:
+        """The result of a refused call, without anything that it repeats of the call."""
+        return text
 
 
 def validate(decoder: msgspec.json.Decoder[Shape], raw: bytes) -> Shape:
@@ -73,35 +117,31 @@ def validate(decoder: msgspec.json.Decoder[Shape], raw: bytes) -> Shape:
         raise Malformed(str(error)) from None
 
 
-def moment(timestamp: str | None, default: float = 0) -> float:
+def parse_timestamp(timestamp: str | None, default: float = 0) -> float:
     """An ISO time as seconds since the epoch."""
+    if not timestamp:
+        return default
     try:
-        seconds = datetime.fromisoformat(timestamp).timestamp() if timestamp else 0
+        seconds = datetime.fromisoformat(timestamp).timestamp()
     except (ValueError, OverflowError):
         return default
-    return seconds if 0 < seconds < 2**33 else default
+    return seconds if 0 < seconds < _LATEST_TIME else default
 
 
-def keep(text: str, limit: int) -> str:
+def redact_and_truncate(text: str, limit: int) -> str:
     """The start of `text`, redacted."""
     if len(text) <= limit:
         return redact(text)
-    start = redact(text[: limit + _MARGIN])
-    if len(start) < limit + _MARGIN and MASK in start:  # the masks have drawn a halved word into view
-        start = start.rstrip(_WORD)
-    return f"{start[:limit]}…"
+    return f"{redact_part(text, 0, limit)[:limit]}…"
 
 
-def keep_ends(text: str, limit: int) -> str:
+def redact_keeping_ends(text: str, limit: int) -> str:
     """The start and the end of `text`, redacted: a command's verdict tends to come last."""
     if len(text) <= limit:
         return redact(text)
     half = limit // 2
-    reach = _KEY_SIZE if "-----" in text[-half - _KEY_SIZE :] else _MARGIN
-    end = redact(text[-half - reach :])
-    if len(text) > half + reach:
-        end = end.lstrip(_WORD)  # it may be the rest of a long token
-    return f"{keep(text, half)}\n…{end[-half:]}"
+    end = redact_part(text, len(text) - half, len(text))
+    return f"{redact_and_truncate(text, half)}\n…{end[-half:]}"
 
 
 def text_of(content: Any) -> str:
@@ -115,7 +155,7 @@ def text_of(content: Any) -> str:
 
 
 def unknown(at: float, name: str) -> Unread:
-    return Unread(at=at, why="unknown", name=keep(name, 100))
+    return Unread(at=at, why="unknown", name=redact_and_truncate(name, _NAME))
 
 
 def fault(error: Exception, at: float) -> Noticed:
@@ -130,28 +170,43 @@ def fault(error: Exception, at: float) -> Noticed:
 def prompt(
     context: Context, at: float, text: str, key: str = "", by_machine: bool = False
 ) -> PromptSubmitted:
-    kept = keep(text, PREVIEW) if context.privacy.prompts else ""
+    kept = redact_and_truncate(text, PREVIEW) if context.privacy.prompts else ""
     return PromptSubmitted(at=at, text=kept, key=key, by_machine=by_machine)
 
 
-def unsigned_run(at: float, event: str, reading: Reading, call: str = "") -> HookRan:
+def recorded_prompt(
+    source: Source, at: float, text: str, key: str = "", by_machine: bool = False
+) -> PromptSubmitted:
+    event = prompt(source.context, at, text, key, by_machine)
+    event.from_transcript = True
+    return event
+
+
+def tentative_end(at: float, key: str = "") -> TurnEnded:
+    return TurnEnded(at=at, key=key, from_transcript=True, tentative=True)
+
+
+def unsigned_run(at: float, event: str, verdict: HookVerdict, call: str = "") -> HookRan:
     """A run known only by its effect. Its text isn't kept: the record doesn't show a suppressOutput."""
-    run = hook_run(at, "", event, "transcript", reading)
-    run.call, run.injected = call, ""
+    run = hook_run(at, "", event, "transcript", verdict)
+    run.call = call
+    run.injected = ""
     return run
 
 
-def hook_run(at: float, command: str, event: str, source: HookSource, reading: Reading) -> HookRan:
+def hook_run(at: float, command: str, event: str, source: HookSource, verdict: HookVerdict) -> HookRan:
     """A run as its client read it. A hook that asks for its output to be hidden keeps only its sizes."""
-    return HookRan(
+    run = HookRan(
         at=at,
-        command=keep(command, LONG_TEXT),
+        command=redact_and_truncate(command, LONG_TEXT),
         event=event,
         source=source,
-        outcome=reading.outcome,
-        injected_chars=len(reading.injected),
-        cut=reading.cut,
-        voided=reading.voided,
-        injected="" if reading.suppressed else keep(reading.injected, LONG_TEXT),
-        error="" if reading.suppressed else keep(reading.error, PREVIEW),
+        outcome=verdict.outcome,
+        injected_chars=len(verdict.injected),
+        cut=verdict.cut,
+        voided=verdict.voided,
     )
+    if not verdict.suppressed:
+        run.injected = redact_and_truncate(verdict.injected, LONG_TEXT)
+        run.error = redact_and_truncate(verdict.error, PREVIEW)
+    return run

@@ -1,79 +1,78 @@
 """What the clients' hook payloads have in common. Nothing here raises on a field of the wrong type."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from hud.base import paths
-from hud.base.request import Moment, Request, ToolKind, ToolRequest
+from hud.base.request import ToolKind, ToolRequest
 
 Payload = Mapping[str, Any]
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path", "paths", "source", "destination")
+_NEW_TEXT_KEYS = ("content", "new_string", "new_source", "newText")
+_OLD_TEXT_KEYS = ("old_string", "oldText")
 
 
 def text(fields: Payload, *keys: str) -> str:
     """The first of these fields that holds text."""
-    return next(iter(texts(fields, *keys)), "")
+    found = texts(fields, *keys)
+    return found[0] if found else ""
 
 
 def texts(fields: Payload, *keys: str) -> tuple[str, ...]:
     """All the text in these fields, each a string or a list of them."""
-    values = (fields.get(key) for key in keys)
-    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
-    return tuple(item for item in items if item and isinstance(item, str))
+    found: list[str] = []
+    for key in keys:
+        value = fields.get(key)
+        if isinstance(value, list):
+            found += [item for item in value if item and isinstance(item, str)]
+        elif value and isinstance(value, str):
+            found.append(value)
+    return tuple(found)
 
 
 def table(value: object) -> Payload:
     return value if isinstance(value, dict) else {}
 
 
-def read_request(
-    agent: str,
-    payload: Payload,
-    moments: Mapping[str, Moment],
-    tool_request: Callable[[str, object], ToolRequest],
-) -> Request:
-    event, name = text(payload, "hook_event_name"), text(payload, "tool_name")
-    cwd = os.path.abspath(text(payload, "cwd").replace("\0", ""))
-    return Request(
-        agent=agent,
-        moment=moments.get(event, "other"),
-        cwd=cwd,
-        project=paths.project_root(cwd),
-        session=text(payload, "session_id"),
-        event=event,
-        call=text(payload, "tool_use_id"),
-        prompt=text(payload, "prompt"),
-        tool=tool_request(name, payload.get("tool_input")) if name else None,
-        continuing=payload.get("stop_hook_active") is True,
-    )
+def shell_command(fields: Payload) -> str:
+    """Unlike `text`, it takes no word of a list for the whole command."""
+    command = fields.get("command")
+    return command if isinstance(command, str) else ""
 
 
 def file_tool(name: str, kind: ToolKind, fields: Payload) -> ToolRequest:
     """A tool that names its files and text in the usual fields, as those of MCP servers mostly do."""
-    edits = fields.get("edits")
-    parts = [fields, *map(table, edits if isinstance(edits, list) else ())]
-    new = ("content", "new_string", "new_source", "newText")
+    edits = [fields]
+    if isinstance(fields.get("edits"), list):
+        edits.extend(map(table, fields["edits"]))
     return ToolRequest(
         name,
         kind,
         paths=texts(fields, *_PATH_KEYS),
-        written=tuple(item for part in parts for item in texts(part, *new)),
-        replaced=tuple(item for part in parts for item in texts(part, "old_string", "oldText")),
+        written=tuple(item for edit in edits for item in texts(edit, *_NEW_TEXT_KEYS)),
+        replaced=tuple(item for edit in edits for item in texts(edit, *_OLD_TEXT_KEYS)),
     )
+
+
+def unknown_tool(name: str, mcp_prefix: str, fields: Payload) -> ToolRequest:
+    kind: ToolKind = "mcp" if name.startswith(mcp_prefix) else "other"
+    return file_tool(name, kind, fields)
 
 
 def search_tool(name: str, folder: str, pattern: str, names_only: bool = False) -> ToolRequest:
     """A search of `folder`, or of the files in it that match the glob `pattern`."""
-    place = folder if pattern.startswith("!") or not pattern else os.path.join(folder, pattern)
+    place = folder
+    if pattern and not pattern.startswith("!"):
+        place = os.path.join(folder, pattern)
     return ToolRequest(name, "search", paths=(place,) if place else (), names_only=names_only)
 
 
 def settings_paths(folder: str, variable: str, names: tuple[str, ...]) -> list[str]:
     """These files in any folder of that name, and in the one that the variable moves the user's to."""
-    moved = os.environ.get(variable)
-    folders = [f"/{folder}", *([os.path.realpath(moved)] if moved else [])]
+    folders = [f"/{folder}"]
+    if moved := os.environ.get(variable):
+        folders.append(os.path.realpath(moved))
     return [f"{place}/{name}" for place in folders for name in names]
 
 

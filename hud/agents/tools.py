@@ -1,25 +1,103 @@
 """A tool call put into words: a label, a one-line summary, and as much detail as history may keep."""
 
 import json
-import os
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from hud.agents.decoding import LONG_TEXT, PREVIEW, Context, keep, keep_ends
-from hud.base import paths
+from hud.agents.decoding import LONG_TEXT, PREVIEW, redact_and_truncate, redact_keeping_ends
+from hud.agents.withholding import Site
+from hud.base.redaction import MASK
 from hud.base.request import ToolRequest
-from hud.events import TasksChanged, ToolEvent, ToolFinished, ToolStarted
+from hud.events import TasksChanged, ToolEvent, ToolFinished, ToolRequested, ToolStarted
+from hud.guard.exposure import Exposure
+from hud.secrets.names import names_a_phrase
 
 SUMMARY = 200
 DETAIL = 4000
-WITHHELD = "(not kept: it comes from a secret file)"
+MOST_FILES = 20
+MOST_TASKS = 500
+STATUS_CHARS = 20
+_REMEMBERED = 4  # calls
+_SHRINKAGE = 5  # redaction may shorten a text this many times
 
 # The input that says most about a call, for tools that we have no better words for.
 _TELLING = ("url", "query", "subject", "title", "description", "skill", "task_name", "prompt", "question")
 _LISTS = ("todos", "plan", "questions")
+_ITEM_WORDS = ("content", "step", "description", "question")
 
 Kind = TypeVar("Kind", bound=ToolEvent)
+Start = TypeVar("Start", bound=ToolStarted)
+
+
+class CallRef(NamedTuple):
+    """When an event tells of a call, of which, and whose it is."""
+
+    at: float
+    call: str = ""
+    subagent: str = ""
+
+
+class ToolUse(NamedTuple):
+    request: ToolRequest
+    fields: dict[str, Any]
+    site: Site
+    label: str
+    summary: str
+    exposure: Exposure
+
+    def event(self, kind: type[Kind], ref: CallRef) -> Kind:
+        return kind(
+            at=ref.at,
+            call=ref.call,
+            name=self.request.name[:SUMMARY],
+            label=self.label,
+            kind=self.request.kind,
+            summary=self.summary,
+            subagent=ref.subagent,
+        )
+
+    def started(self, ref: CallRef) -> ToolStarted:
+        return self._with_input(self.event(ToolStarted, ref))
+
+    def requested(self, ref: CallRef) -> ToolRequested:
+        event = self._with_input(self.event(ToolRequested, ref))
+        event.from_transcript = True
+        return event
+
+    def add_result(self, event: ToolFinished, output: str = "", diff: str = "") -> None:
+        if not (output or diff):
+            return
+        if stand_in := self.site.in_place_of(output, self.request, self.exposure):
+            event.preview = stand_in
+            return
+        if self.request.kind == "shell":
+            event.preview = redact_keeping_ends(output, PREVIEW)
+        else:
+            event.preview = redact_and_truncate(output, PREVIEW)
+        event.diff = diff and redact_and_truncate(diff, LONG_TEXT)
+
+    def _with_input(self, event: Start) -> Start:
+        event.detail = self._detail()
+        files = _files(self.request, self.site.project)
+        event.files = tuple([redact_and_truncate(file, PREVIEW) for file in files])
+        event.secret = self.exposure.secret
+        return event
+
+    def _detail(self) -> str:
+        request = self.request
+        if request.kind in ("read", "write"):  # an edit's diff tells more
+            return ""
+        if request.kind != "shell":
+            return redact_and_truncate("\n".join(_pairs(self.fields, DETAIL)), DETAIL)
+        if request.command == self.summary:  # which is redacted already
+            return self.summary
+        return redact_and_truncate(request.command, DETAIL)
+
+
+class _Worded(NamedTuple):
+    tool_input: object
+    use: ToolUse
 
 
 class Tools:
@@ -28,77 +106,46 @@ class Tools:
     def __init__(
         self, request: Callable[[str, object], ToolRequest], labels: Mapping[str, str], mcp_separator: str
     ) -> None:
-        self.request, self.labels, self.mcp_separator = request, labels, mcp_separator
-        self._latest: tuple[object, ToolUse] | None = None
+        self._request = request
+        self._labels = labels
+        self._mcp_separator = mcp_separator
+        self._latest = deque[_Worded](maxlen=_REMEMBERED)
 
-    def use(self, name: str, tool_input: object, cwd: str) -> "ToolUse":
-        """Each event of a call repeats its input, so the latest wording is kept."""
-        call, latest = (name, tool_input, cwd), self._latest
-        if latest is None or latest[0] != call:
-            latest = self._latest = call, self._word(*call)
-        return latest[1]
+    def use(self, name: str, tool_input: object, site: Site) -> ToolUse:
+        """Each event of a call repeats its input, so the latest wordings are kept."""
+        for worded in tuple(self._latest):
+            if (
+                worded.use.request.name == name
+                and worded.tool_input == tool_input
+                and worded.use.site == site
+            ):
+                return worded.use
+        use = self._word(name, tool_input, site)
+        self._latest.appendleft(_Worded(tool_input, use))
+        return use
 
-    def _word(self, name: str, tool_input: object, cwd: str) -> "ToolUse":
+    def _word(self, name: str, tool_input: object, site: Site) -> ToolUse:
         fields = tool_input if isinstance(tool_input, dict) else {}
-        request, project = self.request(name, fields), _project(cwd)
-        label, summary = self.labels.get(name, name), _summary(request, fields, project)
+        request = self._request(name, fields)
+        exposure = site.exposure(request)
+        if exposure.outline:
+            request = request._replace(command=exposure.outline)
+        elif exposure.secret and request.kind in ("mcp", "other"):  # any field may hold the file's text
+            fields = {"path": ", ".join(request.paths)}
+        label = self._labels.get(name, name)
+        summary = _summary(request, fields, site.project)
         if request.kind == "mcp":
-            label, _, tool = name.removeprefix(f"mcp{self.mcp_separator}").partition(self.mcp_separator)
+            label, _, tool = name.removeprefix(f"mcp{self._mcp_separator}").partition(self._mcp_separator)
             summary = f"{tool} {summary}"
-        return ToolUse(request, fields, project, label[:SUMMARY], " ".join(keep(summary, SUMMARY).split()))
-
-
-class ToolUse(NamedTuple):
-    request: ToolRequest
-    fields: dict[str, Any]
-    project: str
-    label: str
-    summary: str
-
-    def event(self, kind: type[Kind], at: float, call: str, subagent: str) -> Kind:
-        request = self.request
-        name = request.name[:SUMMARY]
-        return kind(
-            at=at,
-            call=call,
-            name=name,
-            label=self.label,
-            kind=request.kind,
-            summary=self.summary,
-            subagent=subagent,
-        )
-
-    def started(self, context: Context, at: float, call: str, subagent: str) -> ToolStarted:
-        event, request = self.event(ToolStarted, at, call, subagent), self.request
-        if request.kind == "shell":
-            event.detail = (
-                event.summary if request.command == event.summary else keep(request.command, DETAIL)
-            )
-        elif request.kind not in ("read", "write"):  # an edit's diff tells more
-            event.detail = keep("\n".join(_pairs(self.fields, DETAIL)), DETAIL)
-        event.files = tuple([keep(_relative(path, self.project), PREVIEW) for path in request.paths[:20]])
-        return event
-
-    def add_result(self, event: ToolFinished, context: Context, output: str = "", diff: str = "") -> None:
-        if not (output or diff):
-            return
-        if names_secret_file(context, self.request.command, self.request.paths):
-            event.preview = WITHHELD
-            return
-        event.preview = (keep_ends if self.request.kind == "shell" else keep)(output, PREVIEW)
-        event.diff = diff and keep(diff, LONG_TEXT)
-
-
-def names_secret_file(context: Context, command: str, files: Iterable[str] = ()) -> bool:
-    words = [word.strip("\"',;()<>") for word in command[:DETAIL].split()]
-    named = [*files, *(word for word in words if "." in word or "/" in word)]
-    return any(context.secrets.holds(os.path.expanduser(path)) for path in named if "\0" not in path)
+        summary = " ".join(redact_and_truncate(summary, SUMMARY).split())
+        return ToolUse(request, fields, site, label[:SUMMARY], summary, exposure)
 
 
 def task_list(at: float, items: object) -> TasksChanged:
     """A whole to-do list, each item an object with a status."""
-    tasks = [item for item in items if isinstance(item, dict)][:500] if isinstance(items, list) else []
-    statuses = {str(number): str(task.get("status"))[:20] for number, task in enumerate(tasks)}
+    statuses = {}
+    for number, task in enumerate(_objects(items)[:MOST_TASKS]):
+        statuses[str(number)] = str(task.get("status"))[:STATUS_CHARS]
     return TasksChanged(at=at, tasks=statuses, whole=True)
 
 
@@ -106,42 +153,69 @@ def _summary(request: ToolRequest, fields: dict[str, Any], project: str) -> str:
     if request.kind == "shell":
         return request.command
     if request.kind == "search":
-        place = fields.get("path") or fields.get("dir_path") or ""
-        pattern = f'"{fields["pattern"]}"' if "pattern" in fields else ""
-        return f"{pattern} {_relative(str(place), project)}"
+        return _search_summary(fields, project)
     if request.kind in ("read", "write") and request.paths:
-        return ", ".join([_relative(path, project) for path in request.paths[:20]])
-    telling = next((fields[key] for key in _TELLING if isinstance(fields.get(key), str)), None)
+        return ", ".join(_files(request, project))
     if request.kind == "agent":
         role = fields.get("subagent_type") or fields.get("agent_name") or fields.get("agent_type") or "agent"
-        return f"{role}: {telling or ''}"
+        return f"{role}: {_telling(fields)}"
+    return _other_summary(fields)
+
+
+def _search_summary(fields: dict[str, Any], project: str) -> str:
+    place = _relative(str(fields.get("path") or fields.get("dir_path") or ""), project)
+    if "pattern" in fields:
+        return f'"{fields["pattern"]}" {place}'
+    return place
+
+
+def _other_summary(fields: dict[str, Any]) -> str:
     if "taskId" in fields:
-        return f"#{fields['taskId']} {fields.get('status') or telling or ''}"
+        return f"#{fields['taskId']} {fields.get('status') or _telling(fields)}"
     for key in _LISTS:
-        if isinstance(items := fields.get(key), list) and items:
+        items = fields.get(key)
+        if items and isinstance(items, list):
             return _current_item(items)
-    return telling or " ".join(_pairs(fields, SUMMARY))
+    return _telling(fields) or " ".join(_pairs(fields, SUMMARY))
+
+
+def _telling(fields: dict[str, Any]) -> str:
+    return next((fields[key] for key in _TELLING if isinstance(fields.get(key), str)), "")
 
 
 def _current_item(items: list[Any]) -> str:
-    objects = [item for item in items if isinstance(item, dict)] or [{}]
+    objects = _objects(items) or [{}]
     item = next((item for item in objects if item.get("status") == "in_progress"), objects[0])
-    words = next((item[key] for key in ("content", "step", "description", "question") if key in item), "")
-    return f"{words} ({len(items)} in all)" if len(items) > 1 else str(words)
+    words = next((item[key] for key in _ITEM_WORDS if key in item), "")
+    if len(items) > 1:
+        return f"{words} ({len(items)} in all)"
+    return str(words)
+
+
+def _objects(items: object) -> list[dict[str, Any]]:
+    if not isinstance(items, list):
+        return []
+    return [item for item in items if isinstance(item, dict)]
 
 
 def _pairs(fields: dict[str, Any], limit: int) -> Iterable[str]:
     for key, value in fields.items():
-        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        yield f"{key}={shown[: limit * 3]}"
+        if not isinstance(value, str):
+            shown = json.dumps(value, ensure_ascii=False)
+        elif " " in value and names_a_phrase(key):  # only here is its end known
+            shown = MASK
+        else:
+            shown = value
+        yield f"{key}={shown[: limit * _SHRINKAGE]}"
 
 
-@lru_cache(maxsize=64)
-def _project(cwd: str) -> str:
-    return paths.project_root(cwd) if cwd and "\0" not in cwd else ""
+def _files(request: ToolRequest, project: str) -> list[str]:
+    return [_relative(path, project) for path in request.paths[:MOST_FILES]]
 
 
 def _relative(path: str, project: str) -> str:
     if not project:
         return path
-    return "." if path == project else path.removeprefix(f"{project}/")
+    if path == project:
+        return "."
+    return path.removeprefix(f"{project}/")

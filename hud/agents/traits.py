@@ -1,31 +1,17 @@
-"""What the reducer must know of a client. Each client's folder has a `traits.py` with one `TRAITS`."""
+"""What a client does and doesn't report, as the reducer must know it."""
 
-from functools import cache
 from typing import NamedTuple
 
-from hud.agents import part
 from hud.events import CallStatus
 
 
 class Traits(NamedTuple):
-    before_tool: str
-    after_tool: str
-    after_failure: str
-    prompt: str
-    stop: str
-    # The least gap between our own events that may be put down to a hook.
-    gap_floor_ms: float
+    gap_floor_ms: float  # the least gap between our own events that may be put down to a hook
     records_failures: bool  # a hook that left no record in the transcript ran well
-    reports_delivery: bool  # a hook event marks when the after-tool hooks are done
+    reports_delivery: bool  # it tells when the after-tool hooks are done
     asks_at_once: bool  # a permission request follows straight on the before-tool hooks
     logs_together: bool  # its log lists an event's hooks when all are done, in order, by their first word
     tags_subagents: bool
     resumes_turn: bool  # a blocked stop carries the turn on, with no new prompt event
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand
-
-
-@cache
-def traits_of(agent: str) -> Traits:
-    traits: Traits = part(agent, "traits").TRAITS
-    return traits

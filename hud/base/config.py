@@ -16,6 +16,7 @@ MAX_BYTES = 1 << 20
 
 Schema = TypeVar("Schema", bound=tuple[Any, ...])
 
+_NUMBER_LIMIT = 2**63  # TOML's integers have 64 bits
 _EXPECTED = {
     bool: "true or false",
     int: "a whole number, 0 or more",
@@ -66,24 +67,32 @@ def _read(path: str) -> bytes:
 def _section(path: str, content: bytes, section: str, schema: type[Schema]) -> dict[str, Any]:
     if not content:
         return {}
+    document = _parse(path, content)
+    try:
+        return _table(section, _sections(document).get(section, {}), schema)
+    except ValueError as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def _parse(path: str, content: bytes) -> dict[str, Any]:
     import tomllib  # costs a hook a tenth of its time, so only when there is a file
 
     try:
-        written = tomllib.loads(content.decode("utf-8-sig") + "\n")  # or a last line's error has no number
+        return tomllib.loads(content.decode("utf-8-sig") + "\n")  # or a last line's error has no number
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{path}: not valid TOML: {error}") from None
-    document = {key.lower(): value for key, value in written.items()}
-    try:
-        if len(document) < len(written):
-            raise ValueError("a section is set twice, in different letter case; merge the two")
-        for name in document:
-            if name not in SECTIONS:
-                raise ValueError(f"unknown section {name!r}; valid sections: {', '.join(SECTIONS)}")
-        return _table(section, document.get(section, {}), schema)
-    except ValueError as error:
-        raise ConfigError(f"{path}: {error}") from None
+
+
+def _sections(document: dict[str, Any]) -> dict[str, Any]:
+    sections = {name.lower(): table for name, table in document.items()}
+    if len(sections) < len(document):
+        raise ValueError("a section is set twice, in different letter case; merge the two")
+    for name in sections:
+        if name not in SECTIONS:
+            raise ValueError(f"unknown section {name!r}; valid sections: {', '.join(SECTIONS)}")
+    return sections
 
 
 def _table(name: str, table: object, schema: Any) -> dict[str, Any]:
@@ -105,16 +114,26 @@ def _table(name: str, table: object, schema: Any) -> dict[str, Any]:
 
 def _value(key: str, value: object, kind: Any) -> object:
     if get_origin(kind) is Literal:
-        if isinstance(value, str) and value.lower() in get_args(kind):
-            return value.lower()
-        raise ValueError(f"{key} is {value!r}; valid values: {', '.join(get_args(kind))}")
+        return _choice(key, value, get_args(kind))
     if get_origin(kind) is tuple:
         if not isinstance(value, list):
             raise ValueError(f"{key} is {value!r}; it must be a list, written [...]")
-        return tuple(_value(key, item, get_args(kind)[0]) for item in value)
+        item_kind, _ = get_args(kind)
+        return tuple(_value(key, item, item_kind) for item in value)
     if hasattr(kind, "_fields"):
         return kind(**_table(key, value, kind))
-    fits = type(value) is kind or (kind is float and type(value) is int)
-    if not fits or (isinstance(value, int | float) and not 0 <= value < 2**63):
+    if not _fits(value, kind):
         raise ValueError(f"{key} is {value!r}; it must be {_EXPECTED[kind]}")
     return value
+
+
+def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
+    if isinstance(value, str) and value.lower() in choices:
+        return value.lower()
+    raise ValueError(f"{key} is {value!r}; valid values: {', '.join(choices)}")
+
+
+def _fits(value: object, kind: type) -> bool:
+    if isinstance(value, int | float) and not 0 <= value < _NUMBER_LIMIT:
+        return False
+    return type(value) is kind or (kind is float and type(value) is int)  # to isinstance, True is an int

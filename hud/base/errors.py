@@ -7,3 +7,7 @@ class HudError(Exception):
 
 class ConfigError(HudError):
     """A mistake in a settings file."""
+
+
+class TooBig(HudError):
+    """Input past a stated size or depth. The message names the limit."""

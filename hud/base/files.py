@@ -8,11 +8,14 @@ from contextlib import contextmanager, suppress
 
 from hud.base.errors import HudError
 
+_LOCK_RETRY_SECONDS = 0.005
+
 
 def private_dir(path: str) -> str:
     """Create `path` and its missing parents for this user alone, and refuse a folder of someone else's."""
     if not os.path.isdir(path):
-        if not os.path.isdir(parent := os.path.dirname(os.path.abspath(path))):
+        parent = os.path.dirname(os.path.abspath(path))
+        if not os.path.isdir(parent):
             private_dir(parent)
         with suppress(FileExistsError):
             os.mkdir(path, 0o700)
@@ -45,16 +48,22 @@ def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
 def locked(path: str, timeout: float | None = None) -> Iterator[None]:
     """Hold an exclusive lock that dies with the process. Raises TimeoutError after `timeout` seconds."""
     descriptor = open_private(path, os.O_CREAT | os.O_RDWR)
-    deadline = time.monotonic() + (timeout or 0)
     try:
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if timeout is None else fcntl.LOCK_NB))
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise TimeoutError(f"{path} is held by another process") from None
-                time.sleep(0.005)
+        if timeout is None:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        elif not _lock_within(descriptor, timeout):
+            raise TimeoutError(f"{path} is held by another process")
         yield
     finally:
         os.close(descriptor)
+
+
+def _lock_within(descriptor: int, timeout: float) -> bool:
+    deadline = time.monotonic() + timeout
+    while True:
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(_LOCK_RETRY_SECONDS)

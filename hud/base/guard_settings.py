@@ -1,8 +1,14 @@
 """The `[guard]` settings. They live here because checkpoints share the guard's idea of a secret file."""
 
+import os
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
-from hud.base import config
+from hud.base import config, paths
+
+_QUOTED = r"""(?:"[^"\n]*+"|'[^'\n]*+')"""
+_SECRET_PATHS_LIST = rf"""(?i)secret[_-]paths?\s*+=\s*+\[?((?:{_QUOTED}|#[^\n]*+|[\s,])*+)"""
 
 
 class GuardSettings(NamedTuple):
@@ -13,20 +19,41 @@ class GuardSettings(NamedTuple):
     disabled_rules: tuple[str, ...] = ()
 
 
-def load(project: str | None) -> tuple[GuardSettings, GuardSettings]:
-    """The settings that the user stands behind, and those of a `.hud.toml` that is not trusted.
-
-    A trusted project's lists add to the user's. The second result may only ever be used to tighten.
-    """
-    values = config.user_values("guard", GuardSettings)
-    theirs, trusted = config.project_values("guard", GuardSettings, project) if project else ({}, False)
-    if not trusted:
-        return _tidy(values), _tidy(theirs)
-    merged = {key: values.get(key, ()) + theirs.get(key, ()) for key in GuardSettings._fields}
-    return _tidy(merged), GuardSettings()
+class SettingsByTrust(NamedTuple):
+    trusted: GuardSettings  # the user's, with a trusted project's lists added
+    untrusted: GuardSettings  # of a `.hud.toml` that is not trusted: they may only ever tighten
 
 
-def _tidy(values: dict[str, tuple[str, ...]]) -> GuardSettings:
-    lists = {key: tuple(filter(None, map(str.strip, items))) for key, items in values.items()}
-    rules = tuple(rule.lower().replace("_", "-") for rule in lists.get("disabled_rules", ()))
-    return GuardSettings(**lists | {"disabled_rules": rules})
+DEFAULTS = SettingsByTrust(GuardSettings(), GuardSettings())
+
+
+def load(project: str | None) -> SettingsByTrust:
+    users = config.user_values("guard", GuardSettings)
+    if not project:
+        return SettingsByTrust(_normalised(users), GuardSettings())
+    projects, is_trusted = config.project_values("guard", GuardSettings, project)
+    if not is_trusted:
+        return SettingsByTrust(_normalised(users), _normalised(projects))
+    merged = {key: users.get(key, ()) + projects.get(key, ()) for key in GuardSettings._fields}
+    return SettingsByTrust(_normalised(merged), GuardSettings())
+
+
+def salvage(project: str) -> GuardSettings:
+    """The secret paths that can still be made out in a project's broken file. They may only tighten."""
+    path = os.path.join(project, paths.PROJECT_CONFIG)
+    text = ""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            text = file.read(config.MAX_BYTES)
+    lists = " ".join(re.findall(_SECRET_PATHS_LIST, text))
+    patterns = tuple(quoted[1:-1] for quoted in re.findall(_QUOTED, lists))
+    return _normalised({"secret_paths": patterns})
+
+
+def _normalised(values: dict[str, tuple[str, ...]]) -> GuardSettings:
+    lists = {}
+    for key, items in values.items():
+        lists[key] = tuple(item.strip() for item in items if item.strip())
+    settings = GuardSettings(**lists)
+    rules = tuple(rule.lower().replace("_", "-") for rule in settings.disabled_rules)
+    return settings._replace(disabled_rules=rules)

@@ -11,7 +11,8 @@ def is_alive(pid: int) -> bool:
     except (OSError, OverflowError):
         return False
     with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:  # macOS has no /proc
-        return stat.read().rpartition(b") ")[2][:1] != b"Z"
+        after_name = stat.read().rpartition(b") ")[2]
+        return not after_name.startswith(b"Z")  # a zombie
     return True
 
 

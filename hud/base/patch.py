@@ -7,12 +7,19 @@ _HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move t
 
 def read_patch(name: str, patch: str) -> ToolRequest:
     lines = patch.split("\n")
-    headers = (line for line in map(str.strip, lines) if line.startswith(_HEADERS))
-    added, removed = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "+-")
+    headers = [line for line in map(str.strip, lines) if line.startswith(_HEADERS)]
+    paths = [header.partition(":")[2].strip() for header in headers]
     return ToolRequest(
         name,
         "write",
-        paths=tuple(dict.fromkeys(header.partition(":")[2].strip() for header in headers)),
-        written=(added,) if added else (),
-        replaced=(removed,) if removed else (),
+        paths=tuple(dict.fromkeys(paths)),
+        written=_changed_text(lines, "+"),
+        replaced=_changed_text(lines, "-"),
     )
+
+
+def _changed_text(lines: list[str], sign: str) -> tuple[str, ...]:
+    text = "\n".join(line.removeprefix(sign) for line in lines if line.startswith(sign))
+    if not text:
+        return ()
+    return (text,)

@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 GRACE = 1.0  # seconds between SIGTERM and SIGKILL
 LINGER = 0.2  # how long we go on reading after the exit, while a background child holds the output open
-_TICK = 0.05
+_TICK = 0.05  # the longest that we wait without looking whether the child has exited
+_FIRST_PAUSE = 0.0002
+_READ_BYTES = 1 << 16
 
 # Clients end a hook with SIGKILL, which no handler sees. This notices its input close, and ends the group.
 _WATCHDOG = 'trap "" TERM HUP INT; read -r _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"'
@@ -62,13 +64,8 @@ def run(
         timed_out = not pipes.pump_until_exit(started + timeout)
         ended = time.monotonic()
         if timed_out:
-            _signal_group(child, signal.SIGTERM)
-            while time.monotonic() < ended + GRACE and (child.poll() is None or _signal_group(child, 0)):
-                pipes.pump(_TICK)
-            _signal_group(child, signal.SIGKILL)
-        give_up = time.monotonic() + LINGER
-        while pipes.reading() and time.monotonic() < give_up:
-            pipes.pump(_TICK)
+            _terminate(child, pipes)
+        pipes.drain(LINGER)
         return Finished(
             exit_code=child.wait(),
             stdout=pipes.stdout.content(),
@@ -78,6 +75,18 @@ def run(
             dropped=pipes.stdout.dropped + pipes.stderr.dropped,
             held_open=pipes.reading() and not timed_out,
         )
+
+
+def _terminate(child: subprocess.Popen[bytes], pipes: "_Pipes") -> None:
+    deadline = time.monotonic() + GRACE
+    _signal_group(child, signal.SIGTERM)
+    while time.monotonic() < deadline and _group_is_alive(child):
+        pipes.pump(_TICK)
+    _signal_group(child, signal.SIGKILL)
+
+
+def _group_is_alive(child: subprocess.Popen[bytes]) -> bool:
+    return child.poll() is None or _signal_group(child, 0)
 
 
 @contextmanager
@@ -110,7 +119,7 @@ def _signal_group(child: subprocess.Popen[bytes], number: int) -> bool:
     return True
 
 
-class _Ends:
+class _HeadAndTail:
     """The start and the end of a stream of any length."""
 
     def __init__(self, limit: int) -> None:
@@ -123,7 +132,8 @@ class _Ends:
         room = self._limit // 2 - len(self._head)
         self._head += chunk[:room]
         self._tail += chunk[room:]
-        if (excess := len(self._head) + len(self._tail) - self._limit) > 0:
+        excess = len(self._head) + len(self._tail) - self._limit
+        if excess > 0:
             del self._tail[:excess]
             self.dropped += excess
 
@@ -138,19 +148,24 @@ class _Pipes:
         self._child = child
         self._selector = selector
         self._unsent = memoryview(input)
-        self.stdout, self.stderr = _Ends(limit), _Ends(limit)
-        for pipe, ends in ((child.stdin, None), (child.stdout, self.stdout), (child.stderr, self.stderr)):
-            if pipe:
-                selector.register(pipe, selectors.EVENT_READ if ends else selectors.EVENT_WRITE, ends)
+        self.stdout = _HeadAndTail(limit)
+        self.stderr = _HeadAndTail(limit)
+        if child.stdin:
+            selector.register(child.stdin, selectors.EVENT_WRITE)
+        if child.stdout:
+            selector.register(child.stdout, selectors.EVENT_READ, self.stdout)
+        if child.stderr:
+            selector.register(child.stderr, selectors.EVENT_READ, self.stderr)
 
     def reading(self) -> bool:
         return any(key.data for key in self._selector.get_map().values())
 
     def pump_until_exit(self, deadline: float) -> bool:
         """Whether the child exited in time."""
-        pause = 0.0002
+        pause = _FIRST_PAUSE
         while self._child.poll() is None:
-            if (left := deadline - time.monotonic()) <= 0:
+            left = deadline - time.monotonic()
+            if left <= 0:
                 return False
             if self._selector.get_map():
                 self.pump(min(left, _TICK))
@@ -159,11 +174,16 @@ class _Pipes:
                 pause = min(pause * 1.5, _TICK)
         return True
 
+    def drain(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self.reading() and time.monotonic() < deadline:
+            self.pump(_TICK)
+
     def pump(self, timeout: float) -> None:
         for key, _ in self._selector.select(timeout):
             if key.data is None:
                 self._send(key.fd)
-            elif chunk := os.read(key.fd, 1 << 16):
+            elif chunk := os.read(key.fd, _READ_BYTES):
                 key.data.add(chunk)
             else:
                 self._selector.unregister(key.fd)

@@ -1,6 +1,9 @@
 """What a bundled hook is asked and what it answers, in no client's terms."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from hud.base.reports import Reported
 
 Moment = Literal["start", "prompt", "before_tool", "after_tool", "stop", "end", "other", "manual"]
 ToolKind = Literal["shell", "read", "search", "write", "agent", "mcp", "other"]
@@ -36,4 +39,4 @@ class Reply(NamedTuple):
     result: str = "ok"  # for the audit log, and for a person who ran the hook by hand
     rule: str = ""
     files: tuple[str, ...] = ()
-    events: tuple[dict[str, object], ...] = ()  # for the HUD, as `spool.report` takes them
+    events: tuple["Reported", ...] = ()  # for the HUD

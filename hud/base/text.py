@@ -7,6 +7,7 @@ _VISIBLE = (
     | dict.fromkeys((*range(0x80, 0xA0), *range(0xD800, 0xE000), 0x2028, 0x2029), 0xFFFD)
     | dict.fromkeys((*range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)  # these reorder a line
 )
+_CHARACTERS_PER_TOKEN = 4
 
 
 def printable(text: str) -> str:
@@ -27,11 +28,13 @@ def cut_middle(text: str, width: int) -> str:
     if len(text) <= width:
         return text
     tail = (width - 1) // 2
-    return f"{text[: width - 1 - tail]}…{text[len(text) - tail :]}"
+    head = width - 1 - tail
+    return f"{text[:head]}…{text[len(text) - tail :]}"
 
 
 def estimate_tokens(characters: int) -> int:
-    return -(-characters // 4)
+    """Rounded up."""
+    return (characters + _CHARACTERS_PER_TOKEN - 1) // _CHARACTERS_PER_TOKEN
 
 
 def count(number: float | None) -> str:
@@ -40,12 +43,27 @@ def count(number: float | None) -> str:
         return "?"
     if number < 1000:
         return str(round(number))
-    scaled, unit = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
-    return f"{scaled:.1f}{unit}" if scaled < 9.95 else f"{scaled:.0f}{unit}"
+    return _scaled(number, gap="")
 
 
 def size(octets: float) -> str:
-    return f"{round(octets)} B" if octets < 1000 else f"{count(octets)[:-1]} {count(octets)[-1]}B"
+    """950 B, 1.2 kB, 28 MB."""
+    if octets < 1000:
+        return f"{round(octets)} B"
+    return _scaled(octets, gap=" ") + "B"
+
+
+def _scaled(number: float, gap: str) -> str:
+    # Here and in `duration`, a limit is where rounding would carry into the next form.
+    if number < 999_500:
+        return f"{_short(number / 1e3)}{gap}k"
+    return f"{_short(number / 1e6)}{gap}M"
+
+
+def _short(number: float) -> str:
+    if number < 9.95:
+        return f"{number:.1f}"
+    return f"{number:.0f}"
 
 
 def duration(ms: float | None) -> str:
@@ -59,7 +77,10 @@ def duration(ms: float | None) -> str:
     minutes, seconds = divmod(round(ms / 1000), 60)
     if not minutes:
         return f"{seconds}s"
-    return f"{minutes}m{seconds:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+    hours, minutes = divmod(minutes, 60)
+    if not hours:
+        return f"{minutes}m{seconds:02}s"
+    return f"{hours}h{minutes:02}m"
 
 
 def age(seconds: float) -> str:
@@ -71,4 +92,6 @@ def age(seconds: float) -> str:
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"

@@ -5,31 +5,32 @@ import os
 from hud.base import files, paths
 
 
-def _record(path: str) -> str:
+def _digest(content: bytes) -> str:
     import hashlib  # only projects that have such a file pay for it
 
-    return paths.state("trusted", hashlib.sha256(os.fsencode(os.path.abspath(path))).hexdigest())
+    return hashlib.sha256(content).hexdigest()
 
 
-def _digest(content: bytes) -> bytes:
-    import hashlib
-
-    return hashlib.sha256(content).hexdigest().encode()
+def _record(path: str) -> str:
+    """The file that holds the digest of the trusted content."""
+    name = _digest(os.fsencode(os.path.abspath(path)))
+    return paths.state("trusted", name)
 
 
 def is_trusted(path: str, content: bytes) -> bool:
     try:
         with open(_record(path), "rb") as record:
-            return record.read() == _digest(content)
+            return record.read() == _digest(content).encode()
     except OSError:
         return False
 
 
 def grant(path: str, content: bytes) -> None:
     files.private_dir(paths.state("trusted"))
-    files.replace_file(_record(path), _digest(content))
+    files.replace_file(_record(path), _digest(content).encode())
 
 
 def revoke(path: str) -> None:
-    if os.path.exists(record := _record(path)):
+    record = _record(path)
+    if os.path.exists(record):
         os.unlink(record)

@@ -1,51 +1,44 @@
 """Snapshots of a working tree, kept in a store outside it.
 
-`project` is always `paths.project_root(...)`. Failures are HudError or OSError. All but `session_started`
-may be called from any thread.
+`project` is always `paths.project_root(...)`. Failures are HudError or OSError. All but `session_started`,
+`turn_cut_short` and `record_verdict` may be called from any thread.
+
+Restoring is in `hud.checkpoints.restore`, which no hook loads.
 """
 
-from hud.checkpoints.automatic import session_started
-from hud.checkpoints.commands import (
-    changes,
-    create,
-    diff,
-    forget_session,
-    list_checkpoints,
-    log_path,
-    purge,
-    space_used,
-)
-from hud.checkpoints.model import Change, Checkpoint, Plan, Pruning, Restored, Taken
-from hud.checkpoints.plan import plan_restore
+from hud.checkpoints.automatic import session_started, turn_cut_short
+from hud.checkpoints.commands import create, list_checkpoints, list_is_lost, log_path, space_used
+from hud.checkpoints.damage import examine
+from hud.checkpoints.diffs import changes, comparing, diff
+from hud.checkpoints.forget import forget_session, purge
+from hud.checkpoints.model import Change, Checkpoint, CheckpointResult, PrunePlan
+from hud.checkpoints.projects import nearest_with_checkpoints
 from hud.checkpoints.prune import apply_prune, plan_prune
-from hud.checkpoints.restore import apply_restore
-from hud.checkpoints.verdicts import record_verdict, tree_id, turn_changed_files
-from hud.checkpoints.wording import interrupted_restore, outcome, preview
+from hud.checkpoints.verdicts import changed_since, record_verdict, tree_id, turn_changed_files
 
 __all__ = [
     "Change",
     "Checkpoint",
-    "Plan",
-    "Pruning",
-    "Restored",
-    "Taken",
+    "CheckpointResult",
+    "PrunePlan",
     "apply_prune",
-    "apply_restore",
+    "changed_since",
     "changes",
+    "comparing",
     "create",
     "diff",
+    "examine",
     "forget_session",
-    "interrupted_restore",
     "list_checkpoints",
+    "list_is_lost",
     "log_path",
-    "outcome",
+    "nearest_with_checkpoints",
     "plan_prune",
-    "plan_restore",
-    "preview",
     "purge",
     "record_verdict",
     "session_started",
     "space_used",
     "tree_id",
     "turn_changed_files",
+    "turn_cut_short",
 ]

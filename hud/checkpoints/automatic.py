@@ -5,63 +5,57 @@ import select
 import signal
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from hud.base import privacy, spool
-from hud.base.errors import HudError
+from hud.base import detached, privacy, spool
+from hud.base.errors import ConfigError, HudError
 from hud.base.text import one_line, plural
-from hud.checkpoints import prune, snapshot, timeline, trees
+from hud.checkpoints import messages, projects, prune, repair
 from hud.checkpoints.log import Log
-from hud.checkpoints.model import Moment, Taken
-from hud.checkpoints.rules import Rules
-from hud.checkpoints.settings import MB, Refused
+from hud.checkpoints.model import MAX_LISTED_SKIPS, CheckpointResult, Moment, Occasion
+from hud.checkpoints.rules import SnapshotRules
+from hud.checkpoints.settings import Refused
 from hud.checkpoints.store import Store
-from hud.checkpoints.timeline import Occasion
+
+if TYPE_CHECKING:
+    from hud.base.reports import CheckpointTaken, Reported
 
 WAIT_SECONDS = 0.75  # of the promised second; the rest is for the shell, the reply and a busy machine
 WORK_SECONDS = 120
+REPAIR_NOTICE_SECONDS = 600  # long enough to be seen, also where nothing was lost
+_STOPPING_SECONDS = 5  # after which the process is killed, should stopping hang too
+_MAX_ANSWER_BYTES = 100
+_MAX_CAUSE_CHARS = 500
+_OVER_QUOTA = "Named and needed checkpoints alone pass the quota; prune some, or raise quota_mb"
 
 
 def session_started(project: str, agent: str, session: str) -> None:
     """Take the first snapshot and tell the HUD. For a detached process: blocks, and never raises."""
-    work(project, Occasion("start", agent, session, at=time.time()))
+    take_and_prune(project, Occasion("start", agent, session, at=time.time()))
+
+
+def turn_cut_short(project: str, agent: str, session: str, at: float) -> None:
+    """End a turn that was interrupted at that time, unless a hook has. For a detached process too."""
+    log = Log.of(projects.project_of_session(session, project))
+    turn = log.turns.get(session)
+    if turn and turn.running and turn.at < at:
+        take_and_prune(project, Occasion("stop", agent, session, at=at))
 
 
 def take_for_turn(project: str, moment: Moment, agent: str, session: str, prompt: str) -> str:
-    """Start a checkpoint, wait a moment for it, and say in a few words how it went."""
+    """Start a checkpoint, wait a moment for it, and say in a word how it went."""
     now = time.time()
-    deadline = now - time.process_time() + WAIT_SECONDS  # this process has done little but compute so far
+    process_started = now - time.process_time()  # this process has done little but compute so far
+    deadline = process_started + WAIT_SECONDS
     occasion = Occasion(moment, agent, session, prompt, at=now, deadline=deadline)
-    reader, writer = os.pipe()
-    if os.fork() == 0:
-        try:
-            _detach(writer)
-            work(project, occasion, _answer)
-        finally:
-            os._exit(0)
-    os.close(writer)
+    pipe = detached.start(lambda: take_and_prune(project, occasion, detached.answer))
     try:
-        if not select.select([reader], [], [], max(0, deadline - time.time()))[0]:
+        readable, _, _ = select.select([pipe], [], [], max(0, deadline - time.time()))
+        if not readable:
             return "late"
-        return os.read(reader, 100).decode() or "error"
+        return os.read(pipe, _MAX_ANSWER_BYTES).decode() or "error"
     finally:
-        os.close(reader)
-
-
-def _detach(answer: int) -> None:
-    """Leave the agent's session, folder and descriptors. The pipe to the waiting hook becomes number 3."""
-    os.setsid()
-    os.chdir("/")
-    os.dup2(answer, 3)
-    null = os.open(os.devnull, os.O_RDWR)
-    for standard in range(3):
-        os.dup2(null, standard)
-    os.closerange(4, max(map(int, os.listdir("/dev/fd"))) + 1)
-
-
-def _answer(result: str) -> None:
-    with suppress(OSError):  # the hook may have stopped waiting
-        os.write(3, result.encode())
+        os.close(pipe)
 
 
 class _OutOfTime(Exception):
@@ -70,85 +64,128 @@ class _OutOfTime(Exception):
 
 def _out_of_time(*_: object) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.alarm(5)  # ends the process, should stopping hang too
+    signal.alarm(_STOPPING_SECONDS)
     raise _OutOfTime(f"it took more than {WORK_SECONDS} s; list big folders in .gitignore")
 
 
-def work(project: str, occasion: Occasion, answer: Callable[[str], None] = lambda result: None) -> None:
-    """Take the checkpoint, `answer` as soon as it stands, then prune. Ends within WORK_SECONDS."""
-    previous = signal.signal(signal.SIGALRM, _out_of_time)
+def take_and_prune(
+    project: str, occasion: Occasion, answer: Callable[[str], None] = lambda result: None
+) -> None:
+    """Take the checkpoint, `answer` as soon as it is saved, then prune. Ends within WORK_SECONDS."""
+    previous_handler = signal.signal(signal.SIGALRM, _out_of_time)
     signal.alarm(WORK_SECONDS)
     step = "Checkpoint"
     try:
-        project = _home_of(occasion.session, project)
-        rules, store = Rules(project), Store.of(project)
+        project = projects.project_of_session(occasion.session, project)
+        rules = SnapshotRules(project)
+        store = Store.of(project)
         if not rules.settings.enabled:
             answer("off")
             return
         with store.locked():
             log = Log(store, project)
-            taken = snapshot.take(store, rules, automatic=True)
-            prompt = timeline.label(occasion.prompt) if privacy.settings().prompts else ""
-            result = timeline.add(log, taken, occasion._replace(prompt=prompt))
-            notice = _unsaved_notice(log, result, occasion.session)
-            if log.floor > rules.settings.quota_mb * MB:
-                notice = "Named and needed checkpoints alone pass the quota; prune some, or raise quota_mb"
-            log.save()
-            _report(occasion, notice, result)
-            answer("late" if result.late else "taken" if result.new else "unchanged")
+            result = _take(log, rules, occasion)
+            answer(_in_a_word(result))
             step = "Pruning checkpoints"
             prune.keep_within_limits(log, rules.settings)
         prune.sweep()
+    except Refused as refusal:
+        _report(occasion, _cause(refusal))
+        answer("refused")
     except Exception as error:  # nobody reads this process's stderr, so the HUD must hear of everything
-        from hud.base.redaction import redact
-
-        expected = isinstance(error, HudError | OSError | _OutOfTime)
-        cause = one_line(redact(str(error) if expected else f"{type(error).__name__}: {error}"))[:500]
-        refused = isinstance(error, Refused)
-        _report(occasion, cause if refused else f"{step} failed: {cause}")
-        answer("refused" if refused else "error")
+        _report(occasion, f"{step} failed: {_cause(error)}")
+        answer("error")
     finally:
         signal.alarm(0)
-        signal.signal(signal.SIGALRM, previous)
+        signal.signal(signal.SIGALRM, previous_handler)
 
 
-def _home_of(session: str, project: str) -> str:
-    """An agent that has gone down into a subfolder or a submodule still works on the tree it began in."""
-    if os.path.isfile(pointer := os.path.join(project, ".git")):
-        with open(pointer, "rb") as file:
-            if b"/worktrees/" in file.read(4096):  # a linked worktree is a project of its own
-                return project
-    above = project
-    while session and above != "/":
-        above = os.path.dirname(above)
-        with suppress(HudError):
-            log = Log.of(above)
-            if session in log.turns and (latest := log.latest()):
-                name = os.fsencode(os.path.relpath(project, above) + "/")
-                if not trees.reason_for(name, timeline.side(log, latest).left_out.reasons()):
-                    return above
-    return project
+def _take(log: Log, rules: SnapshotRules, occasion: Occasion) -> CheckpointResult:
+    """Take the checkpoint, save the log, and tell the HUD."""
+    occasion = occasion._replace(prompt=_storable_prompt(occasion.prompt))
+    result = repair.take_checkpoint(log, rules, occasion, automatic=True)
+    _report_repair(log, occasion)
+    notice = _skipped_files_notice(log, result, occasion.session)
+    if log.irreducible_bytes > rules.settings.quota_bytes:
+        notice = _OVER_QUOTA
+    log.save()
+    _report(occasion, notice, result)
+    return result
 
 
-def _report(occasion: Occasion, notice: str, result: Taken | None = None) -> None:
-    events: list[dict[str, object]] = [{"type": "Noticed", "kind": "checkpoint", "text": notice}]
+def _in_a_word(result: CheckpointResult) -> str:
+    if result.late:
+        return "late"
+    if result.new:
+        return "taken"
+    return "unchanged"
+
+
+def _cause(error: Exception) -> str:
+    from hud.base.redaction import redact
+
+    text = str(error)
+    if not isinstance(error, HudError | OSError | _OutOfTime):
+        text = f"{type(error).__name__}: {text}"
+    return one_line(redact(text))[:_MAX_CAUSE_CHARS]
+
+
+def _storable_prompt(prompt: str) -> str:
+    try:
+        if privacy.settings().prompts:
+            return messages.label(prompt)
+    except ConfigError:  # the user may have forbidden it; the files are worth saving all the same
+        return ""
+    return ""
+
+
+def _report_repair(log: Log, occasion: Occasion) -> None:
+    """Pin the account of a repair in the HUD, until the damaged checkpoints are gone."""
+    session = occasion.session
+    if session and log.repair_message:
+        from hud.base.redaction import redact
+
+        text = redact(log.repair_message)
+        log.repair_message = ""
+        log.repair_notified_at[session] = time.time()
+    elif _repair_notice_has_expired(log, session):
+        text = ""
+        del log.repair_notified_at[session]
+    else:
+        return
+    spool.report(occasion.agent, session, {"type": "Noticed", "kind": "checkpoint_repair", "text": text})
+
+
+def _repair_notice_has_expired(log: Log, session: str) -> bool:
+    if session not in log.repair_notified_at or log.damaged:
+        return False
+    return abs(time.time() - log.repair_notified_at[session]) > REPAIR_NOTICE_SECONDS
+
+
+def _report(occasion: Occasion, notice: str, result: CheckpointResult | None = None) -> None:
+    events: list[Reported] = [{"type": "Noticed", "kind": "checkpoint", "text": notice}]
     if result:
-        fields = {
+        taken: CheckpointTaken = {
+            "type": "CheckpointTaken",
             "id": result.checkpoint.id,
             "moment": occasion.moment,
             "new": result.new,
             "late": result.late,
         }
-        events.append({"type": "CheckpointTaken", **fields})
+        events.append(taken)
     spool.report(occasion.agent, occasion.session, *events)
 
 
-def _unsaved_notice(log: Log, result: Taken, session: str) -> str:
+def _skipped_files_notice(log: Log, result: CheckpointResult, session: str) -> str:
     """Only the first session to meet a file is told: a big asset should not raise an alert for ever."""
-    unsaved = {path: reason for path, reason in result.skipped if reason != "secret"}
-    log.noticed = {path: log.noticed.get(path, session) for path in list(unsaved)[: timeline.LISTED_SKIPS]}
-    news = [path for path, told in log.noticed.items() if told == session]
-    if not news:
+    reasons = {path: reason for path, reason in result.skipped if reason != "secret"}
+    listed = list(reasons)[:MAX_LISTED_SKIPS]
+    log.skip_notices = {path: log.skip_notices.get(path, session) for path in listed}
+    for_this_session = [path for path in listed if log.skip_notices[path] == session]
+    if not for_this_session:
         return ""
-    more = f" and {plural(len(unsaved) - 1, 'other file')}" if len(unsaved) > 1 else ""
-    return timeline.label(f"Checkpoints skip {news[0]} ({unsaved[news[0]]}){more}")
+    path = for_this_session[0]
+    notice = f"Checkpoints skip {path} ({reasons[path]})"
+    if len(reasons) > 1:
+        notice += f" and {plural(len(reasons) - 1, 'other file')}"
+    return messages.label(notice)

@@ -1,17 +1,23 @@
 """A store's list of checkpoints: one JSON file, replaced whole under the lock and read without it."""
 
 import json
+import os
+import time
 from typing import Any, NamedTuple
 
-from hud.base import files, news
+from hud.base import change_signal
 from hud.base.errors import HudError
+from hud.checkpoints import clock, log_file
 from hud.checkpoints.model import Checkpoint, Skipped
 from hud.checkpoints.store import Store
 
 VERSION = 1
 FILE = "log.json"
+COPY = "log.copy"
 LAST_GOOD = "last-good"
-TESTS = "tests"
+TESTS = "tests"  # the check that `last-good` follows
+
+_MALFORMED = (ValueError, TypeError, KeyError, AttributeError)
 
 
 class Record(NamedTuple):
@@ -19,6 +25,14 @@ class Record(NamedTuple):
     left_out: str  # the note that lists what it skipped and ignored
     editors: list[str]  # the sessions whose turns were running while its changes were made
     seen: float  # when the working tree last matched it
+
+    @property
+    def id(self) -> int:
+        return self.checkpoint.id
+
+    @property
+    def tree(self) -> str:
+        return self.checkpoint.tree
 
 
 class Turn(NamedTuple):
@@ -41,90 +55,208 @@ class Restore(NamedTuple):
     finished: bool
 
 
+class PinnedTree(NamedTuple):
+    """A tree that checks are running on, with what it needs to become a checkpoint."""
+
+    left_out: str
+    total_files: int
+    at: float
+
+
 class Log:
+    project: str
+    mount: str  # the mount point of the project's disk
+    next_id: int
+    records: list[Record]  # oldest first
+    turns: dict[str, Turn]  # by session
+    restore: Restore | None
+    verdicts: dict[str, dict[str, bool]]  # by tree and check; the tree that was tested last comes last
+    pinned: dict[str, PinnedTree]  # by tree
+    skip_notices: dict[str, str]  # for each file that could not be saved, the session that is told so
+    dropped_since_repack: int
+    irreducible_bytes: int  # the store's size, if the last repacking left it past its quota; else 0
+    damaged: dict[int, str]  # what each damaged checkpoint has lost
+    repair_message: str  # what a repair found, until the user has been told
+    repair_notified_at: dict[str, float]  # by session
+    first_without_worktrees: int  # checkpoints before this one may hold the files of linked worktrees
+    worktrees: list[str]  # those seen while any such checkpoint is kept
+    is_confirmed: bool  # the folder was taken for a project by git's own rules
+
     def __init__(self, store: Store, project: str = "") -> None:
         self.store = store
-        try:
-            with open(store.path(FILE), "rb") as file:
-                self._load(json.load(file))
-        except FileNotFoundError:
-            self._load({"version": VERSION, "project": project})
-        except (ValueError, TypeError, KeyError):
-            raise HudError(f"{store.path(FILE)} is damaged; move its folder away to start afresh") from None
+        self.from_copy = False
+        self.is_lost = False
+        if not self._read(FILE):
+            self._recover(project)
+        if project:
+            self.project = project
+        self._adjust_for_clock_step()
 
     @classmethod
     def of(cls, project: str) -> "Log":
         return cls(Store.of(project), project)
 
-    def _load(self, data: dict[str, Any]) -> None:
-        if data["version"] > VERSION:
-            raise HudError(f"{self.store.folder} was written by a newer hud; upgrade hud to use it")
-        self.project: str = data["project"]
-        self.mount: str = data.get("mount", "")
-        self.next_id: int = data.get("next_id", 1)
-        self.records = [_record(**fields) for fields in data.get("checkpoints", ())]
-        self.turns = {session: Turn(**fields) for session, fields in data.get("turns", {}).items()}
-        self.restore = Restore(**data["restore"]) if data.get("restore") else None
-        # By tree, oldest news first.
-        self.verdicts: dict[str, dict[str, bool]] = data.get("verdicts", {})
-        # Trees that checks are running on, each with what it needs to become a checkpoint.
-        self.pinned: dict[str, dict[str, Any]] = data.get("pinned", {})
-        # For each file that could not be saved, the session that is told so.
-        self.noticed: dict[str, str] = data.get("noticed", {})
-        # Checkpoints dropped since the last repacking, and the store's size if that left it past its quota.
-        self.dropped: int = data.get("dropped", 0)
-        self.floor: int = data.get("floor", 0)
-
     def save(self) -> None:
-        data = {key: value for key, value in vars(self).items() if key not in ("store", "records")} | {
-            "version": VERSION,
-            "checkpoints": [_fields(record) for record in self.records],
-            "turns": {session: turn._asdict() for session, turn in self.turns.items()},
-            "restore": self.restore and self.restore._asdict(),
-        }
-        files.replace_file(self.store.path(FILE), json.dumps(data).encode())
-        news.announce(news.CHECKPOINTS)
-
-    def shown(self, record: Record) -> Checkpoint:
-        return record.checkpoint._replace(checks=self.verdicts.get(record.checkpoint.tree, {}))
+        content = json.dumps(self._to_json(), separators=(",", ":")).encode()
+        log_file.write(self.store.path(FILE), self.store.path(COPY), content)
+        change_signal.announce(change_signal.CHECKPOINTS)
 
     def put(self, record: Record) -> None:
         """Add a record, or replace the one with its id."""
-        number = record.checkpoint.id
-        others = [other for other in self.records if other.checkpoint.id != number]
-        self.records = sorted([*others, record], key=lambda each: each.checkpoint.id)
-        self.next_id = max(self.next_id, number + 1)
+        others = [other for other in self.records if other.id != record.id]
+        self.records = sorted([*others, record], key=lambda each: each.id)
+        self.next_id = max(self.next_id, record.id + 1)
+
+    def with_checks_and_damage(self, record: Record) -> Checkpoint:
+        checks = self.verdicts.get(record.tree, {})
+        damage = self.damaged.get(record.id, "")
+        return record.checkpoint._replace(checks=checks, damage=damage)
+
+    def may_hold_worktrees(self, checkpoint: Checkpoint) -> bool:
+        return checkpoint.id < self.first_without_worktrees
+
+    def unfinished_restore(self) -> Restore | None:
+        if self.restore and not self.restore.finished:
+            return self.restore
+        return None
 
     def latest(self) -> Record | None:
         """What the next checkpoint is compared with. A tested tree must not split the turn it lies in."""
-        return next((r for r in reversed(self.records) if r.checkpoint.moment != "tested"), None)
+        for record in reversed(self.records):
+            if record.checkpoint.moment != "tested":
+                return record
+        return None
 
     def last_good(self) -> Record | None:
-        by_tree = {record.checkpoint.tree: record for record in self.records}
-        passed = (tree for tree in reversed(self.verdicts) if self.verdicts[tree].get(TESTS))
-        return next((by_tree[tree] for tree in passed if tree in by_tree), None)
+        by_tree = {record.tree: record for record in self.records}
+        for tree, checks in reversed(self.verdicts.items()):
+            if checks.get(TESTS) and tree in by_tree:
+                return by_tree[tree]
+        return None
 
     def find(self, name: int | str) -> Record:
         """By id or `last-good`, as a person types it."""
-        word = str(name).strip().lower().removeprefix("#")
+        if self.is_lost:
+            raise HudError(
+                f"the list of checkpoints of {self.project} is damaged; the next one starts afresh"
+            )
         if not self.records:
             raise HudError(f"{self.project} has no checkpoints; take one with `hud checkpoint create`")
+        word = str(name).strip().lower().removeprefix("#")
         if word == LAST_GOOD:
             if record := self.last_good():
                 return record
             raise HudError("no checkpoint has passed its tests yet; `hud install --with checks` runs them")
         for record in self.records:
-            if str(record.checkpoint.id) == word.lstrip("0"):
+            if str(record.id) == word.lstrip("0"):
                 return record
         raise HudError(f"there is no checkpoint {name}; `hud checkpoint list` shows those that are kept")
 
+    def _read(self, name: str) -> bool:
+        try:
+            with open(self.store.path(name), "rb") as file:
+                self._from_json(json.load(file))
+        except (FileNotFoundError, *_MALFORMED):
+            return False
+        return True
 
-def _record(left_out: str, editors: list[str], seen: float, skipped: list[Any], **fields: Any) -> Record:
-    checkpoint = Checkpoint(skipped=tuple(Skipped(*pair) for pair in skipped), checks={}, **fields)
+    def _recover(self, project: str) -> None:
+        """For a file that is missing or damaged."""
+        if self._read(COPY):
+            self.from_copy = True
+            self.repair_message = "The list of checkpoints was damaged, and has been read from its copy."
+            return
+        if not os.path.exists(self.store.path(FILE)):
+            self._start_empty(project)
+            return
+        if self._read(FILE):  # another process has just made it
+            return
+        self._start_empty(project)
+        self.is_lost = True
+        self.repair_message = "The list of checkpoints was damaged, and the earlier checkpoints are lost."
+
+    def _start_empty(self, project: str) -> None:
+        self._from_json({"version": VERSION, "project": project, "is_confirmed": True})
+
+    def _from_json(self, data: dict[str, Any]) -> None:
+        if data["version"] > VERSION:
+            raise HudError(f"{self.store.folder} was written by a newer hud; upgrade hud to use it")
+        self.project = data["project"]
+        self.mount = data.get("mount", "")
+        self.next_id = data.get("next_id", 1)
+        self.records = [_record_from_json(**fields) for fields in data.get("checkpoints", ())]
+        self.turns = {session: Turn(**fields) for session, fields in data.get("turns", {}).items()}
+        self.restore = Restore(**data["restore"]) if data.get("restore") else None
+        self.verdicts = data.get("verdicts", {})
+        self.pinned = _pins_from_json(data.get("pinned", {}))
+        self.skip_notices = data.get("noticed", {})
+        self.dropped_since_repack = data.get("dropped", 0)
+        self.irreducible_bytes = data.get("floor", 0)
+        self.damaged = {int(id): str(loss) for id, loss in data.get("damaged", {}).items()}
+        self.repair_message = data.get("untold", "")
+        self.repair_notified_at = data.get("warned", {})
+        self.first_without_worktrees = data.get("first_without_worktrees", self.next_id)
+        self.worktrees = data.get("worktrees", [])
+        self.is_confirmed = data.get("is_confirmed", False)
+        self._boot = clock.Boot(*data.get("clock", ()))
+
+    def _to_json(self) -> dict[str, object]:
+        return {
+            "project": self.project,
+            "mount": self.mount,
+            "next_id": self.next_id,
+            "verdicts": self.verdicts,
+            "pinned": {tree: pin._asdict() for tree, pin in self.pinned.items()},
+            "noticed": self.skip_notices,
+            "dropped": self.dropped_since_repack,
+            "floor": self.irreducible_bytes,
+            "damaged": self.damaged,
+            "untold": self.repair_message,
+            "warned": self.repair_notified_at,
+            "first_without_worktrees": self.first_without_worktrees,
+            "worktrees": self.worktrees,
+            "is_confirmed": self.is_confirmed,
+            "version": VERSION,
+            "checkpoints": [_record_to_json(record) for record in self.records],
+            "turns": {session: turn._asdict() for session, turn in self.turns.items()},
+            "restore": self.restore._asdict() if self.restore else None,
+            "clock": self._boot,
+        }
+
+    def _adjust_for_clock_step(self) -> None:
+        """If the clock has been set, move the times that ages are counted from along with it."""
+        saved_boot = self._boot
+        self._boot = clock.current_boot()
+        step = clock.step_between(saved_boot, self._boot)
+        if not step:
+            return
+        now = time.time()
+
+        def moved(at: float) -> float:
+            return min(at + step, now)
+
+        self.records = [record._replace(seen=moved(record.seen)) for record in self.records]
+        self.turns = {session: turn._replace(at=moved(turn.at)) for session, turn in self.turns.items()}
+        self.pinned = {tree: pin._replace(at=moved(pin.at)) for tree, pin in self.pinned.items()}
+
+
+def _record_from_json(
+    left_out: str, editors: list[str], seen: float, skipped: list[Any], **fields: Any
+) -> Record:
+    skipped_files = tuple(Skipped(path, reason) for path, reason in skipped)
+    checkpoint = Checkpoint(skipped=skipped_files, checks={}, **fields)
     return Record(checkpoint, left_out, editors, seen)
 
 
-def _fields(record: Record) -> dict[str, Any]:
-    fields = record.checkpoint._asdict() | record._asdict()
-    del fields["checkpoint"], fields["checks"]
-    return fields
+def _record_to_json(record: Record) -> dict[str, Any]:
+    fields = record.checkpoint._asdict()
+    del fields["checks"], fields["damage"]  # kept in `verdicts` and `damaged`
+    return fields | {"left_out": record.left_out, "editors": record.editors, "seen": record.seen}
+
+
+def _pins_from_json(pins: dict[str, Any]) -> dict[str, PinnedTree]:
+    """A pin only saves work, so damage to one must not cost the whole list."""
+    try:
+        return {tree: PinnedTree(**fields) for tree, fields in pins.items()}
+    except _MALFORMED:
+        return {}

@@ -1,4 +1,4 @@
-"""What callers get back. Paths are relative to the project and, like prompts, are foreign text."""
+"""What callers pass and get back. Paths are relative to the project and, like prompts, are foreign text."""
 
 from typing import Literal, NamedTuple
 
@@ -6,6 +6,21 @@ from typing import Literal, NamedTuple
 Moment = Literal["start", "prompt", "stop", "manual", "safety", "restored", "tested"]
 Author = Literal["agent", "user", "restore", "unknown"]
 SkipReason = Literal["secret", "oversized", "unreadable", "unsupported"]
+ChangeStatus = Literal["added", "modified", "deleted", "mode"]
+
+MAX_LISTED_SKIPS = 100  # in the log, which is read whole for every listing
+
+
+class Occasion(NamedTuple):
+    """Why a checkpoint is taken."""
+
+    moment: Moment
+    agent: str = ""
+    session: str = ""
+    prompt: str = ""
+    name: str = ""
+    at: float = 0
+    deadline: float = float("inf")  # when the agent stops waiting
 
 
 class Skipped(NamedTuple):
@@ -30,21 +45,27 @@ class Checkpoint(NamedTuple):
     session: str
     branch: str | None
     late: bool  # the agent was let go before it was complete, so it may have missed the moment
-    skipped: tuple[Skipped, ...]  # the first 100
+    skipped: tuple[Skipped, ...]  # the first MAX_LISTED_SKIPS
     skipped_count: int
     checks: dict[str, bool]  # what passed and failed on this tree
+    damage: str = ""  # what it has lost, as the last repair found
 
     @property
     def verdict(self) -> bool | None:
-        return all(self.checks.values()) if self.checks else None
+        """Whether all checks passed; None if none ran."""
+        if not self.checks:
+            return None
+        return all(self.checks.values())
 
     @property
     def title(self) -> str:
         """One line for a list."""
         if self.name:
             return self.name
-        if self.prompt and self.moment in ("prompt", "stop"):
-            return self.prompt if self.moment == "stop" else f"before: {self.prompt}"
+        if self.prompt and self.moment == "prompt":
+            return f"before: {self.prompt}"
+        if self.prompt and self.moment == "stop":
+            return self.prompt
         return _TITLES[self.moment]
 
 
@@ -59,55 +80,25 @@ _TITLES = {
 }
 
 
-class Taken(NamedTuple):
+class CheckpointResult(NamedTuple):
     checkpoint: Checkpoint
     new: bool  # False: nothing had changed, and this earlier checkpoint stands for the moment
     late: bool
     skipped: tuple[Skipped, ...]
+    repair: str = ""  # what was found damaged and what was lost, if nobody has been told yet
 
 
 class Change(NamedTuple):
     path: str
-    status: Literal["added", "modified", "deleted", "mode"]
+    status: ChangeStatus
     added: int | None  # None for a binary file
     removed: int | None
 
 
-class Step(NamedTuple):
-    path: str  # a folder's ends in a slash
-    action: Literal["create", "overwrite", "remove", "chmod"]
-
-
-class Left(NamedTuple):
-    """A path that a restore leaves as it is."""
-
-    path: str
-    reason: str
-
-
-class Plan(NamedTuple):
-    project: str
-    target: Checkpoint
-    paths: tuple[str, ...]  # empty for the whole tree
-    steps: tuple[Step, ...]  # empty when there is nothing to do
-    left: tuple[Left, ...]
-    not_held: tuple[Left, ...]  # what the target skipped or ignored, and so can't bring back
-    warnings: tuple[str, ...]
-
-
-class Restored(NamedTuple):
-    target: int
-    safety: int
-    done: tuple[Step, ...]
-    failed: tuple[Left, ...]
-    left: int  # how many paths the preview said it would leave
-    undo: str  # a command
-
-
-class Pruning(NamedTuple):
+class PrunePlan(NamedTuple):
     """What pruning takes from one project's store."""
 
     project: str
     ids: tuple[int, ...]
     named: int  # how many of them have names
-    gone: bool
+    gone: bool  # the project's folder has been deleted

@@ -1,12 +1,16 @@
-"""The `[checkpoints]` settings, and the folders that never get checkpoints."""
+"""The `[checkpoints]` settings."""
 
 import os
-from typing import NamedTuple
+import sys
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from hud.base import config
-from hud.base.errors import HudError
+from hud.base import config, paths
+from hud.base.errors import ConfigError, HudError
 
 MB = 1_000_000
+
+_LIMIT_TYPES = {"keep": (int,), "days": (int, float), "quota_mb": (int, float)}
 
 
 class Settings(NamedTuple):
@@ -18,6 +22,10 @@ class Settings(NamedTuple):
     max_files: int = 100_000
     max_tree_mb: float = 1000
 
+    @property
+    def quota_bytes(self) -> float:
+        return self.quota_mb * MB
+
 
 class Refused(HudError):
     """This folder gets no checkpoints, on purpose."""
@@ -27,13 +35,43 @@ def load(project: str | None) -> Settings:
     return config.load("checkpoints", Settings, project)
 
 
-def check_place(project: str) -> None:
-    folder = os.path.realpath(os.path.expanduser("~"))
-    while True:
-        if os.path.isdir(folder) and os.path.samefile(folder, project):
-            raise Refused(
-                f"no checkpoints of {project}: it is or holds your home folder; work in a project's folder"
-            )
-        if folder == "/":
-            return
-        folder = os.path.dirname(folder)
+class PruneLimits(NamedTuple):
+    settings: Settings
+    mistake: str  # in the settings files; empty if there is none
+
+
+def prune_limits(project: str) -> PruneLimits:
+    """For pruning by hand, which must work with broken settings.
+
+    A mistake may hide a higher limit than the default, so then only limits that are plainly written apply.
+    """
+    try:
+        return PruneLimits(load(project), "")
+    except ConfigError as error:
+        mistake = str(error)
+    unlimited = Settings(keep=sys.maxsize, days=float("inf"), quota_mb=float("inf"))
+    try:
+        overrides, trusted = config.project_values("checkpoints", Settings, project)
+    except ConfigError:  # it may have been trusted, and may raise any of the user's limits
+        return PruneLimits(unlimited, mistake)
+    written = _valid_limits_in(paths.config_file())
+    if trusted:
+        written |= overrides
+    return PruneLimits(unlimited._replace(**written), mistake)
+
+
+def _valid_limits_in(path: str) -> dict[str, Any]:
+    import tomllib  # slow to load
+
+    table = None
+    if os.path.isfile(path):
+        with suppress(OSError, ValueError, RecursionError), open(path, encoding="utf-8-sig") as file:
+            document = tomllib.loads(file.read(config.MAX_BYTES + 1))
+            table = document.get("checkpoints")
+    if not isinstance(table, dict):
+        return {}
+    return {key: value for key, value in table.items() if _is_valid_limit(key, value)}
+
+
+def _is_valid_limit(key: str, value: Any) -> bool:
+    return type(value) in _LIMIT_TYPES.get(key, ()) and value >= 0

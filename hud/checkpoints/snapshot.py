@@ -6,18 +6,20 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 from typing import NamedTuple
 
 from hud.base import files, git
-from hud.checkpoints import cache, disk, listing, trees
-from hud.checkpoints.model import SkipReason
-from hud.checkpoints.rules import Rules
+from hud.checkpoints import cache, disk, stat_index, trees
+from hud.checkpoints.cache import Cache
+from hud.checkpoints.rules import SnapshotRules
+from hud.checkpoints.scan import Scan
 from hud.checkpoints.settings import Refused
 from hud.checkpoints.store import Store, remove
 
 MAX_WATCHED = 1000  # past this many files, rewriting the index is cheaper than watching them from Python
-REFUSAL_SECONDS = 600
+REFUSAL_SECONDS = 600  # for which a slow refusal is repeated without looking again
+_SLOW_REFUSAL_SECONDS = 1
+_REFUSAL_FILE = "refused"  # a line with the limits, and then the message
 
 
 class Snapshot(NamedTuple):
@@ -25,183 +27,156 @@ class Snapshot(NamedTuple):
     left_out: trees.LeftOut
     total_files: int
     at: float  # when the last file had been read
+    worktrees: tuple[str, ...] = ()  # those that no ignore rule hides
 
 
-def take(store: Store, rules: Rules, automatic: bool = False) -> Snapshot:
+def take(store: Store, rules: SnapshotRules, automatic: bool = False) -> Snapshot:
     """Call with the lock held. For a while, automatic snapshots repeat a refusal that was slow to reach."""
     store.prepare()
-    marker, limits = store.path("refused"), f"{rules.max_files} {rules.max_tree_bytes}\n".encode()
-    with suppress(FileNotFoundError), open(marker, "rb") as file:
-        recent = time.time() - os.fstat(file.fileno()).st_mtime < REFUSAL_SECONDS
-        if automatic and recent and file.readline() == limits:
-            raise Refused(os.fsdecode(file.read()))
-        remove(marker)
+    _repeat_or_clear_refusal(store, rules, automatic)
     started = time.monotonic()
     try:
-        if (known := cache.load(store)).rules == rules.fingerprint:
+        old = cache.load(store)
+        if old.rules == rules.fingerprint:
             with suppress(git.GitError):  # the index or the last tree may be damaged: start afresh
-                return _Scan(store, rules, known).run()
-        cache.forget(store)
-        return _Scan(store, rules, cache.empty()).run()
+                return update(store, rules, old)
+        cache.delete(store)
+        return update(store, rules, cache.empty())
     except Refused as refusal:
-        if time.monotonic() - started > 1:
-            files.replace_file(marker, limits + os.fsencode(str(refusal)))
+        if time.monotonic() - started > _SLOW_REFUSAL_SECONDS:
+            files.replace_file(store.path(_REFUSAL_FILE), _limits_line(rules) + os.fsencode(str(refusal)))
         raise
 
 
-class _Scan:
-    def __init__(self, store: Store, rules: Rules, old: cache.Cache) -> None:
-        self.store, self.rules, self.old = store, rules, old
-        self.started_ns = time.time_ns()
-        self.disk = disk.Disk(rules.project)
-        self.nested = set(self.old.nested)
+def update(store: Store, rules: SnapshotRules, old: Cache) -> Snapshot:
+    """Store what has changed since `old`."""
+    scan = Scan(store, rules, old)
+    size = _size_within_limit(scan, rules, old)
+    removed = scan.removed()
+    tree = old.tree
+    if removed or scan.to_read or not old.tree:
+        tree = trees.write(store, old.tree, _edits(scan, removed, rules.max_file_bytes))
+    at = time.time()
 
-    def run(self) -> Snapshot:
-        old = self.old
-        self._list_and_look()
-        size = self._measure()
-        unlisted = set() if self.names is self.old_names else self.old_names - self.names
-        removed = (unlisted | self.old_names.intersection(self.unsaved)).difference(old.unsaved)
-        tree = old.tree
-        if removed or self.to_read or not tree:
-            # Removals go first: a file may be giving way to a folder of the same name.
-            tree = trees.write(self.store, tree, chain(((name, 0, None) for name in removed), self._read()))
-        at = time.time()
+    usual_mode = old.usual_mode if old.tree else _commonest_mode(scan)
+    file_modes = _unusual_file_modes(scan, old, usual_mode)
+    modes_note = store.write_note(_with_folder_modes(scan, usual_mode, file_modes))
 
-        usual = old.usual_mode if old.tree else self._commonest_mode()
-        modes = {
-            name: mode
-            for name, mode in old.modes.items()
-            if name in self.names and name not in self.unsaved and name not in self.to_read
-        }
-        for name, status in self.to_read.items():
-            mode = stat.S_IMODE(status.st_mode)
-            if stat.S_ISREG(status.st_mode) and mode != trees.expected_mode(usual, mode):
-                modes[name] = mode
-        folders = old.folders if self.names is self.old_names else disk.folders_of(self.names)
-        note = self.store.write_note(self._with_folder_modes(usual, modes, folders))
+    new_index = None
+    if not old.tree or _count_indexable(scan) > MAX_WATCHED:
+        new_index = _move_watched_to_index(scan)
+    new = Cache(
+        rules=rules.fingerprint,
+        tree=tree,
+        names=scan.listing.names,
+        nested=scan.nested,
+        folders=scan.folders,
+        watched=scan.watched,
+        unsaved=scan.unsaved,
+        modes=file_modes,
+        usual_mode=usual_mode,
+        size=size,
+    )
+    if new != old or new_index is not None:
+        cache.save(store, new, new_index)
+    return Snapshot(
+        tree=trees.tree_id(tree, modes_note),
+        left_out=scan.left_out(),
+        total_files=len(scan.names) - len(scan.unsaved),
+        at=at,
+        worktrees=tuple(map(os.fsdecode, scan.worktrees)),
+    )
 
-        settled = sum(signature is not None for signature in self.watched.values())
-        indexed = self._index_afresh() if settled > MAX_WATCHED or not old.tree else None
-        new = cache.Cache(
-            *(self.rules.fingerprint, tree, self.listing.names, self.nested, folders),
-            *(self.watched, self.unsaved, modes, usual, size),
-        )
-        if new != old or indexed is not None:
-            cache.save(self.store, new, indexed)
-        return Snapshot(f"{tree}-{note}", self._left_out(), len(self.names) - len(self.unsaved), at)
 
-    def _list_and_look(self) -> None:
-        """Sort each name that may have changed into `unsaved`, `watched` and `to_read`."""
-        old = self.old
-        with self.store.running("diff-files", "--name-only", "-z", work_tree=self.rules.project) as checker:
-            self._list()
-            suspects = {*git.names(git.finish(checker)[0]), *old.watched, *old.unsaved}
-        self.old_names = self.names if self.listing.names == old.names else set(git.names(old.names))
-        while True:
-            added = set() if self.names is self.old_names else self.names - self.old_names
-            folders = self._look_at(suspects & self.names | added)
-            if folders <= self.nested:
-                self.nested = folders
-                return
-            self.nested |= folders
-            self._list()
+def _repeat_or_clear_refusal(store: Store, rules: SnapshotRules, automatic: bool) -> None:
+    path = store.path(_REFUSAL_FILE)
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        age = abs(time.time() - os.fstat(file.fileno()).st_mtime)
+        if automatic and age < REFUSAL_SECONDS and file.readline() == _limits_line(rules):
+            raise Refused(os.fsdecode(file.read()))
+        remove(path)
 
-    def _list(self) -> None:
-        self.listing = listing.list_tree(self.store, self.rules.project, self.nested)
-        if own := self.rules.own_folder():
-            kept = (name + b"\0" for name in git.names(self.listing.names) if not name.startswith(own))
-            ignored = [name for name in self.listing.ignored if not name.startswith(own)]
-            self.listing = self.listing._replace(names=b"".join(kept), ignored=[*ignored, own])
-        self.names = set(git.names(self.listing.names))
-        if len(self.names) > self.rules.max_files:
-            raise self.rules.too_big("max_files")
 
-    def _look_at(self, names: set[bytes]) -> set[bytes]:
-        """Returns those that turn out to be folders."""
-        self.unsaved: dict[bytes, SkipReason | None] = {}
-        self.watched: dict[bytes, bytes | None] = {}
-        self.to_read: dict[bytes, os.stat_result] = {}
-        secrets, folders = self.rules.secrets_among(names), set()
-        for name in names:
-            try:
-                status = self.disk.status(name)
-            except OSError:
-                self.unsaved[name] = "unreadable"
-                continue
-            if status is None or stat.S_ISDIR(status.st_mode):
-                self.unsaved[name] = None
-                if status:
-                    folders.add(name)
-            elif reason := "secret" if name in secrets else self.rules.objection(name, status):
-                self.unsaved[name] = reason
-            else:
-                signature = self.watched[name] = cache.signature(status, self.started_ns)
-                if signature is None or signature != self.old.watched.get(name):
-                    self.to_read[name] = status
-        return folders
+def _limits_line(rules: SnapshotRules) -> bytes:
+    return f"{rules.max_files} {rules.max_tree_bytes}\n".encode()
 
-    def _measure(self) -> int:
-        size = self.old.size + sum(status.st_size for status in self.to_read.values())
-        if size > self.rules.max_tree_bytes and self.old.tree:  # that counted old versions too
-            size = sum(status.st_size for _, status in self._statuses(self.names - self.unsaved.keys()))
-        if size > self.rules.max_tree_bytes:
-            raise self.rules.too_big("max_tree_mb")
-        return size
 
-    def _statuses(self, names: set[bytes]) -> Iterator[tuple[bytes, os.stat_result]]:
-        for name in names:
-            with suppress(OSError):
-                if status := self.disk.status(name):
-                    yield name, status
+def _size_within_limit(scan: Scan, rules: SnapshotRules, old: Cache) -> int:
+    size = old.size + sum(status.st_size for status in scan.to_read.values())
+    if size > rules.max_tree_bytes and old.tree:  # that counted old versions too
+        size = sum(status.st_size for _, status in scan.statuses(scan.saved()))
+    if size > rules.max_tree_bytes:
+        raise rules.too_many_bytes()
+    return size
 
-    def _read(self) -> Iterator[trees.Edit]:
-        limit = self.rules.max_file_bytes
-        for name, status in sorted(self.to_read.items()):
-            reason: SkipReason | None
-            try:
-                content = disk.read(self.disk.root + name, status, limit)
-                if len(content) <= limit:
-                    yield name, cache.git_mode(status.st_mode), content
-                    continue
-                reason = "oversized"
-            except OSError as error:
-                reason = None if isinstance(error, FileNotFoundError) else "unreadable"
-            self.unsaved[name] = reason
-            del self.to_read[name], self.watched[name]
-            yield name, 0, None
 
-    def _commonest_mode(self) -> int:
-        plain = (
-            s.st_mode for s in self.to_read.values() if stat.S_ISREG(s.st_mode) and not s.st_mode & 0o100
-        )
-        counts = Counter(map(stat.S_IMODE, plain))
-        return max(sorted(counts), key=counts.__getitem__, default=0o644)
+def _edits(scan: Scan, removed: set[bytes], max_file_bytes: int) -> Iterator[trees.Edit]:
+    """Removals go first: a file may be giving way to a folder of the same name."""
+    for name in removed:
+        yield trees.Edit(name, content=None)
+    for name, status in sorted(scan.to_read.items()):
+        content = _read_or_mark_unsaved(scan, name, status, max_file_bytes)
+        yield trees.Edit(name, content, trees.git_mode(status.st_mode))
 
-    def _with_folder_modes(self, usual: int, modes: dict[bytes, int], folders: set[bytes]) -> trees.Modes:
-        unusual = {os.fsdecode(name): mode for name, mode in modes.items()}
-        expected = trees.expected_mode(usual, 0o100)
-        for folder in folders:
-            try:
-                mode = self.disk.folder_mode(folder)
-            except OSError:
-                continue
-            if mode is not None and mode != expected:
-                unusual[os.fsdecode(folder) + "/"] = mode
-        return trees.Modes(usual, unusual)
 
-    def _index_afresh(self) -> dict[bytes, bytes]:
-        """Move all that can be from `watched` to the index."""
-        # git found these unchanged. Any change since has made them too fresh for a signature.
-        clean = self.names - self.unsaved.keys() - self.watched.keys()
-        signatures = dict.fromkeys(clean) | self.watched
-        for name, status in self._statuses(clean):
-            signatures[name] = cache.signature(status, self.started_ns)
-        self.watched = {name: None for name, signature in signatures.items() if signature is None}
-        return {name: signature for name, signature in signatures.items() if signature is not None}
+def _read_or_mark_unsaved(scan: Scan, name: bytes, status: os.stat_result, max_bytes: int) -> bytes | None:
+    try:
+        content = disk.read(scan.disk.root + name, status, max_bytes)
+    except FileNotFoundError:
+        scan.mark_unsaved(name, None)
+        return None
+    except OSError:
+        scan.mark_unsaved(name, "unreadable")
+        return None
+    if len(content) > max_bytes:
+        scan.mark_unsaved(name, "oversized")
+        return None
+    return content
 
-    def _left_out(self) -> trees.LeftOut:
-        skipped = {os.fsdecode(name): reason for name, reason in self.unsaved.items() if reason}
-        for folder in self.listing.unreadable:
-            skipped[os.fsdecode(folder)] = "unreadable"
-        return trees.LeftOut(skipped, sorted(map(os.fsdecode, self.listing.ignored)))
+
+def _commonest_mode(scan: Scan) -> int:
+    """Of the plain files that can't be run. Of two that are as common, the lower."""
+    modes = (status.st_mode for status in scan.to_read.values())
+    counts = Counter(stat.S_IMODE(mode) for mode in modes if stat.S_ISREG(mode) and not mode & stat.S_IXUSR)
+    return max(sorted(counts), key=lambda mode: counts[mode], default=trees.DEFAULT_MODE)
+
+
+def _unusual_file_modes(scan: Scan, old: Cache, usual_mode: int) -> dict[bytes, int]:
+    modes = {}
+    for name, mode in old.modes.items():
+        is_unchanged = name in scan.names and name not in scan.unsaved and name not in scan.to_read
+        if is_unchanged:
+            modes[name] = mode
+    for name, status in scan.to_read.items():
+        mode = stat.S_IMODE(status.st_mode)
+        if stat.S_ISREG(status.st_mode) and mode != trees.expected_mode(usual_mode, mode):
+            modes[name] = mode
+    return modes
+
+
+def _with_folder_modes(scan: Scan, usual_mode: int, file_modes: dict[bytes, int]) -> trees.Modes:
+    unusual = {os.fsdecode(name): mode for name, mode in file_modes.items()}
+    expected = trees.expected_folder_mode(usual_mode)
+    for folder in scan.folders:
+        try:
+            mode = scan.disk.folder_mode(folder)
+        except OSError:
+            continue
+        if mode is not None and mode != expected:
+            unusual[os.fsdecode(folder) + "/"] = mode
+    return trees.Modes(usual_mode, unusual)
+
+
+def _count_indexable(scan: Scan) -> int:
+    return len([signature for signature in scan.watched.values() if signature is not None])
+
+
+def _move_watched_to_index(scan: Scan) -> dict[bytes, bytes]:
+    """The signatures for a new index. Only files that are too fresh to have one stay watched."""
+    # git found these unchanged. Any change since has made them too fresh for a signature.
+    unchanged = scan.saved() - scan.watched.keys()
+    signatures = dict.fromkeys(unchanged) | scan.watched
+    for name, status in scan.statuses(unchanged):
+        signatures[name] = stat_index.signature(status, scan.started_ns)
+    scan.watched = {name: None for name, signature in signatures.items() if signature is None}
+    return {name: signature for name, signature in signatures.items() if signature is not None}

@@ -1,154 +1,152 @@
 """Turns snapshots into checkpoints, and works out whose changes each one holds."""
 
 import os
-import time
-from typing import NamedTuple
 
 from hud.base import git
-from hud.base.text import one_line
-from hud.checkpoints import trees
-from hud.checkpoints.compare import Comparison, Side
-from hud.checkpoints.log import Log, Record, Turn
-from hud.checkpoints.model import Author, Checkpoint, Moment, Taken
+from hud.checkpoints import clock, trees, turns
+from hud.checkpoints.compare import Comparison, Side, side_of
+from hud.checkpoints.log import Log, Record
+from hud.checkpoints.model import MAX_LISTED_SKIPS, Author, Change, Checkpoint, CheckpointResult, Occasion
 from hud.checkpoints.snapshot import Snapshot
-
-LABEL_CHARS = 200
-LISTED_SKIPS = 100
-TURN_SECONDS = 2 * 3600  # a turn whose end was never reported counts as running for this long
+from hud.checkpoints.store import Damaged
 
 
-class Occasion(NamedTuple):
-    """Why a checkpoint is taken."""
-
-    moment: Moment
-    agent: str = ""
-    session: str = ""
-    prompt: str = ""
-    name: str = ""
-    at: float = 0
-    deadline: float = float("inf")  # when the agent stops waiting
-
-
-def label(text: str) -> str:
-    """A prompt or a name as it may be stored."""
-    if not text:
-        return ""
-    from hud.base.redaction import redact  # the end of a turn has no text, and saves loading it
-
-    # Redacted before it is cut to size, because half of a secret is not recognised.
-    line = one_line(redact(text[:20_000]))
-    return line if len(line) <= LABEL_CHARS else line[: LABEL_CHARS - 1] + "…"
-
-
-def running_sessions(log: Log) -> list[str]:
-    now = time.time()
-    return [session for session, turn in log.turns.items() if turn.running and now - turn.at < TURN_SECONDS]
-
-
-def side(log: Log, record: Record) -> Side:
-    return Side(record.checkpoint.tree, trees.left_out(log.store, record.left_out))
-
-
-def add(log: Log, taken: Snapshot, occasion: Occasion) -> Taken:
+def add(log: Log, snapshot: Snapshot, occasion: Occasion) -> CheckpointResult:
     """Enter a snapshot in the log, which the caller then saves."""
     latest = log.latest()
-    late = taken.at > occasion.deadline
-    wanted_anyway = occasion.name or occasion.moment in ("safety", "tested")
-    new = bool(wanted_anyway) or latest is None or latest.checkpoint.tree != taken.tree
-    if latest and latest.checkpoint.at > occasion.deadline:  # it, too, was reading when the agent went on
+    # It, too, may have been reading when the agent went on.
+    latest_is_late = latest is not None and clock.in_order(occasion.deadline, latest.checkpoint.at)
+    if latest and latest_is_late:
         latest = latest._replace(checkpoint=latest.checkpoint._replace(late=True))
         log.put(latest)
-    if latest and not new:
-        late = latest.checkpoint.at > occasion.deadline
-        record = _reuse(log, latest, taken)
+
+    if latest and _can_reuse(log, latest, snapshot, occasion):
+        new = False
+        late = latest_is_late
+        record = _reuse(log, latest, snapshot)
     else:
-        record = _describe(log, latest, taken, occasion, late)
+        new = True
+        late = snapshot.at > occasion.deadline
+        record = _new_record(log, latest, snapshot, occasion, late)
     log.put(record)
-    log.mount = _mount_point(log.project)
-    _follow_turn(log, occasion, "" if late else taken.tree)
-    return Taken(log.shown(record), new, late, taken.left_out.skipped_files())
+    log.damaged.pop(record.id, None)
+    _update_project_facts(log, snapshot, occasion)
+    turns.update(log, occasion, tree="" if late else snapshot.tree)
+    return CheckpointResult(log.with_checks_and_damage(record), new, late, snapshot.left_out.skipped_files())
 
 
-def _reuse(log: Log, record: Record, taken: Snapshot) -> Record:
+def _can_reuse(log: Log, record: Record, snapshot: Snapshot, occasion: Occasion) -> bool:
+    if occasion.name or occasion.moment in ("safety", "tested"):
+        return False
+    return record.tree == snapshot.tree and record.id not in log.damaged
+
+
+def _reuse(log: Log, record: Record, snapshot: Snapshot) -> Record:
     """It now stands for this moment too, so a restore must spare what is left out now as well."""
-    before = trees.left_out(log.store, record.left_out)
-    both = trees.LeftOut(
-        before.skipped | taken.left_out.skipped, sorted({*before.ignored, *taken.left_out.ignored})
-    )
-    skipped = both.skipped_files()
-    checkpoint = record.checkpoint._replace(skipped=skipped[:LISTED_SKIPS], skipped_count=len(skipped))
-    return Record(checkpoint, log.store.write_note(both), record.editors, taken.at)
+    left_out = trees.left_out(log.store, record.left_out).merged_with(snapshot.left_out)
+    skipped = left_out.skipped_files()
+    checkpoint = record.checkpoint._replace(skipped=skipped[:MAX_LISTED_SKIPS], skipped_count=len(skipped))
+    return Record(checkpoint, log.store.write_note(left_out), record.editors, seen=snapshot.at)
 
 
-def _describe(log: Log, latest: Record | None, taken: Snapshot, occasion: Occasion, late: bool) -> Record:
-    files = added = removed = None
-    if latest:
-        changes = Comparison(log.store, side(log, latest), Side(taken.tree, taken.left_out)).changes
-        files = len(changes)
-        added = sum(change.added or 0 for change in changes)
-        removed = sum(change.removed or 0 for change in changes)
-    editors = running_sessions(log)
-    if occasion.session not in editors and (
-        occasion.moment == "stop" or (late and occasion.moment == "prompt")
-    ):
-        editors.append(occasion.session)
-    turn = log.turns.get(occasion.session)
-    skipped = taken.left_out.skipped_files()
+def _new_record(
+    log: Log, latest: Record | None, snapshot: Snapshot, occasion: Occasion, late: bool
+) -> Record:
+    changes = _changes_since(log, latest, snapshot)
+    editors = _editors(log, occasion, late)
+    skipped = snapshot.left_out.skipped_files()
     checkpoint = Checkpoint(
-        id=_number(log, taken, occasion),
-        at=taken.at,
+        id=_choose_id(log, snapshot, occasion),
+        at=snapshot.at,
         moment=occasion.moment,
-        tree=taken.tree,
-        parent=latest.checkpoint.id if latest else None,
-        author=_author(log, occasion, editors) if latest else "unknown",
-        files=files,
-        added=added,
-        removed=removed,
-        total_files=taken.total_files,
-        prompt=turn.prompt if turn and occasion.moment == "stop" else occasion.prompt,
+        tree=snapshot.tree,
+        parent=None,
+        author="unknown",
+        files=None,
+        added=None,
+        removed=None,
+        total_files=snapshot.total_files,
+        prompt=_prompt(log, occasion),
         name=occasion.name,
         agent=occasion.agent,
         session=occasion.session,
         branch=git.branch(log.project),
         late=late,
-        skipped=skipped[:LISTED_SKIPS],
+        skipped=skipped[:MAX_LISTED_SKIPS],
         skipped_count=len(skipped),
         checks={},
     )
-    editors = [] if checkpoint.author == "restore" else editors
-    return Record(checkpoint, log.store.write_note(taken.left_out), editors, taken.at)
+    if latest and changes is not None:
+        checkpoint = checkpoint._replace(
+            parent=latest.id,
+            author=_author(log, latest, occasion, editors),
+            files=len(changes),
+            added=sum(change.added or 0 for change in changes),
+            removed=sum(change.removed or 0 for change in changes),
+        )
+    if checkpoint.author == "restore":
+        editors = []
+    return Record(checkpoint, log.store.write_note(snapshot.left_out), editors, seen=snapshot.at)
 
 
-def _number(log: Log, taken: Snapshot, occasion: Occasion) -> int:
+def _changes_since(log: Log, record: Record | None, snapshot: Snapshot) -> list[Change] | None:
+    """None if there is no record, or it has lost too much to be compared with."""
+    if record is None:
+        return None
+    try:
+        return Comparison(log.store, side_of(log, record), Side(snapshot.tree, snapshot.left_out)).changes
+    except (Damaged, git.GitError):
+        if record.id in log.damaged:
+            return None
+        raise
+
+
+def _editors(log: Log, occasion: Occasion, late: bool) -> list[str]:
+    editors = turns.running_sessions(log)
+    may_have_edited = occasion.moment == "stop" or (occasion.moment == "prompt" and late)
+    if may_have_edited and occasion.session not in editors:
+        editors.append(occasion.session)
+    return editors
+
+
+def _prompt(log: Log, occasion: Occasion) -> str:
+    turn = log.turns.get(occasion.session)
+    if turn and occasion.moment == "stop":
+        return turn.prompt
+    return occasion.prompt
+
+
+def _choose_id(log: Log, snapshot: Snapshot, occasion: Occasion) -> int:
     """A turn that ends on the tree it last tested takes over that checkpoint."""
     if log.records and occasion.moment == "stop":
         last = log.records[-1].checkpoint
-        if last.moment == "tested" and last.tree == taken.tree:
+        if last.moment == "tested" and last.tree == snapshot.tree:
             return last.id
     return log.next_id
 
 
-def _author(log: Log, occasion: Occasion, editors: list[str]) -> Author:
+def _author(log: Log, parent: Record, occasion: Occasion, editors: list[str]) -> Author:
     if occasion.moment == "restored":
         return "restore"
     if occasion.moment == "stop" or (occasion.moment == "tested" and editors):
         return "agent"
-    latest = log.latest()
-    if latest and log.restore and not log.restore.finished and log.restore.safety == latest.checkpoint.id:
+    interrupted = log.unfinished_restore()
+    if interrupted and interrupted.safety == parent.id:
         return "restore"
-    return "unknown" if editors else "user"
+    if editors:
+        return "unknown"
+    return "user"
 
 
-def _follow_turn(log: Log, occasion: Occasion, tree: str) -> None:
-    turn = log.turns.get(occasion.session) or Turn(occasion.agent, "", 0, False, "")
-    if occasion.at < turn.at:  # two waiting snapshots got the lock out of order
-        return
-    if occasion.moment == "prompt":
-        log.turns[occasion.session] = Turn(occasion.agent, occasion.prompt, occasion.at, True, tree)
-    elif occasion.moment == "stop":
-        log.turns[occasion.session] = turn._replace(at=occasion.at, running=False)
-    elif occasion.moment == "start":
-        log.turns.setdefault(occasion.session, turn._replace(at=occasion.at))
+def _update_project_facts(log: Log, snapshot: Snapshot, occasion: Occasion) -> None:
+    log.mount = _mount_point(log.project)
+    if occasion.moment not in ("safety", "restored"):
+        log.is_confirmed = True
+    oldest = log.records[0].checkpoint
+    if log.may_hold_worktrees(oldest):
+        log.worktrees = sorted({*log.worktrees, *snapshot.worktrees})
+    else:
+        log.worktrees = []
 
 
 def _mount_point(path: str) -> str:

@@ -1,18 +1,29 @@
 """Stored trees. A tree's id is git's, a dash, and the name of the note with the modes that git can't hold."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from hud.base import git
-from hud.checkpoints.listing import quote
 from hud.checkpoints.model import Skipped, SkipReason
 from hud.checkpoints.store import Store
 
+# The three modes that git knows for what is no folder.
 LINK = 0o120000
+_PROGRAM = 0o100755
+_PLAIN_FILE = 0o100644
 
-Edit = tuple[bytes, int, bytes | None]  # name, git's mode, content (None removes it)
+DEFAULT_MODE = 0o644  # the usual one in a tree with no plain file to tell by
+_READ_BITS = 0o444
+_IMPORT_SETTINGS = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
+
+
+class Edit(NamedTuple):
+    name: bytes
+    content: bytes | None  # None removes the file
+    git_mode: int = 0
 
 
 class Entry(NamedTuple):
@@ -30,7 +41,7 @@ class Modes(NamedTuple):
         return self.unusual.get(os.fsdecode(name), expected_mode(self.usual, git_mode))
 
     def of_folder(self, name: bytes) -> int:
-        return self.unusual.get(os.fsdecode(name) + "/", expected_mode(self.usual, 0o100))
+        return self.unusual.get(os.fsdecode(name) + "/", expected_folder_mode(self.usual))
 
 
 class LeftOut(NamedTuple):
@@ -44,7 +55,10 @@ class LeftOut(NamedTuple):
         return {os.fsencode(path): reason for path, reason in named.items()}
 
     def skipped_files(self) -> tuple[Skipped, ...]:
-        return tuple(Skipped(*pair) for pair in sorted(self.skipped.items()))
+        return tuple(Skipped(path, reason) for path, reason in sorted(self.skipped.items()))
+
+    def merged_with(self, newer: "LeftOut") -> "LeftOut":
+        return LeftOut(self.skipped | newer.skipped, sorted({*self.ignored, *newer.ignored}))
 
 
 def reason_for(name: bytes, reasons: dict[bytes, str]) -> str | None:
@@ -56,9 +70,30 @@ def reason_for(name: bytes, reasons: dict[bytes, str]) -> str | None:
     return reason
 
 
+def git_mode(mode: int) -> int:
+    """What git keeps of an `st_mode`."""
+    if stat.S_ISLNK(mode):
+        return LINK
+    if mode & stat.S_IXUSR:
+        return _PROGRAM
+    return _PLAIN_FILE
+
+
 def expected_mode(usual: int, mode: int) -> int:
-    """Under one umask, programs and folders may be run by whoever may read a plain file."""
-    return usual | (usual & 0o444) >> 2 if mode & 0o100 else usual
+    """The permission bits of a file that was made under the same umask as the usual ones."""
+    if mode & stat.S_IXUSR:
+        return expected_folder_mode(usual)
+    return usual
+
+
+def expected_folder_mode(usual: int) -> int:
+    """Under one umask, folders and programs may be run by whoever may read a plain file."""
+    execute_bits = (usual & _READ_BITS) >> 2
+    return usual | execute_bits
+
+
+def tree_id(git_tree: str, modes_note: str) -> str:
+    return f"{git_tree}-{modes_note}"
 
 
 def git_tree(tree: str) -> str:
@@ -78,36 +113,45 @@ def left_out(store: Store, note: str) -> LeftOut:
 
 
 def entries(store: Store, tree: str) -> dict[bytes, Entry]:
-    recorded, found = modes(store, tree), {}
+    recorded = modes(store, tree)
+    found = {}
     for line in git.names(store.git("ls-tree", "-r", "-z", git_tree(tree))):
-        name = line[53:]  # after "100644 blob ", the id and a tab
-        found[name] = Entry(line[12:52].decode(), recorded.of_file(name, int(line[:6], 8)))
+        description, _, name = line.partition(b"\t")
+        mode, _kind, blob = description.split()
+        found[name] = Entry(blob.decode(), recorded.of_file(name, int(mode, 8)))
     return found
+
+
+def differing(store: Store, old: str, new: str) -> list[bytes]:
+    """The names that git sees a difference in."""
+    options = ("-r", "-z", "--name-only", "--no-renames")
+    return git.names(store.git("diff-tree", *options, git_tree(old), git_tree(new)))
 
 
 def write(store: Store, base: str, edits: Iterable[Edit]) -> str:
     """Make a git tree from `base` and edits to it. The new objects arrive as one pack, or not at all."""
     store.remove_leftovers()
-    options = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
     try:
-        with store.running(*options, "fast-import", "--quiet", "--done", "--depth=0") as process:
+        with store.running(*_IMPORT_SETTINGS, "fast-import", "--quiet", "--done", "--depth=0") as process:
             assert process.stdin
             with suppress(BrokenPipeError):  # `finish` has git's reason
-                process.stdin.writelines(_commands(base, edits))
+                process.stdin.writelines(_import_commands(base, edits))
                 process.stdin.flush()
-            return git.finish(process)[0].split()[2].decode()
+            answer_to_ls, _ = git.finish(process)
+            _mode, _kind, id, *_ = answer_to_ls.split()
+            return id.decode()
     finally:
         store.remove_leftovers()
 
 
-def _commands(base: str, edits: Iterable[Edit]) -> Iterator[bytes]:
+def _import_commands(base: str, edits: Iterable[Edit]) -> Iterator[bytes]:
     # fast-import builds trees only for a commit. With a fixed date, an unchanged tree adds no object.
     yield b"commit refs/unused\ncommitter hud <> 0 +0000\ndata 0\n"
     if base:
         yield b'M 040000 %s ""\n' % base.encode()
-    for name, mode, content in edits:
+    for name, content, mode in edits:
         if content is None:
-            yield b"D %s\n" % quote(name)
+            yield b"D %s\n" % git.quote(name)
         else:
-            yield b"M %o inline %s\ndata %d\n%s\n" % (mode, quote(name), len(content), content)
+            yield b"M %o inline %s\ndata %d\n%s\n" % (mode, git.quote(name), len(content), content)
     yield b'ls ""\n\nreset refs/unused\n\ndone\n'

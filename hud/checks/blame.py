@@ -2,6 +2,7 @@
 
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 
 from hud.checks import memory
 from hud.checks.model import Finding, Result
@@ -9,33 +10,51 @@ from hud.checks.model import Finding, Result
 
 def mark_caused(result: Result, project: str, deadline: float) -> Result:
     """Errors that the last run also found are old. The others are put to the test, where git allows."""
-    job, reading = result.job, result.reading
-    if reading.status not in ("passed", "failed"):
+    job = result.job
+    findings = result.output.findings
+    if not result.output.has_verdict:
         return result
     key = (project, "errors", job.root, *job.arguments)
-    last = memory.recall(*key) or {"errors": {}, "complete": False}
-    known = Counter[str](last["errors"])
-    elsewhere = [finding for finding in reading.findings if finding.path and finding.path not in job.files]
-    present = Counter(map(_identity, reading.findings))
-    suspects = Counter(map(_identity, elsewhere)) - known
-    if suspects:
-        from hud.checks import without_edits  # slow to load, and seldom needed
+    last_run = memory.recall(*key) or {"errors": {}, "complete": False}
+    known = Counter[str](last_run["errors"])
+    present = _count(findings)
+    in_other_files = [finding for finding in findings if finding.path and finding.path not in job.files]
 
-        if (before := without_edits.errors(job, project, deadline)) is not None:
-            suspects &= present - Counter(map(_identity, before))
-        elif not last["complete"]:
-            suspects.clear()
+    caused = _count(in_other_files) - known
+    if caused:
+        added = _added_by_edits(result, project, deadline)
+        if added is not None:
+            caused &= added
+        elif not last_run["complete"]:  # so they may have been there all along
+            caused.clear()
 
     # A syntax error in the edited file hides the rest, which must not look new when it has been put right.
-    complete = reading.whole and len(elsewhere) == len(reading.findings)
-    errors = present if complete else present | known
-    if (record := {"errors": errors, "complete": complete or last["complete"]}) != last:
+    if result.output.whole_project and len(in_other_files) == len(findings):
+        record = {"errors": present, "complete": True}
+    else:
+        record = {"errors": present | known, "complete": last_run["complete"]}
+    if record != last_run:
         memory.keep(record, *key)
-    marked = tuple(finding._replace(caused=_identity(finding) in suspects) for finding in reading.findings)
-    return result._replace(reading=reading._replace(findings=marked))
+    return result.with_findings(each._replace(caused=_identity(each) in caused) for each in findings)
+
+
+def _added_by_edits(result: Result, project: str, deadline: float) -> Counter[str] | None:
+    """The errors that are gone with the edited files as last committed. None if that can't be tried."""
+    from hud.checks import without_edits  # slow to load, and seldom needed
+
+    before = without_edits.errors(result.job, project, deadline)
+    if before is None:
+        return None
+    return _count(result.output.findings) - _count(before)
+
+
+def _count(findings: Iterable[Finding]) -> Counter[str]:
+    return Counter(_identity(finding) for finding in findings)
 
 
 def _identity(finding: Finding) -> str:
     """Leaves out the line and column, which shift when lines are added above."""
-    text = f"{finding.path}\0{finding.text.partition(': ')[2]}"
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+    _position, _, message = finding.text.partition(": ")
+    text = f"{finding.path}\0{message}"
+    checksum = zlib.crc32(text.encode(errors="replace"))
+    return f"{checksum:08x}"

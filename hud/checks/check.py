@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from hud.base import files
 from hud.checks import blame, execute, memory, plan, report, settings
 from hud.checks.model import Job, Result
+from hud.checks.plan import Plan
 from hud.checks.report import Report
-from hud.checks.settings import KINDS, SUITE
+from hud.checks.settings import KINDS, SUITE, Settings
 
 _UNTRUSTED = "the commands in .hud.toml do not run until you trust it; read it, then run: hud trust"
-_MOST_UNFIXED = 20
+_MAX_UNFIXED = 20  # files that are linted again with every edit
 _SNAPSHOT_ALLOWANCE = 10  # seconds that may pass between planning and running without shortening the limit
 
 
@@ -19,71 +20,100 @@ class Check:
     """Plans on creation, which raises HudError for a faulty config. `changed` holds real, absolute paths."""
 
     def __init__(self, hook: str, project: str, changed: Sequence[str], session: str, by_hand: bool) -> None:
-        self.hook, self.project, self.session = hook, project, session
-        self._asked_at, self._planned = time.time(), time.monotonic()
-        chosen, untrusted = settings.load(project, by_hand)
-        self._limit = chosen.limit(hook)
-        self.files = [] if hook == SUITE else [path for path in changed if os.path.isfile(path)]
+        self.hook = hook
+        self.project = project
+        self.session = session
+        self._asked_at = time.time()
+        self._planned_at = time.monotonic()
+        in_force, has_untrusted_commands = settings.load(project, by_hand)
+        self._time_limit = in_force.time_limit(hook)
         if hook == SUITE:
-            self.jobs, self._gap = plan.for_suite(project, changed, chosen)
-        elif not self.files:
-            self.jobs, self._gap = [], "no changed file lies in the project"
+            self.files = []
+            planned = plan.for_suite(project, changed, in_force)
         else:
-            self.jobs, self._gap = plan.for_files(hook, project, self.files, chosen)
-            if self.jobs and (earlier := [path for path in self._unfixed() if path not in self.files]):
-                # Along with the edited ones, so that the HUD stays red while any of them has findings.
-                jobs = plan.for_files(
-                    hook, project, [*self.files, *earlier], chosen._replace(commands=())
-                ).jobs
-                self.jobs = jobs + [job for job in self.jobs if not job.setup]
-        if untrusted and not self.jobs:
-            self._gap = _UNTRUSTED
+            self.files = [path for path in changed if os.path.isfile(path)]
+            planned = self._plan_for_files(in_force)
+        self.jobs = planned.jobs
+        self._why_unchecked = planned.why_unchecked
+        if has_untrusted_commands and not self.jobs:
+            self._why_unchecked = _UNTRUSTED
 
     def run(self) -> Report:
         if not self.jobs:
-            return Report("skipped", self._gap)
-        deadline = min(time.monotonic(), self._planned + _SNAPSHOT_ALLOWANCE) + self._limit
-        results = []
-        for job in self.jobs:
-            results.append(result := self._run(job, deadline))
-            if self.hook == SUITE and result.reading.status == "failed":
-                break  # the suite at the top often runs the packages' own again
-        summary = report.sum_up(self.hook, results, set(self.files), self.project, self._limit)
-        if summary.status == "passed" and self._gap:
-            summary = summary._replace(text=f"{summary.text}\n{self._gap}".strip(), conclusive=False)
-        if (
-            self._remembers_files()
-            and (unfixed := self._note_unfixed(results))
-            and summary.status == "passed"
-        ):
+            return Report("skipped", self._why_unchecked)
+        results = self._run_jobs()
+        summary = report.sum_up(self.hook, results, set(self.files), self.project, self._time_limit)
+        unfixed = self._update_unfixed(results)
+        if summary.status != "passed":
+            return summary
+        if unfixed:
             names = "\n".join(os.path.relpath(path, self.project) for path in unfixed)
             return summary._replace(status="failed", text=f"Findings remain in:\n{names}", conclusive=False)
+        if self._why_unchecked:
+            text = f"{summary.text}\n{self._why_unchecked}".strip()
+            return summary._replace(text=text, conclusive=False)
         return summary
 
-    def _run(self, job: Job, deadline: float) -> Result:
+    def _plan_for_files(self, in_force: Settings) -> Plan:
+        if not self.files:
+            return Plan([], "no changed file lies in the project")
+        planned = plan.for_files(self.hook, self.project, self.files, in_force)
+        if not planned.jobs:
+            return planned
+        earlier = [path for path in self._unfixed() if path not in self.files]
+        if not earlier:
+            return planned
+        # Along with the edited ones, so that the HUD stays red while any of them has findings.
+        only_tools = in_force._replace(commands=())
+        tool_jobs = plan.for_files(self.hook, self.project, self.files + earlier, only_tools).jobs
+        own_jobs = [job for job in planned.jobs if not job.setup]
+        return planned._replace(jobs=tool_jobs + own_jobs)
+
+    def _run_jobs(self) -> list[Result]:
+        start = min(time.monotonic(), self._planned_at + _SNAPSHOT_ALLOWANCE)
+        deadline = start + self._time_limit
+        results = []
+        for job in self.jobs:
+            result = self._run_job(job, deadline)
+            results.append(result)
+            if self.hook == SUITE and result.output.status == "failed":
+                break  # the suite at the top often runs the packages' own again
+        return results
+
+    def _run_job(self, job: Job, deadline: float) -> Result:
         def work() -> Result:
             result = execute.run(job, self.project, deadline)
-            return (
-                blame.mark_caused(result, self.project, deadline) if KINDS[self.hook] == "types" else result
-            )
+            if KINDS[self.hook] == "types":
+                return blame.mark_caused(result, self.project, deadline)
+            return result
 
-        return execute.share(job, self.project, deadline, self._asked_at, work) if job.whole else work()
+        if job.whole_project:
+            return execute.share(job, self.project, deadline, self._asked_at, work)
+        return work()
 
-    def _remembers_files(self) -> bool:
+    def _tracks_unfixed(self) -> bool:
         return KINDS[self.hook] == "lint" and bool(self.session)
 
     def _unfixed(self) -> list[str]:
         """The files in which this session's lint runs last found errors."""
-        known = self._remembers_files() and memory.recall(self.project, "unfixed", self.session)
-        return [path for path in known or () if os.path.isfile(path)]
+        if not self._tracks_unfixed():
+            return []
+        remembered = memory.recall(self.project, "unfixed", self.session) or []
+        return [path for path in remembered if os.path.isfile(path)]
 
-    def _note_unfixed(self, results: list[Result]) -> list[str]:
-        judged = [result for result in results if result.reading.status not in ("crashed", "timed_out")]
-        checked = {path for result in judged for path in result.job.files}
-        faulty = {item.path for result in judged for item in result.reading.findings if not item.warning}
+    def _update_unfixed(self, results: list[Result]) -> list[str]:
+        if not self._tracks_unfixed():
+            return []
+        checked: set[str] = set()
+        faulty: set[str] = set()
+        for result in results:
+            if result.output.status not in ("crashed", "timed_out"):
+                checked.update(result.job.files)
+                faulty.update(finding.path for finding in result.output.findings if not finding.warning)
         with files.locked(memory.path(self.project, "lock", "unfixed")):  # parallel edits add theirs
             before = self._unfixed()
-            after = [path for path in before if path not in checked] + sorted(faulty & checked)
+            after = [path for path in before if path not in checked]
+            after += sorted(faulty & checked)
             if after != before:
-                memory.keep(after[-_MOST_UNFIXED:], self.project, "unfixed", self.session)
+                memory.keep(after[-_MAX_UNFIXED:], self.project, "unfixed", self.session)
         return after

@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hud import __version__
 from hud.base.errors import HudError
 from hud.checks import memory
-from hud.checks.model import FALLBACK, POSSIBLE, Found, Setup, Tool
+from hud.checks.model import FALLBACK, Found, Setup, Tool
 from hud.checks.place import Place, folders_up, signature
 
 _OWN_PROGRAMS = ("node_modules/.bin", ".venv/bin", "venv/bin")
@@ -19,13 +19,20 @@ class Detection(NamedTuple):
     faults: dict[str, str]  # for each tool that it kept from being looked for: a config file's fault
 
 
+class Choice(NamedTuple):
+    tools: dict[str, Setup]
+    missing: str  # says so if the project asks for a tool that is not installed
+
+
 def tool_names() -> list[str]:
-    modules = os.listdir(os.path.join(os.path.dirname(__file__), "tools"))
-    return sorted(name[:-3] for name in modules if name.endswith(".py") and name[0] != "_")
+    files = os.listdir(os.path.join(os.path.dirname(__file__), "tools"))
+    modules = [name.removesuffix(".py") for name in files if name.endswith(".py")]
+    return sorted(name for name in modules if not name.startswith("_"))
 
 
 def tool(name: str) -> Tool:
-    __import__(module := f"hud.checks.tools.{name}")
+    module = f"hud.checks.tools.{name}"
+    __import__(module)  # importlib is slow to load
     described: Tool = sys.modules[module].TOOL
     return described
 
@@ -33,76 +40,102 @@ def tool(name: str) -> Tool:
 def detect(folder: str, project: str) -> Detection:
     """Cached until a file that was consulted appears, changes or goes."""
     key = (project, "detection", folder, __version__)
-    known = memory.recall(*key)
-    if known and all(signature(path) == seen for path, seen in known["consulted"].items()):
-        return Detection(
-            {
-                name: Found(root, evidence, tuple(more))
-                for name, (root, evidence, more) in known["found"].items()
-            },
-            {},
-        )
+    cached = memory.recall(*key)
+    if cached and _are_unchanged(cached["consulted"]):
+        return _from_cache(cached["found"])
     memory.tidy(project)
-    place, detection = Place(folder, project), Detection({}, {})
+    place = Place(folder, project)
+    detection = _look_for_tools(place)
+    if not detection.faults:
+        memory.keep({"consulted": place.consulted, "found": detection.found}, *key)
+    return detection
+
+
+def _are_unchanged(signatures: dict[str, object]) -> bool:
+    return all(signature(path) == seen for path, seen in signatures.items())
+
+
+def _from_cache(stored: dict[str, Any]) -> Detection:
+    found = {}
+    for name, (root, evidence, details) in stored.items():
+        found[name] = Found(root, evidence, tuple(details))
+    return Detection(found, faults={})
+
+
+def _look_for_tools(place: Place) -> Detection:
+    detection = Detection(found={}, faults={})
     for name in tool_names():
         try:
             if found := tool(name).find(place):
                 detection.found[name] = found
         except (HudError, OSError) as fault:
             detection.faults[name] = str(fault)
-    if not detection.faults:
-        memory.keep({"consulted": place.consulted, "found": detection.found}, *key)
     return detection
 
 
-def choose(folder: str, project: str, wanted: Callable[[str], bool]) -> tuple[dict[str, Setup], str]:
-    """The installed tools to use, of those wanted; or else what is known about why there is none.
+def choose(folder: str, project: str, wanted: Callable[[str], bool]) -> Choice:
+    """The installed tools to use, of those wanted.
 
     The nearest root wins. Linters add up there; of type checkers and test runners, one serves.
     """
     found, faults = detect(folder, project)
-    if fault := next((text for name, text in faults.items() if wanted(name)), None):
-        raise HudError(fault)
+    for name, fault in faults.items():
+        if wanted(name):
+            raise HudError(fault)
 
-    def order(name: str) -> tuple[int, ...]:
-        root, evidence, _ = found[name]
-        return evidence >= POSSIBLE, -len(root), evidence, tool(name).rank
+    def standing(name: str) -> tuple[bool, int]:
+        """Those that the project asks for come first, and then the nearest."""
+        return not found[name].asked_for, -len(found[name].root)
+
+    def preference(name: str) -> tuple[object, ...]:
+        return standing(name), found[name].evidence, tool(name).rank
+
+    def adds_to(name: str, first: str) -> bool:
+        return tool(name).check == "lint" and standing(name) == standing(first)
 
     chosen: dict[str, Setup] = {}
     missing = ""
-    for name in sorted(filter(wanted, found), key=order):
-        asked_for = found[name].evidence < POSSIBLE
-        first = next(iter(chosen), None)
-        if first and (tool(name).check != "lint" or order(name)[:2] != order(first)[:2]):
+    for name in sorted(filter(wanted, found), key=preference):
+        if chosen and not adds_to(name, first=next(iter(chosen))):
             break
-        if setup := _installed(name, found[name], folder, project):
+        setup = _installed(name, found[name], folder, project)
+        if setup:
             chosen[name] = setup
-        elif asked_for:
-            missing = missing or f"{_programs(name, found[name])[0]} is set up here, but is not installed"
-    return chosen, missing
+        elif found[name].asked_for and not missing:
+            program = _programs(name, found[name])[0]
+            missing = f"{program} is set up here, but is not installed"
+    return Choice(chosen, missing)
 
 
 def own_folders(folder: str, project: str) -> list[str]:
     """Where the project keeps its own programs, nearest first."""
-    folders = (os.path.join(above, name) for above in folders_up(folder, project) for name in _OWN_PROGRAMS)
-    return [path for path in folders if os.path.isdir(path)]
+    paths = [os.path.join(above, name) for above in folders_up(folder, project) for name in _OWN_PROGRAMS]
+    return [path for path in paths if os.path.isdir(path)]
 
 
 def locate(program: str, folders: list[str]) -> str | None:
-    paths = (os.path.join(folder, program) for folder in folders if os.path.isabs(folder))
-    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+    for folder in folders:
+        path = os.path.join(folder, program)
+        if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return None
 
 
 def _programs(name: str, found: Found) -> tuple[str, ...]:
     programs = tool(name).programs
-    return programs(found) if programs else (name,)
+    if programs is None:
+        return (name,)
+    return programs(found)
 
 
 def _installed(name: str, found: Found, folder: str, project: str) -> Setup | None:
     """Looked up on every run, which is cheap, and keeps PATH out of the cache."""
+    may_come_from_path = found.asked_for or found.evidence == FALLBACK
     for program in _programs(name, found):
-        own = locate(program, own_folders(folder, project))
-        may_borrow = found.evidence < POSSIBLE or found.evidence == FALLBACK
-        if path := own or (may_borrow and locate(program, os.get_exec_path())):
-            return Setup(path, found.root, project, found.details, bool(own), found.evidence < POSSIBLE)
+        path = locate(program, own_folders(folder, project))
+        is_own = path is not None
+        if not is_own and may_come_from_path:
+            path = locate(program, os.get_exec_path())
+        if path:
+            return Setup(path, found.root, project, found.details, is_own, found.asked_for)
     return None

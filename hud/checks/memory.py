@@ -14,7 +14,7 @@ _KEPT_SECONDS = 30 * 86400
 
 
 def path(project: str, kind: str, *key: str) -> str:
-    folder = files.private_dir(paths.state("checks", f"v{VERSION}", digest(project)))
+    folder = files.private_dir(_folder_of(project))
     return os.path.join(folder, f"{kind}-{digest(*key)}")
 
 
@@ -22,26 +22,27 @@ def recall(project: str, kind: str, *key: str) -> Any:
     """None if nothing is known."""
     with suppress(OSError, ValueError, KeyError, TypeError), open(path(project, kind, *key), "rb") as file:
         record = json.load(file)
-        if record["key"] == [project, digest(*reversed(key), kind)]:
+        if record["key"] == _stored_key(project, kind, key):
             return record["value"]
     return None
 
 
 def keep(value: object, project: str, kind: str, *key: str) -> None:
-    # A second digest tells apart two keys whose file names collide, without storing a command line.
-    record = {"key": [project, digest(*reversed(key), kind)], "value": value}
+    record = {"key": _stored_key(project, kind, key), "value": value}
     with suppress(OSError):  # without the fsync of files.replace_file: a record lost in a crash is no loss
         target = path(project, kind, *key)
-        with open(draft := f"{target}.{os.getpid()}", "w", opener=files.open_private) as file:
+        draft = f"{target}.{os.getpid()}"
+        with open(draft, "w", opener=files.open_private) as file:
             file.write(json.dumps(record))
         os.replace(draft, target)
 
 
 def tidy(project: str) -> None:
     """Drop what has not been written for a month, such as the records of old sessions."""
-    for entry in os.scandir(os.path.dirname(path(project, ""))):
+    cutoff = time.time() - _KEPT_SECONDS
+    for entry in os.scandir(files.private_dir(_folder_of(project))):
         with suppress(OSError):
-            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS and not entry.name.startswith("lock"):
+            if entry.stat().st_mtime < cutoff and not entry.name.startswith("lock"):
                 os.unlink(entry.path)
 
 
@@ -49,10 +50,19 @@ def purge(project: str | None = None) -> None:
     """Forget one project, or all."""
     import shutil  # slow to load, and no hook needs it
 
-    inside = (f"v{VERSION}", digest(project)) if project else ()
-    shutil.rmtree(paths.state("checks", *inside), ignore_errors=True)
+    folder = _folder_of(project) if project else paths.state("checks")
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def digest(*words: str) -> str:
     data = os.fsencode("\0".join(words))
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"  # hashlib takes several ms to load
+
+
+def _folder_of(project: str) -> str:
+    return paths.state("checks", f"v{VERSION}", digest(project))
+
+
+def _stored_key(project: str, kind: str, key: tuple[str, ...]) -> list[str]:
+    """A second digest tells apart two keys whose file names collide, without storing a command line."""
+    return [project, digest(*reversed(key), kind)]

@@ -1,12 +1,15 @@
 """What the parts of a check hand each other. Paths are absolute."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from hud.checks.place import Place
 from hud.checks.settings import Kind
 
 Status = Literal["passed", "failed", "timed_out", "crashed", "skipped"]
+
+BATCH_FILES = 500  # to a command line, whose length is limited
 
 # How clearly a project asks for a tool, clearest first.
 CONFIGURED = 0  # it has settings for the tool
@@ -22,6 +25,10 @@ class Found(NamedTuple):
     evidence: int
     details: tuple[str, ...] = ()  # whatever else the tool's module learnt from the config files
 
+    @property
+    def asked_for(self) -> bool:
+        return self.evidence in (CONFIGURED, DECLARED)
+
 
 class Setup(NamedTuple):
     """A tool, ready to run."""
@@ -34,7 +41,7 @@ class Setup(NamedTuple):
     asked_for: bool  # the project configures it or depends on it
 
 
-class Output(NamedTuple):
+class RawOutput(NamedTuple):
     """What a tool wrote, without colour codes."""
 
     exit_code: int
@@ -54,13 +61,24 @@ class Finding(NamedTuple):
     caused: bool = False  # it lies in another file, and the edit brought it about
 
 
-class Reading(NamedTuple):
+class ToolOutput(NamedTuple):
+    """What a tool's output means. Shared runs store it, and its findings, as lists in this order."""
+
     status: Status
     findings: tuple[Finding, ...] = ()
     note: str = ""  # the tool's own summary, or why there is no verdict
-    unit: str = "finding"  # "line" where the output could not be split into findings
+    unit: Literal["finding", "line"] = "finding"
     covered: tuple[str, ...] | None = None  # the files that a whole-project run looked at, if it says
-    whole: bool = False  # of the whole project, not of a smaller job that was tried instead
+    whole_project: bool = False  # and not a smaller job that was tried instead
+
+    @property
+    def is_plain_lines(self) -> bool:
+        """Whether the output could not be split into findings, so that each line stands for one."""
+        return self.unit == "line"
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.status in ("passed", "failed")
 
 
 class Job(NamedTuple):
@@ -69,19 +87,22 @@ class Job(NamedTuple):
     tool: str
     root: str
     arguments: tuple[str, ...]
-    read: Callable[[Output], Reading]
+    parse: Callable[[RawOutput], ToolOutput]
     files: tuple[str, ...] = ()  # the changed files that it answers for
-    whole: bool = False  # it looks at the whole project, so parallel hooks can share it
+    whole_project: bool = False  # then parallel hooks can share it
     env: tuple[tuple[str, str], ...] = ()
-    instead: "Job | None" = None  # to try if it crashes
+    fallback: "Job | None" = None  # to try if it crashes
     setup: Setup | None = None  # filled in by the planner; None for a command of the user's own
 
 
 class Result(NamedTuple):
     job: Job
-    reading: Reading
+    output: ToolOutput
     duration_ms: float | None = None
     shared: bool = False  # another hook ran it
+
+    def with_findings(self, findings: Iterable[Finding]) -> "Result":
+        return self._replace(output=self.output._replace(findings=tuple(findings)))
 
 
 class Tool(NamedTuple):
@@ -94,3 +115,12 @@ class Tool(NamedTuple):
     for_suite: Callable[[Setup], Job] | None = None
     programs: Callable[[Found], tuple[str, ...]] | None = None  # where it is not named like its module
     rank: int = 1  # the lower one wins where a project asks for two as clearly
+
+
+def batches(files: Sequence[str]) -> list[tuple[str, ...]]:
+    return [tuple(files[start : start + BATCH_FILES]) for start in range(0, len(files), BATCH_FILES)]
+
+
+def operands(files: Iterable[str], root: str) -> list[str]:
+    """Files as a job's arguments. The leading ./ keeps a name from being read as an option or as an @file."""
+    return [os.path.join(".", os.path.relpath(path, root)) for path in files]

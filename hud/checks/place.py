@@ -8,14 +8,15 @@ from typing import Any
 
 from hud.base.errors import HudError
 
-MAX_CONFIG = 2 << 20
+MAX_CONFIG_BYTES = 2 << 20
 
 
 def folders_up(folder: str, project: str) -> list[str]:
     """`folder` and its parents as far as the top of the project, nearest first."""
     folders = [folder]
-    while folder != project and (parent := os.path.dirname(folder)) != folder:
-        folders.append(folder := parent)
+    while folder != project and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+        folders.append(folder)
     return folders
 
 
@@ -31,8 +32,12 @@ def signature(path: str) -> list[int] | None:
 def table(value: object, *keys: str) -> dict[str, Any]:
     """The table under those keys; empty if anything else is there."""
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+        if not isinstance(value, dict):
+            return {}
+        value = value.get(key)
+    if not isinstance(value, dict):
+        return {}
+    return value
 
 
 class Place:
@@ -42,6 +47,10 @@ class Place:
         self.folders = folders_up(folder, project)
         self.consulted: dict[str, list[int] | None] = {}
         self._parsed: dict[str, dict[str, Any]] = {}
+
+    def folders_from(self, folder: str) -> list[str]:
+        """One of the folders, and those above it."""
+        return self.folders[self.folders.index(folder) :]
 
     def has(self, folder: str, *names: str) -> bool:
         for name in names:
@@ -53,13 +62,17 @@ class Place:
         return False
 
     def nearest(self, names: Iterable[str]) -> str | None:
-        return next((folder for folder in self.folders if self.has(folder, *names)), None)
+        """The nearest folder that has one of those files."""
+        for folder in self.folders:
+            if self.has(folder, *names):
+                return folder
+        return None
 
     def text(self, folder: str, name: str) -> str:
         if not self.has(folder, name):
             return ""
         path = os.path.join(folder, name)
-        if os.path.getsize(path) > MAX_CONFIG:
+        if os.path.getsize(path) > MAX_CONFIG_BYTES:
             raise HudError(f"{path}: larger than the 2 MB that a config file may be")
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read()
@@ -68,8 +81,10 @@ class Place:
         path = os.path.join(folder, name)
         if path not in self._parsed:
             text = self.text(folder, name)
+            if not text.strip():
+                return {}
             try:
-                self._parsed[path] = table(parse(text)) if text.strip() else {}
+                self._parsed[path] = table(parse(text))
             except (ValueError, RecursionError) as error:
                 raise HudError(f"{path} cannot be read ({error}); correct it, as UTF-8 text") from None
         return self._parsed[path]

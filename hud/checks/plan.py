@@ -1,152 +1,163 @@
 """Changed files in, the runs that a hook should make out."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from hud.base import repository
 from hud.base.errors import ConfigError
-from hud.checks import detect, reading
-from hud.checks.model import Job, Setup
-from hud.checks.settings import KINDS, Command, Settings
+from hud.checks import detect
+from hud.checks.model import BATCH_FILES, Job, Setup, batches
+from hud.checks.settings import KINDS, Command, Kind, Settings
 
-FILES = "{files}"  # in a command of the user's own
-_BATCH = 500  # files to a command line
 _NOT_FOUND = {"lint": "no linter", "types": "no type checker", "tests": "no test runner"}
 
 
 class Plan(NamedTuple):
     jobs: list[Job]
-    gap: str  # why there is no job, or why a part of the project is left unchecked
+    why_unchecked: str  # why there is no job, or why a part of the project is left out
 
 
 def inside(project: str, cwd: str, paths: Iterable[str]) -> list[str]:
-    """The real paths of those that lie in the project."""
-    real = (
-        os.path.realpath(os.path.join(cwd, os.path.expanduser(path))) for path in paths if "\0" not in path
-    )
-    return [path for path in dict.fromkeys(real) if path.startswith(os.path.join(project, ""))]
+    """The real paths of those that lie in the project, and not in a linked worktree inside it."""
+    absolute = [os.path.join(cwd, os.path.expanduser(path)) for path in paths if "\0" not in path]
+    distinct = dict.fromkeys(os.path.realpath(path) for path in absolute)
+    below = [path for path in distinct if _is_below(path, project)]
+    return [path for path in below if not repository.in_worktree_below(path, project)]
 
 
 def for_files(hook: str, project: str, files: Sequence[str], settings: Settings) -> Plan:
-    check, enabled = KINDS[hook], _enabled(settings)
-    groups: dict[tuple[str, Setup], list[str]] = {}
-    gap = ""
+    kind = KINDS[hook]
+    enabled = _enabled_tools(settings)
+    files_by_tool: dict[tuple[str, Setup], list[str]] = {}
+    missing = ""
     for (folder, suffix), alike in _by_folder_and_suffix(files).items():
+        choice = detect.choose(folder, project, partial(_checks_such_files, enabled, kind, suffix))
+        missing = missing or choice.missing
+        for name, setup in choice.tools.items():
+            files_by_tool.setdefault((name, setup), []).extend(alike)
 
-        def wanted(name: str, suffix: str = suffix) -> bool:
-            tool = detect.tool(name)
-            return (
-                name in enabled and tool.check == check and suffix in tool.suffixes and bool(tool.for_files)
-            )
-
-        chosen, missing = detect.choose(folder, project, wanted)
-        gap = gap or missing
-        for pair in chosen.items():
-            groups.setdefault(pair, []).extend(alike)
-    jobs = [job for (name, setup), group in groups.items() for job in jobs_of(name, setup, group)]
-    for command in settings.commands:
-        # A test command that takes no files is the whole suite, which waits for the end of the turn.
-        if command.check == check and (FILES in command.run or check != "tests"):
-            jobs += _own_jobs(command, project, _matching(command, project, files))
-    if not jobs and not gap:
-        gap = f"{_NOT_FOUND[check]} was found for the changed files"
-        if groups:
-            gap = (
-                "no related tests were found"
-                if check == "tests"
-                else f"{next(iter(groups))[0]} does not apply"
-            )
-    return Plan(jobs, gap)
+    jobs = []
+    for (name, setup), its_files in files_by_tool.items():
+        jobs += jobs_of(name, setup, its_files)
+    commands = [command for command in settings.commands if command.check == kind and not command.is_suite]
+    jobs += _own_jobs(commands, project, files)
+    if jobs or missing:
+        return Plan(jobs, missing)
+    return Plan([], _why_no_job(kind, [name for name, _ in files_by_tool]))
 
 
 def jobs_of(name: str, setup: Setup, files: Sequence[str]) -> list[Job]:
-    make = detect.tool(name).for_files
-    if make is None:
+    make_jobs = detect.tool(name).for_files
+    if make_jobs is None:
         return []
-    jobs = list(make(setup, tuple(files)))
-    if len(files) > _BATCH and not any(job.whole for job in jobs):
-        jobs = [job for batch in _batches(files) for job in make(setup, batch)]
+    jobs = list(make_jobs(setup, tuple(files)))
+    if len(files) > BATCH_FILES and not any(job.whole_project for job in jobs):
+        jobs = [job for batch in batches(files) for job in make_jobs(setup, batch)]
     return [job._replace(setup=setup) for job in jobs]
 
 
 def for_suite(project: str, files: Sequence[str], settings: Settings) -> Plan:
     """The suite of each package that holds a changed file, then those at the top of the project."""
-    own = [command for command in settings.commands if command.check == "tests" and FILES not in command.run]
-    jobs, gap = _detected_suites(project, files, settings) if all(c.patterns for c in own) else ([], "")
-    for command in own:
-        if not command.patterns or _matching(command, project, files):
-            jobs.append(_own_job(command, project, command.run)._replace(whole=True))
-    return Plan(jobs, gap or ("" if jobs else "no test suite was found"))
+    own_suites = [command for command in settings.commands if command.is_suite]
+    replaces_detection = any(not command.patterns for command in own_suites)
+    jobs: list[Job] = []
+    missing = ""
+    if not replaces_detection:
+        jobs, missing = _detected_suites(project, files, settings)
+    jobs += _own_jobs(own_suites, project, files)
+    if jobs or missing:
+        return Plan(jobs, missing)
+    return Plan([], "no test suite was found")
+
+
+def _checks_such_files(enabled: list[str], kind: Kind, suffix: str, name: str) -> bool:
+    tool = detect.tool(name)
+    return name in enabled and tool.check == kind and suffix in tool.suffixes and tool.for_files is not None
+
+
+def _own_jobs(commands: list[Command], project: str, files: Sequence[str]) -> list[Job]:
+    if not commands:
+        return []
+    from hud.checks import own_commands  # only a project that has some pays for it
+
+    return [job for command in commands for job in own_commands.jobs_of(command, project, files)]
+
+
+def _why_no_job(kind: Kind, chosen_tools: list[str]) -> str:
+    if not chosen_tools:
+        return f"{_NOT_FOUND[kind]} was found for the changed files"
+    if kind == "tests":
+        return "no related tests were found"
+    return f"{chosen_tools[0]} does not apply"
 
 
 def _detected_suites(project: str, files: Sequence[str], settings: Settings) -> Plan:
-    folders = sorted({project, *map(os.path.dirname, files)}, key=lambda path: (-len(path), path))
-    in_use = {name for folder in folders for part in detect.detect(folder, project) for name in part}
-    names = [name for name in _enabled(settings) if name in in_use]  # the others need not be loaded
-    runners = {name: make for name in names if (make := detect.tool(name).for_suite)}
-    jobs: list[Job] = []
-    gap = ""
-    for language in _languages(list(runners)):
-        roots: list[str] = []
-        for folder in folders:
-            chosen, missing = detect.choose(folder, project, language.__contains__)
-            gap = gap or ("" if chosen else missing)
-            for name, setup in chosen.items():
-                # A runner that is merely installed at the top would trip over the packages' own set-ups.
-                above = any(root.startswith(os.path.join(setup.root, "")) for root in roots)
-                if setup.root not in roots and (setup.asked_for or not above):
-                    roots.append(setup.root)
-                    jobs.append(runners[name](setup))
-    return Plan(sorted(jobs, key=lambda job: -len(job.root)), gap)
+    distinct = {project, *map(os.path.dirname, files)}
+    folders = sorted(distinct, key=lambda path: (-len(path), path))  # the deepest first
+    jobs = []
+    missing = ""
+    for runners in _runners_by_language(project, folders, settings):
+        suites = _suites_of_one_language(project, folders, runners)
+        jobs += suites.jobs
+        missing = missing or suites.why_unchecked
+    jobs.sort(key=lambda job: -len(job.root))
+    return Plan(jobs, missing)
 
 
-def _enabled(settings: Settings) -> list[str]:
-    names, disabled = detect.tool_names(), [name.lower() for name in settings.disable]
-    if unknown := next((name for name in disabled if name not in names), None):
-        raise ConfigError(f"checks.disable names {unknown!r}; valid values: {', '.join(names)}")
-    return [name for name in names if name not in disabled]
-
-
-def _languages(runners: list[str]) -> list[list[str]]:
+def _runners_by_language(project: str, folders: list[str], settings: Settings) -> list[list[str]]:
     """Runners that take the same kind of file stand in for each other."""
-    groups: dict[str, list[str]] = {}
-    for name in runners:
-        groups.setdefault(detect.tool(name).suffixes[0], []).append(name)
-    return list(groups.values())
+    in_use: set[str] = set()  # the others need not be loaded
+    for folder in folders:
+        detection = detect.detect(folder, project)
+        in_use.update(detection.found, detection.faults)
+    by_suffix: dict[str, list[str]] = {}
+    for name in _enabled_tools(settings):
+        if name in in_use and detect.tool(name).for_suite:
+            main_suffix = detect.tool(name).suffixes[0]
+            by_suffix.setdefault(main_suffix, []).append(name)
+    return list(by_suffix.values())
+
+
+def _suites_of_one_language(project: str, folders: list[str], runners: list[str]) -> Plan:
+    jobs_by_root: dict[str, Job] = {}
+    missing = ""
+    for folder in folders:
+        choice = detect.choose(folder, project, wanted=lambda name: name in runners)
+        if not choice.tools:
+            missing = missing or choice.missing
+        for name, setup in choice.tools.items():
+            make_job = detect.tool(name).for_suite
+            if make_job and _adds_a_suite(setup, list(jobs_by_root)):
+                jobs_by_root[setup.root] = make_job(setup)
+    return Plan(list(jobs_by_root.values()), missing)
+
+
+def _adds_a_suite(setup: Setup, planned_roots: list[str]) -> bool:
+    if setup.root in planned_roots:
+        return False
+    # A runner that is merely installed at the top would trip over the packages' own set-ups.
+    return setup.asked_for or not any(_is_below(root, setup.root) for root in planned_roots)
+
+
+def _enabled_tools(settings: Settings) -> list[str]:
+    names = detect.tool_names()
+    disabled = [name.lower() for name in settings.disable]
+    first_unknown = next((name for name in disabled if name not in names), None)
+    if first_unknown:
+        raise ConfigError(f"checks.disable names {first_unknown!r}; valid values: {', '.join(names)}")
+    return [name for name in names if name not in disabled]
 
 
 def _by_folder_and_suffix(files: Iterable[str]) -> dict[tuple[str, str], list[str]]:
     groups: dict[tuple[str, str], list[str]] = {}
     for path in files:
-        groups.setdefault((os.path.dirname(path), os.path.splitext(path)[1]), []).append(path)
+        folder = os.path.dirname(path)
+        _, suffix = os.path.splitext(path)
+        groups.setdefault((folder, suffix), []).append(path)
     return groups
 
 
-def _batches(files: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    return (tuple(files[start : start + _BATCH]) for start in range(0, len(files), _BATCH))
-
-
-def _matching(command: Command, project: str, files: Sequence[str]) -> list[str]:
-    if not command.patterns:
-        return list(files)
-    from pathspec import GitIgnoreSpec  # only a project with commands of its own pays for it
-
-    try:
-        patterns = GitIgnoreSpec.from_lines(command.patterns)
-    except ValueError as error:
-        raise ConfigError(f"checks.commands: {error}; write patterns as in .gitignore") from None
-    return [path for path in files if patterns.match_file(os.path.relpath(path, project))]
-
-
-def _own_jobs(command: Command, project: str, files: list[str]) -> Iterator[Job]:
-    if FILES in command.run:
-        for batch in _batches(files):
-            names = reading.operands(batch, project)
-            arguments = [word for part in command.run for word in (names if part == FILES else [part])]
-            yield _own_job(command, project, arguments)._replace(files=batch)
-    elif files:
-        yield _own_job(command, project, command.run)._replace(files=tuple(files), whole=True)
-
-
-def _own_job(command: Command, project: str, arguments: Sequence[str]) -> Job:
-    return Job(os.path.basename(command.run[0]), project, tuple(arguments), reading.by_exit_code)
+def _is_below(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))

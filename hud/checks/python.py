@@ -9,10 +9,16 @@ from hud.checks.place import Place, folders_up, table
 
 SUFFIXES = (".py", ".pyi")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
-_DEPENDENCIES = (
+_DEPENDENCY_FILES = (
     *_MANIFESTS,
-    *("requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"),
-    *("requirements/dev.txt", "requirements/test.txt", "tox.ini", ".pre-commit-config.yaml"),
+    "requirements.txt",
+    "requirements-dev.txt",
+    "requirements-test.txt",
+    "dev-requirements.txt",
+    "requirements/dev.txt",
+    "requirements/test.txt",
+    "tox.ini",
+    ".pre-commit-config.yaml",
 )
 
 
@@ -28,15 +34,23 @@ def pyproject(place: Place, folder: str) -> dict[str, Any]:
 def find(place: Place, name: str, configs: tuple[str, ...], otherwise: int, section: str = "") -> Found:
     """`section` matches its header in setup.cfg or tox.ini. `otherwise` stands if nothing names the tool."""
     for folder in place.folders:
-        shared = place.text(folder, "setup.cfg") + "\n" + place.text(folder, "tox.ini") if section else ""
-        in_shared = section and re.search(rf"(?m)^\[{section}\]", shared)
-        if place.has(folder, *configs) or name in pyproject(place, folder) or in_shared:
+        has_section = _has_shared_section(place, folder, section)
+        if place.has(folder, *configs) or name in pyproject(place, folder) or has_section:
             return Found(folder, CONFIGURED)
-    root = place.nearest(_MANIFESTS)
+    package = place.nearest(_MANIFESTS)
     for folder in place.folders:
-        if any(_mentions(place.text(folder, file), name) for file in _DEPENDENCIES):
-            return Found(max(folder, root or "", key=len), DECLARED)
-    return Found(root or place.folders[-1], otherwise)
+        if any(_mentions(place.text(folder, file), name) for file in _DEPENDENCY_FILES):
+            nearer = max(folder, package or "", key=len)
+            return Found(nearer, DECLARED)
+    top = place.folders[-1]
+    return Found(package or top, otherwise)
+
+
+def _has_shared_section(place: Place, folder: str, section: str) -> bool:
+    if not section:
+        return False
+    shared = place.text(folder, "setup.cfg") + "\n" + place.text(folder, "tox.ini")
+    return re.search(rf"(?m)^\[{section}\]", shared) is not None
 
 
 def is_project(place: Place) -> bool:
@@ -45,14 +59,24 @@ def is_project(place: Place) -> bool:
 
 def interpreter_option(setup: Setup, option: str) -> tuple[str, ...]:
     """Points a tool from elsewhere at the project's own packages."""
+    python = _interpreter(setup)
+    if python is None or os.path.dirname(python) == os.path.dirname(setup.program):
+        return ()
+    return (option, python)
+
+
+def _interpreter(setup: Setup) -> str | None:
     for folder in folders_up(setup.root, setup.project):
-        for name in (".venv", "venv"):
-            programs = os.path.join(folder, name, "bin")
-            if os.path.isfile(python := os.path.join(programs, "python")):
-                return () if os.path.dirname(setup.program) == programs else (option, python)
-    return ()
+        for environment in (".venv", "venv"):
+            python = os.path.join(folder, environment, "bin", "python")
+            if os.path.isfile(python):
+                return python
+    return None
 
 
 def _mentions(text: str, name: str) -> bool:
-    lines = (line.partition("#")[0] for line in text.lower().splitlines() if name in line)
-    return any(re.search(rf"(?<![\w.-]){name}(?![\w.])", line) for line in lines)
+    for line in text.lower().splitlines():
+        code, _, _comment = line.partition("#")
+        if name in code and re.search(rf"(?<![\w.-]){name}(?![\w.])", code):
+            return True
+    return False

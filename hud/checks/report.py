@@ -5,11 +5,17 @@ from typing import NamedTuple
 
 from hud.base.text import cut_middle, plural
 from hud.checks import feedback
-from hud.checks.model import Job, Result, Status
+from hud.checks.model import Finding, Job, Result, Status
 from hud.checks.settings import KINDS, SUITE
 
 _WORST_FIRST: tuple[Status, ...] = ("failed", "timed_out", "crashed", "passed", "skipped")
-_TITLES = {"lint-changed": "Lint", "typecheck-changed": "The type check", "test-changed": "Related tests"}
+_TITLES = {
+    "lint-changed": "Lint",
+    "typecheck-changed": "The type check",
+    "test-changed": "Related tests",
+    SUITE: "The test suite",
+}
+_LONGEST_HEADING = 300
 
 
 class Report(NamedTuple):
@@ -26,46 +32,86 @@ def tools(jobs: Sequence[Job]) -> str:
 
 
 def sum_up(hook: str, results: Sequence[Result], edited: set[str], project: str, limit: float) -> Report:
-    status = min((result.reading.status for result in results), key=_WORST_FIRST.index)
-    telling = [result for result in results if result.reading.status == status]
-    names = tools([result.job for result in telling])
-    notes = "\n".join(dict.fromkeys(result.reading.note for result in telling if result.reading.note))
-    durations = [result.duration_ms for result in results if result.duration_ms is not None]
-    report = Report(status, duration_ms=sum(durations) if durations else None)
-    if status in ("passed", "failed"):
-        report = report._replace(conclusive=not any(result.shared for result in results))
+    """The worst status is the hook's, and only the results that have it are worded."""
+    status = min((result.output.status for result in results), key=_WORST_FIRST.index)
+    worst = [result for result in results if result.output.status == status]
+    ran_here = not any(result.shared for result in results)
+    report = Report(
+        status,
+        duration_ms=_total_duration(results),
+        conclusive=ran_here and status in ("passed", "failed"),
+    )
     if status != "failed":
-        heading = {"timed_out": f"{names} timed out after {limit:g} s", "crashed": f"{names} crashed"}.get(
-            status, ""
-        )
-        return report._replace(text=feedback.lines_text(heading, notes.splitlines()) if notes else heading)
-
-    title = "The test suite" if hook == SUITE else _TITLES[hook]
-    heading = cut_middle(f"{title} failed ({'; '.join([names, *notes.splitlines()])}):", 300)
-    ours = [_agents_part(result, edited) for result in telling]
-    for_model = ""
-    if blocking := [result for result in ours if result.reading.findings or _is_raw(result)]:
-        others = sum(map(_count, telling)) - sum(map(_count, ours)) if KINDS[hook] == "types" else 0
-        footer = f"Not shown: {plural(others, 'earlier error')} in other files." if others else ""
-        opening = "" if hook == SUITE else "The edit was applied. "
-        for_model = feedback.failure(opening + heading, blocking, edited, project, footer)
-    text = feedback.failure(heading, telling, edited, project)
-    return report._replace(text=text, for_model=for_model, findings=sum(map(_count, telling)))
+        return report._replace(text=_text_without_findings(status, worst, limit))
+    heading = _failure_heading(hook, worst)
+    return report._replace(
+        text=feedback.failure(heading, worst, edited, project),
+        for_model=_text_for_model(hook, heading, worst, edited, project),
+        findings=_count_findings(worst),
+    )
 
 
-def _agents_part(result: Result, edited: set[str]) -> Result:
+def _total_duration(results: Sequence[Result]) -> float | None:
+    durations = [result.duration_ms for result in results if result.duration_ms is not None]
+    if not durations:
+        return None
+    return sum(durations)
+
+
+def _tool_names(results: Sequence[Result]) -> str:
+    return tools([result.job for result in results])
+
+
+def _note_lines(results: Sequence[Result]) -> list[str]:
+    distinct = dict.fromkeys(result.output.note for result in results if result.output.note)
+    return "\n".join(distinct).splitlines()
+
+
+def _text_without_findings(status: Status, results: Sequence[Result], limit: float) -> str:
+    heading = ""
+    if status == "timed_out":
+        heading = f"{_tool_names(results)} timed out after {limit:g} s"
+    elif status == "crashed":
+        heading = f"{_tool_names(results)} crashed"
+    notes = _note_lines(results)
+    if not notes:
+        return heading
+    return feedback.lines_text(heading, notes)
+
+
+def _failure_heading(hook: str, failed: Sequence[Result]) -> str:
+    details = "; ".join([_tool_names(failed), *_note_lines(failed)])
+    return cut_middle(f"{_TITLES[hook]} failed ({details}):", _LONGEST_HEADING)
+
+
+def _text_for_model(hook: str, heading: str, failed: Sequence[Result], edited: set[str], project: str) -> str:
+    """Empty if none of the failure is the agent's doing."""
+    agents_parts = [result.with_findings(_agents_findings(result, edited)) for result in failed]
+    blocking = [result for result in agents_parts if result.output.findings or result.output.is_plain_lines]
+    if not blocking:
+        return ""
+    if hook != SUITE:
+        heading = f"The edit was applied. {heading}"
+    footer = ""
+    not_shown = _count_findings(failed) - _count_findings(agents_parts)
+    if not_shown and KINDS[hook] == "types":
+        footer = f"Not shown: {plural(not_shown, 'earlier error')} in other files."
+    return feedback.failure(heading, blocking, edited, project, footer)
+
+
+def _agents_findings(result: Result, edited: set[str]) -> list[Finding]:
     """Without what was already wrong in other files."""
-    every = result.reading.findings
-    findings = [item for item in every if not item.path or item.path in edited or item.caused]
-    if all(item.warning for item in findings) and not all(item.warning for item in every):
-        findings = []  # it is not these warnings that failed the run
-    return result._replace(reading=result.reading._replace(findings=tuple(findings)))
+    every = result.output.findings
+    agents = [finding for finding in every if not finding.path or finding.path in edited or finding.caused]
+    if _has_error(every) and not _has_error(agents):
+        return []  # it is not these warnings that failed the run
+    return agents
 
 
-def _is_raw(result: Result) -> bool:
-    """Whether its output could not be split into findings."""
-    return result.reading.unit == "line"
+def _has_error(findings: Sequence[Finding]) -> bool:
+    return any(not finding.warning for finding in findings)
 
 
-def _count(result: Result) -> int:
-    return 0 if _is_raw(result) else len(result.reading.findings)
+def _count_findings(results: Sequence[Result]) -> int:
+    """Plain lines don't count: how many problems they stand for is unknown."""
+    return sum(len(result.output.findings) for result in results if not result.output.is_plain_lines)

@@ -15,6 +15,8 @@ KINDS: dict[str, Kind] = {
     SUITE: "tests",
 }
 
+FILES = "{files}"  # in a command, it stands for the changed files
+
 _CLIENT_MARGIN = 30  # seconds for snapshots, and for ending a tool that ran out of time
 
 
@@ -25,6 +27,11 @@ class Command(NamedTuple):
     patterns: tuple[str, ...] = ()
     check: Kind = "lint"
 
+    @property
+    def is_suite(self) -> bool:
+        """A test command that takes no files is the whole suite, which waits for the end of the turn."""
+        return self.check == "tests" and FILES not in self.run
+
 
 class Settings(NamedTuple):
     timeout: float = 30
@@ -32,30 +39,44 @@ class Settings(NamedTuple):
     disable: tuple[str, ...] = ()
     commands: tuple[Command, ...] = ()
 
-    def limit(self, hook: str) -> float:
+    def time_limit(self, hook: str) -> float:
         return self.project_timeout if hook == SUITE else self.timeout
 
 
 def client_timeout(hook: str) -> int:
     """The seconds that a client should allow one of the check hooks: always more than we allow ourselves."""
-    return round(max(config.load("checks", Settings).limit(hook), Settings().limit(hook))) + _CLIENT_MARGIN
+    users = config.load("checks", Settings)
+    return round(_longest_allowed(users).time_limit(hook)) + _CLIENT_MARGIN
 
 
 def load(project: str, by_hand: bool) -> tuple[Settings, bool]:
     """The settings, and whether the project has commands that wait for the user's trust."""
-    values = config.user_values("checks", Settings)
-    overrides, trusted = config.project_values("checks", Settings, project)
-    settings = Settings(**values | (overrides if trusted else {}))
-    if not (settings.timeout and settings.project_timeout):
+    user_values = config.user_values("checks", Settings)
+    project_values, trusted = config.project_values("checks", Settings, project)
+    users = Settings(**user_values)
+    settings = users._replace(**project_values) if trusted else users
+    _validate(settings)
+    if not by_hand:  # the client's timeout follows the user's own file, so a project cannot go beyond that
+        longest = _longest_allowed(users)
+        settings = settings._replace(
+            timeout=min(settings.timeout, longest.timeout),
+            project_timeout=min(settings.project_timeout, longest.project_timeout),
+        )
+    has_untrusted_commands = not trusted and bool(project_values.get("commands"))
+    return settings, has_untrusted_commands
+
+
+def _longest_allowed(users: Settings) -> Settings:
+    """The time limits that a client waits for: the user's, and at least the defaults."""
+    defaults = Settings()
+    return Settings(
+        timeout=max(users.timeout, defaults.timeout),
+        project_timeout=max(users.project_timeout, defaults.project_timeout),
+    )
+
+
+def _validate(settings: Settings) -> None:
+    if settings.timeout == 0 or settings.project_timeout == 0:
         raise ConfigError("a time limit in [checks] is 0; give it the seconds that a check may take")
     if not all(command.run and command.run[0] for command in settings.commands):
         raise ConfigError('an entry of checks.commands names no program; write run = ["program", "{files}"]')
-    if not by_hand:  # the client's timeout follows the user's own file, so a project cannot go beyond that
-        most = Settings(**values)
-        settings = settings._replace(
-            timeout=min(settings.timeout, max(most.timeout, Settings().timeout)),
-            project_timeout=min(
-                settings.project_timeout, max(most.project_timeout, Settings().project_timeout)
-            ),
-        )
-    return settings, not trusted and bool(overrides.get("commands"))

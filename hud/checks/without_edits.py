@@ -7,67 +7,70 @@ from contextlib import suppress
 
 from hud.base import git
 from hud.checks import detect, execute, listing, memory, plan
-from hud.checks.model import Finding, Job
+from hud.checks.model import Finding, Job, ToolOutput
 from hud.checks.place import folders_up
 
 
 def errors(job: Job, project: str, deadline: float) -> list[Finding] | None:
     """Check a copy of the package in which the edited files are as last committed. None if that fails."""
-    if not job.setup or not (committed := _committed(job.files, project, deadline)):
+    if not job.setup:
         return None
-    top = memory.path(project, "before", job.root, *job.arguments)
-
-    def copied(path: str) -> str:
-        return os.path.normpath(os.path.join(top, os.path.relpath(path, project)))
-
+    committed = _committed_versions(job.files, project, deadline)
+    if not committed:
+        return None
+    copy = memory.path(project, "before", job.root, *job.arguments)
     try:
-        shutil.rmtree(top, ignore_errors=True)
-        _mirror(job, project, top, committed, deadline)
-        setup = job.setup._replace(root=copied(job.root))
-        jobs = plan.jobs_of(job.tool, setup, list(map(copied, job.files)))
-        readings = [execute.run(other, top, deadline).reading for other in jobs]
+        shutil.rmtree(copy, ignore_errors=True)
+        _mirror(job, project, copy, committed, deadline)
+        setup = job.setup._replace(root=_in_copy(job.root, project, copy))
+        files = [_in_copy(path, project, copy) for path in job.files]
+        outputs = [execute.run(each, copy, deadline).output for each in plan.jobs_of(job.tool, setup, files)]
     except OSError:
         return None
     finally:
-        shutil.rmtree(top, ignore_errors=True)
-    statuses = {reading.status for reading in readings} - {"skipped"}
-    if not statuses or not statuses <= {"passed", "failed"}:
+        shutil.rmtree(copy, ignore_errors=True)
+    if not _are_conclusive(outputs):
         return None
-    return [
-        Finding(finding.text.replace(top, project), finding.path.replace(top, project, 1))
-        for reading in readings
-        for finding in reading.findings
-    ]
+    return [_as_in_project(finding, project, copy) for output in outputs for finding in output.findings]
 
 
-def _committed(files: tuple[str, ...], project: str, deadline: float) -> dict[str, bytes]:
+def _are_conclusive(outputs: list[ToolOutput]) -> bool:
+    ran = [output for output in outputs if output.status != "skipped"]
+    return bool(ran) and all(output.has_verdict for output in ran)
+
+
+def _in_copy(path: str, project: str, copy: str) -> str:
+    return os.path.normpath(os.path.join(copy, os.path.relpath(path, project)))
+
+
+def _as_in_project(finding: Finding, project: str, copy: str) -> Finding:
+    return Finding(finding.text.replace(copy, project), finding.path.replace(copy, project, 1))
+
+
+def _committed_versions(files: tuple[str, ...], project: str, deadline: float) -> dict[str, bytes]:
     """The last committed content of those that have another now."""
     contents = {}
     for path in files:
+        seconds_left = deadline - time.monotonic()
+        if seconds_left <= 0:
+            break
+        name = os.path.relpath(path, project)
         with suppress(git.GitError, OSError), open(path, "rb") as file:
-            name, left = os.path.relpath(path, project), deadline - time.monotonic()
-            if (
-                left > 0
-                and (old := git.read(project, "cat-file", "blob", f"HEAD:{name}", timeout=left))
-                != file.read()
-            ):
-                contents[path] = old
+            committed = git.read(project, "cat-file", "blob", f"HEAD:{name}", timeout=seconds_left)
+            if committed != file.read():
+                contents[path] = committed
     return contents
 
 
-def _mirror(job: Job, project: str, top: str, replaced: dict[str, bytes], deadline: float) -> None:
+def _mirror(job: Job, project: str, copy: str, replaced: dict[str, bytes], deadline: float) -> None:
     """Sources are copied, because tools follow links to a file's real place. All else is linked."""
-    paths = [os.path.join(job.root, name.rstrip("/")) for name in listing.sources(job.root)]
-    to_copy = {
-        path for path in paths if path.endswith(detect.tool(job.tool).suffixes) and os.path.isfile(path)
-    }
-    paths += [os.path.join(job.root, name.rstrip("/")) for name in listing.ignored(job.root)]
-    paths += [
-        os.path.join(above, name) for above in folders_up(job.root, project)[1:] for name in os.listdir(above)
-    ]
-    targets = {path: os.path.join(top, os.path.relpath(path, project)) for path in paths}
+    sources = _absolute(job.root, listing.sources(job.root))
+    suffixes = detect.tool(job.tool).suffixes
+    to_copy = {path for path in sources if path.endswith(suffixes) and os.path.isfile(path)}
+    paths = sources + _surroundings(job.root, project)
+    targets = {path: _in_copy(path, project, copy) for path in paths}
     # Every folder comes before any link, so that nothing can be written through one into the project.
-    os.mkdir(top, 0o700)
+    os.mkdir(copy, 0o700)
     for folder in set(map(os.path.dirname, targets.values())):
         os.makedirs(folder, exist_ok=True)
     for path, target in targets.items():
@@ -80,3 +83,16 @@ def _mirror(job: Job, project: str, top: str, replaced: dict[str, bytes], deadli
             shutil.copy2(path, target)
         elif os.path.basename(path) != ".git" and not os.path.isdir(target):
             os.symlink(path, target)
+
+
+def _surroundings(package: str, project: str) -> list[str]:
+    """What the package ignores, and all that lies in the folders above it."""
+    paths = _absolute(package, listing.ignored(package))
+    _, *folders_above = folders_up(package, project)
+    for folder in folders_above:
+        paths += _absolute(folder, os.listdir(folder))
+    return paths
+
+
+def _absolute(folder: str, names: list[str]) -> list[str]:
+    return [os.path.join(folder, name.rstrip("/")) for name in names]

@@ -11,18 +11,22 @@ import os
 import re
 import sys
 import time
-from collections import deque
 from datetime import datetime
 
 from hud.agents import NAMES
-from hud.base import audit, paths
+from hud.base.audit import Entry
 from hud.base.own_hooks import BUNDLED
 from hud.base.text import cut_middle, one_line, plural
 from hud.cli.output import add_json_flag, print_json, print_table
+from hud.services import audit
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_EXACT = ("hook", "result", "rule", "agent")
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_MAX_DIGITS = 9  # of a count or an age; more could overflow
 _TABLE_ROWS = 50
+_HEADER = ("TIME", "HOOK", "RESULT", "RULE", "USER", "FOLDER", "COMMAND OR FILES")
+_RESULT_WIDTH = 24
+_FOLDER_WIDTH = 32
+_SUBJECT_WIDTH = 80
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--agent", choices=NAMES)
     parser.add_argument("--session", default="", metavar="ID", help="the start of its id will do")
     parser.add_argument("--here", action="store_true", help="this project only")
-    parser.add_argument("--since", type=_moment, default=0, metavar="WHEN", help="30m, 2h, 7d or 2026-01-31")
+    parser.add_argument(
+        "--since", type=_timestamp, default=0, metavar="WHEN", help="30m, 2h, 7d or 2026-01-31"
+    )
     parser.add_argument("--grep", default="", metavar="TEXT", help="in the command, files or reason")
     parser.add_argument(
         "-n",
@@ -45,45 +51,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = paths.project_root(os.getcwd()) if args.here else None
-    limit = args.limit if args.limit is not None or args.json else _TABLE_ROWS
-    damaged: list[str] = []
-    wanted = (entry for entry in audit.read(damaged=damaged) if _wanted(entry, args, project))
-    entries = deque(wanted, maxlen=limit or None)
-    if damaged:
-        skipped = plural(len(damaged), "damaged line")
-        print(f"hud: skipped {skipped}, the first at {one_line(damaged[0])}", file=sys.stderr)
+    matches = audit.search(_query(args), _limit(args))
+    if matches.damaged_lines:
+        skipped = plural(len(matches.damaged_lines), "damaged line")
+        print(f"hud: skipped {skipped}, the first at {one_line(matches.damaged_lines[0])}", file=sys.stderr)
     if args.json:
-        print_json([entry._asdict() for entry in entries])
-    elif entries:
-        print_table(
-            ("TIME", "HOOK", "RESULT", "RULE", "USER", "FOLDER", "COMMAND OR FILES"), map(_row, entries)
-        )
+        print_json([entry._asdict() for entry in matches.entries])
+    elif matches.entries:
+        print_table(_HEADER, map(_row, matches.entries))
     else:
         print("No entries.")
     return 0
 
 
-def _wanted(entry: audit.Entry, args: argparse.Namespace, project: str | None) -> bool:
-    return (
-        all(getattr(args, field) in (None, getattr(entry, field)) for field in _EXACT)
-        and project in (None, entry.project)
-        and entry.session.startswith(args.session)
-        and entry.time >= args.since
-        and args.grep.lower() in "\n".join((entry.command, entry.reason, *entry.files)).lower()
+def _query(args: argparse.Namespace) -> audit.Query:
+    return audit.Query(
+        hook=args.hook,
+        result=args.result,
+        rule=args.rule,
+        agent=args.agent,
+        folder=os.getcwd() if args.here else None,
+        session=args.session,
+        since=args.since,
+        text=args.grep,
     )
 
 
-def _row(entry: audit.Entry) -> tuple[str, ...]:
-    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.time))
-    subject = entry.command or " ".join((entry.tool, *entry.files))
-    cells = cut_middle(entry.cwd, 32), cut_middle(subject, 80)
-    return when, entry.hook, cut_middle(entry.result, 24), entry.rule, entry.user, *cells
+def _limit(args: argparse.Namespace) -> int | None:
+    """None for all."""
+    if args.limit is None and not args.json:
+        return _TABLE_ROWS
+    return args.limit or None
 
 
-def _moment(text: str) -> float:
-    if found := re.fullmatch(r"(\d{1,9})([smhdw])", text.strip().lower()):
-        return time.time() - int(found[1]) * _UNITS[found[2]]
+def _row(entry: Entry) -> list[str]:
+    subject = entry.command or " ".join([entry.tool, *entry.files])
+    return [
+        time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.time)),
+        entry.hook,
+        cut_middle(entry.result, _RESULT_WIDTH),
+        entry.rule,
+        entry.user,
+        cut_middle(entry.cwd, _FOLDER_WIDTH),
+        cut_middle(subject, _SUBJECT_WIDTH),
+    ]
+
+
+def _timestamp(text: str) -> float:
+    age = re.fullmatch(rf"(\d{{1,{_MAX_DIGITS}}})([smhdw])", text.strip().lower())
+    if age:
+        number, unit = age.groups()
+        return time.time() - int(number) * _SECONDS_IN[unit]
     try:
         return datetime.fromisoformat(text.strip()).timestamp()
     except ValueError:
@@ -91,6 +109,6 @@ def _moment(text: str) -> float:
 
 
 def _count(text: str) -> int:
-    if not text.isdecimal() or len(text) > 9:
+    if not text.isdecimal() or len(text) > _MAX_DIGITS:
         raise argparse.ArgumentTypeError("give a whole number, 0 or more")
     return int(text)

@@ -15,35 +15,36 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from hud import checkpoints
-from hud.base import paths
 from hud.base.errors import HudError
 from hud.base.text import age, one_line, plural, printable, size
-from hud.checkpoints import Checkpoint, Plan, Pruning
-from hud.checkpoints.commands import comparing
-from hud.checkpoints.log import Log
-from hud.checkpoints.timeline import running_sessions
+from hud.checkpoints import Change, Checkpoint, PrunePlan
+from hud.checkpoints.restore import RestorePlan, RestoreResult
 from hud.cli.output import add_json_flag, add_yes_flag, confirm, print_json, print_table
+from hud.services import checkpoints, restore, restore_text
 
 _AUTHORS = {"user": "you", "unknown": "?"}
 _VERDICTS = {True: "✓", False: "✗", None: ""}
+# SGR codes, by the start of a line. Headers come first, as theirs begin like added and removed lines.
+_PATCH_COLOURS = {r"diff --git |--- |\+\+\+ ": 1, "@@": 36, r"\+": 32, "-": 31}
+_ALL_BUT_TABS_AND_LINE_ENDS = r"[^\t\n\r]+|\r(?!\n)"
 
 
 class _ActionParser(argparse.ArgumentParser):
     """Lets options stand between words, and keeps apart the words after `--`. argparse does neither."""
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
-        end = args.index("--") if "--" in args else len(args)
-        parsed, rest = super().parse_known_args(args[:end], namespace)
+        dashes = args.index("--") if "--" in args else len(args)
+        after_dashes = args[dashes + 1 :]
+        parsed, unknown = super().parse_known_args(args[:dashes], namespace)
         if not hasattr(parsed, "words"):
-            return parsed, rest + args[end + 1 :]
-        parsed.words += [word for word in rest if not word.startswith("-")]
-        parsed.paths = args[end + 1 :]
-        return parsed, [word for word in rest if word.startswith("-")]
+            return parsed, unknown + after_dashes
+        parsed.words += [word for word in unknown if not word.startswith("-")]
+        parsed.paths = after_dashes
+        unknown_options = [word for word in unknown if word.startswith("-")]
+        return parsed, unknown_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", parser_class=_ActionParser)
 
     def action(
-        name: str, function: object, summary: str, usage: str | None = None
+        name: str, function: Callable[[argparse.Namespace], None], summary: str, usage: str | None = None
     ) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=summary, description=summary, usage=usage)
         added.set_defaults(action=function)
@@ -61,39 +62,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     create = action("create", _create, "take a checkpoint now")
     create.add_argument("-m", "--message", default="", metavar="NAME", help="name it, which also keeps it")
     action("list", _list, "list this project's checkpoints and the space that they use")
+
     diff = action("diff", _diff, "show what changed", "%(prog)s [--stat] [--json] [A] [B] [-- PATH...]")
     diff.add_argument("words", nargs="*", metavar="A B", help="by default the latest, and the files now")
     diff.add_argument("--stat", action="store_true", help="list the files only")
-    restore = action("restore", _restore, "bring files back to a checkpoint")
-    restore.add_argument("id", metavar="ID", help="a checkpoint's number, or last-good")
-    restore.add_argument("words", nargs="*", metavar="PATH", help="only these files and folders")
+
+    restoring = action("restore", _restore, "bring files back to a checkpoint")
+    restoring.add_argument("id", metavar="ID", help="a checkpoint's number, or last-good")
+    restoring.add_argument("words", nargs="*", metavar="PATH", help="only these files and folders")
+
     prune = action("prune", _prune, "drop what is past the limits, and the checkpoints of deleted projects")
     prune.add_argument("words", nargs="*", metavar="ID", help="drop just these, named or not")
     prune.add_argument("--keep", type=_whole_number, metavar="N", help="keep this many unnamed checkpoints")
     prune.add_argument("--days", type=_whole_number, metavar="N", help="drop those older than this")
-    for destructive in (restore, prune):
+
+    for destructive in (restoring, prune):
         add_yes_flag(destructive)
         destructive.add_argument("-n", "--dry-run", action="store_true", help="preview only")
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        project = paths.project_root(os.getcwd())
-    except FileNotFoundError:
-        raise HudError("the current folder is gone; make it again with mkdir, and cd into it") from None
-    if args.action is not _create and not os.path.lexists(os.path.join(project, ".git")):
-        project = _nearest_with_checkpoints(project)
-    return int(args.action(project, args) or 0)
-
-
-def _nearest_with_checkpoints(start: str) -> str:
-    """Outside a repository, nothing else marks the top of a project."""
-    folder = start
-    while not os.path.exists(checkpoints.log_path(folder)):
-        if folder == "/":
-            return start
-        folder = os.path.dirname(folder)
-    return folder
+    args.action(args)
+    return 0
 
 
 def _whole_number(word: str) -> int:
@@ -102,188 +92,214 @@ def _whole_number(word: str) -> int:
     return int(word)
 
 
-def _in_project(project: str, words: Sequence[str]) -> list[str]:
-    """Relative to the project; empty for all of it. A link in the project means itself, not its target."""
-    found = []
-    for word in words:
-        if not word:
-            raise HudError("a path is empty; use . for this folder")
-        path = above = os.path.abspath(word)
-        while not (path + "/").startswith(project + "/") and above != "/":
-            if os.path.realpath(above) == project:  # reached through a link, as /tmp is on macOS
-                path = project + path[len(above) :]
-            above = os.path.dirname(above)
-        if not (path + "/").startswith(project.rstrip("/") + "/"):
-            raise HudError(f"{word} is outside {project}; name a path inside it")
-        found.append(os.path.relpath(path, project))
-    return [] if "." in found else found
-
-
-def _objects(rows: Iterable[Any]) -> list[dict[str, object]]:
+def _json_objects(rows: Iterable[Any]) -> list[dict[str, object]]:
     return [row._asdict() for row in rows]
 
 
-def _create(project: str, args: argparse.Namespace) -> None:
-    taken = checkpoints.create(project, args.message)
-    number = taken.checkpoint.id
+def _tell(text: str, args: argparse.Namespace) -> None:
+    """Words for a person, which must stay out of JSON output."""
+    print(text, file=sys.stderr if args.json else sys.stdout, flush=True)
+
+
+def _wants_preview(args: argparse.Namespace) -> bool:
+    """Beside JSON, only if a question follows."""
+    will_ask = not args.yes and not args.dry_run
+    return will_ask or not args.json
+
+
+def _create(args: argparse.Namespace) -> None:
+    result = checkpoints.create(args.message)
+    id = result.checkpoint.id
+    if result.repair:
+        _tell(one_line(result.repair), args)
     if args.json:
-        names, reasons = [path for path, _ in taken.skipped], dict(taken.skipped)
-        print_json({"id": number, "new": taken.new, "skipped": names, "reasons": reasons})
+        reasons = dict(result.skipped)
+        print_json({"id": id, "new": result.new, "skipped": list(reasons), "reasons": reasons})
         return
-    print(f"Took checkpoint {number}." if taken.new else f"Nothing has changed since checkpoint {number}.")
-    for path, reason in taken.skipped:
-        print(one_line(f"Skipped {path} ({reason})"))
+    if result.new:
+        print(f"Took checkpoint {id}.")
+    else:
+        print(f"Nothing has changed since checkpoint {id}.")
+    for skipped in result.skipped:
+        print(one_line(f"Skipped {skipped.path} ({skipped.reason})"))
 
 
-def _list(project: str, args: argparse.Namespace) -> None:
-    listed, space = checkpoints.list_checkpoints(project), checkpoints.space_used(project)
-    interrupted = checkpoints.interrupted_restore(project)
+def _list(args: argparse.Namespace) -> None:
+    project = checkpoints.nearest_project()
+    listed = checkpoints.read_list(project)
+    store = checkpoints.summarize_store(project)
+    if store.list_is_lost:
+        print("The list of checkpoints is damaged; the next checkpoint starts it afresh.", file=sys.stderr)
     if args.json:
-        rows = [c._asdict() | {"skipped": _objects(c.skipped), "verdict": c.verdict} for c in listed]
         print_json(
-            {"project": project, "bytes": space, "interrupted": bool(interrupted), "checkpoints": rows}
+            {
+                "project": project,
+                "bytes": store.bytes_used,
+                "interrupted": bool(listed.interrupted),
+                "checkpoints": [_checkpoint_json(checkpoint) for checkpoint in listed.checkpoints],
+            }
         )
         return
-    if not listed:
+    if not listed.checkpoints:
         print(one_line(f"No checkpoints of {project} yet. `hud checkpoint create` takes one."))
         return
     header = ("ID", "AGE", "BY", "FILES", "LINES", "OK", "WHAT")
-    print_table(header, map(_row, listed), right=("ID", "AGE", "FILES"))
-    print(f"\n{plural(len(listed), 'checkpoint')}, using {size(space)}.")
-    if interrupted:
-        print(interrupted)
+    print_table(header, map(_checkpoint_row, listed.checkpoints), right=("ID", "AGE", "FILES"))
+    print(f"\n{plural(len(listed.checkpoints), 'checkpoint')}, using {size(store.bytes_used)}.")
+    if listed.interrupted:
+        print(listed.interrupted)
 
 
-def _row(checkpoint: Checkpoint) -> list[object]:
-    first = checkpoint.files is None
-    notes = [
-        f"holds {plural(checkpoint.total_files, 'file')}" if first else "",
-        "named" if checkpoint.name else "",
-        "late: may have missed the moment" if checkpoint.late else "",
-        f"{checkpoint.skipped_count:,} skipped" if checkpoint.skipped_count else "",
-    ]
-    return [
-        checkpoint.id,
-        age(time.time() - checkpoint.at),
-        _AUTHORS.get(checkpoint.author, checkpoint.author) if checkpoint.files else "",
-        "" if first else checkpoint.files,
-        f"+{checkpoint.added} −{checkpoint.removed}" if checkpoint.files else "",
-        _VERDICTS[checkpoint.verdict],
-        " ".join([checkpoint.title, *(f"({note})" for note in notes if note)]),
-    ]
+def _checkpoint_json(checkpoint: Checkpoint) -> dict[str, object]:
+    fields = checkpoint._asdict()
+    fields["skipped"] = _json_objects(checkpoint.skipped)
+    fields["verdict"] = checkpoint.verdict
+    return fields
 
 
-def _diff(project: str, args: argparse.Namespace) -> None:
+def _checkpoint_row(checkpoint: Checkpoint) -> list[object]:
+    author = ""
+    lines = ""
+    if checkpoint.files:
+        author = _AUTHORS.get(checkpoint.author, checkpoint.author)
+        lines = f"+{checkpoint.added} −{checkpoint.removed}"
+    files = "" if checkpoint.files is None else checkpoint.files
+    what = checkpoint.title
+    for note in _notes(checkpoint):
+        what += f" ({note})"
+    elapsed = age(time.time() - checkpoint.at)
+    return [checkpoint.id, elapsed, author, files, lines, _VERDICTS[checkpoint.verdict], what]
+
+
+def _notes(checkpoint: Checkpoint) -> list[str]:
+    notes = []
+    if checkpoint.files is None:
+        notes.append(f"holds {plural(checkpoint.total_files, 'file')}")
+    if checkpoint.name:
+        notes.append("named")
+    if checkpoint.damage:
+        notes.append("damaged")
+    if checkpoint.late:
+        notes.append("late: may have missed the moment")
+    if checkpoint.skipped_count:
+        notes.append(f"{checkpoint.skipped_count:,} skipped")
+    return notes
+
+
+def _diff(args: argparse.Namespace) -> None:
+    project = checkpoints.nearest_project()
     words = list(args.words)
-    ids: list[str] = []
-    # As in git, `--` may be left out before a path that exists.
-    while words and len(ids) < 2 and (words[0].isdecimal() or not os.path.lexists(words[0])):
-        ids.append(words.pop(0))
-    old, new = [*ids, None, None][:2]
-    with comparing(project, old, new, _in_project(project, words + args.paths)) as comparison:
-        patch = "" if args.stat else comparison.patch()
+    old = _pop_checkpoint_name(words)
+    new = _pop_checkpoint_name(words)
+    chosen = checkpoints.paths_in_project(project, words + args.paths)
+    difference = checkpoints.compare(project, old, new, chosen, with_patch=not args.stat)
     if args.json:
-        print_json({"files": _objects(comparison.changes), "patch": None if args.stat else patch})
-    elif not comparison.changes:
+        print_json({"files": _json_objects(difference.changes), "patch": difference.patch})
+    elif not difference.changes:
         print("No differences.", file=sys.stderr)
-    elif args.stat:
-        rows = (
-            (status, "binary" if added is None else f"+{added} −{removed}", path)
-            for path, status, added, removed in comparison.changes
-        )
-        print_table(("CHANGE", "LINES", "PATH"), rows)
+    elif difference.patch is None:
+        print_table(("CHANGE", "LINES", "PATH"), map(_change_row, difference.changes))
     else:
-        _print_patch(patch)
+        _print_patch(difference.patch)
+
+
+def _pop_checkpoint_name(words: list[str]) -> str | None:
+    """The first word, unless it is a path. As in git, `--` may be left out before a path that exists."""
+    if not words:
+        return None
+    if os.path.lexists(words[0]) and not words[0].isdecimal():
+        return None
+    return words.pop(0)
+
+
+def _change_row(change: Change) -> list[str]:
+    lines = "binary" if change.added is None else f"+{change.added} −{change.removed}"
+    return [change.status, lines, change.path]
 
 
 def _print_patch(patch: str) -> None:
     # Tabs and line ends stay as they are, so that the patch applies.
-    safe = re.sub(r"[^\t\n\r]+|\r(?!\n)", lambda found: printable(found[0]), patch)
+    safe = re.sub(_ALL_BUT_TABS_AND_LINE_ENDS, lambda found: printable(found[0]), patch)
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        for start, colour in ((r"diff --git |--- |\+\+\+ ", 1), ("@@", 36), (r"\+", 32), ("-", 31)):
+        for start, colour in _PATCH_COLOURS.items():
             safe = re.sub(rf"(?m)^(?:{start}).*", f"\x1b[{colour}m\\g<0>\x1b[m", safe)
     sys.stdout.write(safe)
 
 
-def _restore(project: str, args: argparse.Namespace) -> int:
-    chosen = _in_project(project, args.words + args.paths)
-    plan = checkpoints.plan_restore(project, args.id, chosen, _agents_at_work(project))
-    interrupted = checkpoints.interrupted_restore(project)
-    if not (args.json and (args.yes or args.dry_run)):
-        text = "\n".join(filter(None, [interrupted, checkpoints.preview(plan)]))
-        print(text, file=sys.stderr if args.json else sys.stdout, flush=True)
-    restored = None
-    if not args.dry_run and (plan.steps or interrupted):
+def _restore(args: argparse.Namespace) -> None:
+    project = checkpoints.nearest_project()
+    chosen = checkpoints.paths_in_project(project, args.words + args.paths)
+    plan = restore.plan(project, restore.RestoreRequest(args.id, chosen))
+    if _wants_preview(args):
+        _tell(restore_text.preview(plan), args)
+    result = None
+    if plan.has_work and not args.dry_run:
         confirm("Restore?", args.yes)
-        try:
-            restored = checkpoints.apply_restore(plan)
-        except BaseException:
-            if advice := checkpoints.interrupted_restore(project):
-                print(advice, file=sys.stderr)
-            raise
+        result = _apply_or_advise(plan)
     if args.json:
-        print_json(_restore_report(plan, restored))
-    elif restored:
-        print(checkpoints.outcome(restored))
-    if restored and restored.failed:
-        raise HudError(
-            f"{plural(len(restored.failed), 'file')} could not be restored; put that right and repeat"
-        )
-    return 0
+        print_json(_restore_json(plan, result))
+    elif result:
+        print(restore_text.outcome(result))
+    if result and result.failed:
+        files = plural(len(result.failed), "file")
+        raise HudError(f"{files} could not be restored; put that right and repeat")
 
 
-def _restore_report(plan: Plan, restored: checkpoints.Restored | None) -> dict[str, object]:
-    return {
+def _apply_or_advise(plan: RestorePlan) -> RestoreResult:
+    try:
+        return restore.apply(plan)
+    except BaseException:  # Ctrl-C too
+        advice = restore.advice_if_interrupted(plan.project)
+        if advice:
+            print(advice, file=sys.stderr)
+        raise
+
+
+def _restore_json(plan: RestorePlan, result: RestoreResult | None) -> dict[str, object]:
+    report: dict[str, object] = {
         "id": plan.target.id,
-        "steps": _objects(plan.steps),
-        "left": _objects(plan.left),
-        "not_held": _objects(plan.not_held),
+        "steps": _json_objects(plan.steps),
+        "left": _json_objects(plan.left),
+        "not_held": _json_objects(plan.not_held),
         "warnings": plan.warnings,
-        "safety": restored and restored.safety,
-        "undo": restored and restored.undo,
-        "failed": _objects(restored.failed if restored else ()),
     }
+    if result is None:
+        return report | {"safety": None, "undo": None, "failed": []}
+    return report | {"safety": result.safety, "undo": result.undo, "failed": _json_objects(result.failed)}
 
 
-def _agents_at_work(project: str) -> list[str]:
-    """History also knows of interruptions and exits. Without it, the turns that checkpoints saw must do."""
-    import sqlite3
-
-    from hud.feed.ingest import ingest_pending
-    from hud.history.store import History
-
-    log = Log.of(project)
-    agents = {session: log.turns[session].agent for session in running_sessions(log)}
-    with suppress(HudError, OSError, sqlite3.Error):  # trouble with history must not stop a restore
-        ingest_pending()
-        with History() as history:
-            for row in history.sessions():
-                if row.status in ("working", "waiting") and (row.project + "/").startswith(project + "/"):
-                    agents[row.id] = row.agent
-                elif row.status == "ended" or (row.turns and row.status in ("idle", "interrupted")):
-                    agents.pop(row.id, None)
-    return [f"{agent} {session[:8]}" for session, agent in agents.items()]
-
-
-def _prune(project: str, args: argparse.Namespace) -> None:
-    limits = {key: value for key in ("keep", "days") if (value := getattr(args, key)) is not None}
-    plans = checkpoints.plan_prune(project, args.words + args.paths, **limits)
+def _prune(args: argparse.Namespace) -> None:
+    project = checkpoints.nearest_project()
+    ids = args.words + args.paths
+    if not ids:
+        _warn_of_broken_limits(project)
+    plans = checkpoints.plan_prune(project, ids, args.keep, args.days)
     losses = [plan for plan in plans if plan.ids]
-    if not (args.json and (args.yes or args.dry_run)):
-        text = "\n".join(map(_describe_loss, losses)) or "No checkpoint is past the limits."
-        print(text, file=sys.stderr if args.json else sys.stdout)
+    if _wants_preview(args):
+        _tell("\n".join(map(_describe_loss, losses)) or "No checkpoint is past the limits.", args)
     freed = None
     if not args.dry_run:
         if losses:
             confirm("Drop them for good?", args.yes)
-        freed = checkpoints.apply_prune(plans)
+        freed = checkpoints.prune(plans)
     if args.json:
-        print_json({"dropped": _objects(losses), "freed_bytes": freed})
+        print_json({"dropped": _json_objects(losses), "freed_bytes": freed})
     elif freed is not None:
         print(f"Freed {size(freed)}.")
 
 
-def _describe_loss(plan: Pruning) -> str:
-    count = plural(len(plan.ids), "checkpoint") + (f" ({plan.named} named)" if plan.named else "")
-    which = ", which no longer exists" if plan.gone else f": {', '.join(map(str, plan.ids))}"
-    return one_line(f"Drop {count} of {plan.project}{which}")
+def _warn_of_broken_limits(project: str) -> None:
+    mistake = checkpoints.mistake_in_limits(project)
+    if mistake:
+        print(one_line(f"Warning: {mistake}"), file=sys.stderr)
+        print("Until that is put right, no default limit applies. --keep and --days do.", file=sys.stderr)
+
+
+def _describe_loss(plan: PrunePlan) -> str:
+    count = plural(len(plan.ids), "checkpoint")
+    if plan.named:
+        count += f" ({plan.named} named)"
+    if plan.gone:
+        return one_line(f"Drop {count} of {plan.project}, which no longer exists")
+    ids = ", ".join(map(str, plan.ids))
+    return one_line(f"Drop {count} of {plan.project}: {ids}")

@@ -11,8 +11,6 @@ examples:
 import argparse
 import os
 
-from hud.base.errors import HudError
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """It takes none."""
@@ -21,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from hud import ui
     from hud.cli import report
-    from hud.demo.stage import staged
+    from hud.demo.stage import played_through, staged
 
     if ui.has_terminal() and os.isatty(1):
         from hud.ui.sources import Demo
@@ -29,9 +27,5 @@ def run(args: argparse.Namespace) -> int:
         settings = ui.load_settings()
         with staged():
             return ui.run(Demo(), settings)
-    with staged(pace=0) as wait:
-        if not wait():
-            raise HudError(
-                "the scripted agent stopped early; is the temporary folder full, or mounted noexec?"
-            )
+    with played_through():
         return report.run(argparse.Namespace(session=None, json=False))

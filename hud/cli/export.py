@@ -20,11 +20,13 @@ from hud.base.errors import HudError
 from hud.cli import output
 from hud.cli.recorded import add_session_flag, current_history
 from hud.history.export import document, table, trace
+from hud.history.store import History
 from hud.state.alerts import AlertSettings
+from hud.state.model import Session
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", type=str.lower, choices=("json", "csv", "trace", "otlp"), default="json")
+    parser.add_argument("--format", type=str.lower, choices=tuple(_WRITERS), default="json")
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
     add_session_flag(parser)
 
@@ -32,18 +34,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with current_history() as history:
         session = history.find(args.session)
-        if args.format == "json":
-            output.stream_json(document.whole(history, session, config.load("alerts", AlertSettings)))
-        elif args.format == "csv":
-            table.write(history, session, sys.stdout)
-        elif args.format == "trace":
-            output.stream_json({"displayTimeUnit": "ms", "traceEvents": trace.events(history, session)})
-        else:
-            try:
-                from hud.history.export import otlp
-            except ModuleNotFoundError:
-                raise HudError(
-                    "OTLP export needs an extra: in hud's checkout, pip install '.[otlp]'"
-                ) from None
-            otlp.write(history, session, sys.stdout)
+        write = _WRITERS[args.format]
+        write(history, session)
     return 0
+
+
+def _write_json(history: History, session: Session) -> None:
+    settings = config.load("alerts", AlertSettings)
+    output.stream_json(document.whole(history, session, settings))
+
+
+def _write_csv(history: History, session: Session) -> None:
+    table.write(history, session, sys.stdout)
+
+
+def _write_trace(history: History, session: Session) -> None:
+    output.stream_json({"displayTimeUnit": "ms", "traceEvents": trace.events(history, session)})
+
+
+def _write_otlp(history: History, session: Session) -> None:
+    try:
+        from hud.history.export import otlp
+    except ModuleNotFoundError:
+        raise HudError("OTLP export needs an extra: in hud's checkout, pip install '.[otlp]'") from None
+    otlp.write(history, session, sys.stdout)
+
+
+_WRITERS = {"json": _write_json, "csv": _write_csv, "trace": _write_trace, "otlp": _write_otlp}

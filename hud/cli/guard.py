@@ -11,11 +11,10 @@ import os
 import shlex
 
 from hud.agents import NAMES
-from hud.base import guard_settings, paths
-from hud.base.request import Request, ToolRequest
 from hud.cli.output import add_json_flag, print_json, print_table
-from hud.guard.rules import RULES
-from hud.runner.jobs import guard
+from hud.services import guard
+
+_PASSES = "pass: no rule applies, so the guard would allow it and leave it to the client's own permissions"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,44 +27,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = paths.project_root(os.getcwd())
     if args.action == "explain":
-        _explain(args, project)
+        _explain(args)
     else:
-        _list_rules(args, project)
+        _list_rules(args)
     return 0
 
 
-def _explain(args: argparse.Namespace, project: str) -> None:
-    command = args.command[0] if len(args.command) == 1 else shlex.join(args.command)
-    request = Request(args.agent, "manual", os.getcwd(), project)
-    replies = guard.replies(request, ToolRequest("", "shell", command))
-    findings = [{"verdict": reply.decision, "rule": reply.rule, "reason": reply.reason} for reply in replies]
+def _explain(args: argparse.Namespace) -> None:
+    objections = guard.explain(_command_line(args.command), args.agent, os.getcwd())
     if args.json:
-        gravest = findings[0] if findings else {"verdict": "pass", "rule": None, "reason": None}
-        print_json({**gravest, "findings": findings})
-    elif not replies:
-        print(
-            "pass: no rule applies, so the guard would allow it and leave it to the client's own permissions"
-        )
+        print_json(_explanation_json(objections))
+    elif objections:
+        for objection in objections:
+            print(f"{objection.verdict}: {objection.reason}")
     else:
-        for reply in replies:
-            print(f"{reply.decision}: {reply.reason}")
+        print(_PASSES)
 
 
-def _list_rules(args: argparse.Namespace, project: str) -> None:
-    disabled = guard_settings.load(project)[0].disabled_rules
-    rows = [
-        {
-            "id": name,
-            "verdict": rule.decision,
-            "enabled": name not in disabled,
-            "stops": rule.harm.format("…"),
-        }
-        for name, rule in RULES.items()
-    ]
+def _command_line(words: list[str]) -> str:
+    """One word is a quoted command line. Several are its words, which the user's shell has split."""
+    if len(words) == 1:
+        return words[0]
+    return shlex.join(words)
+
+
+def _explanation_json(objections: list[guard.Objection]) -> dict[str, object]:
+    findings = [objection._asdict() for objection in objections]
+    if not findings:
+        return {"verdict": "pass", "rule": None, "reason": None, "findings": []}
+    gravest = findings[0]
+    return gravest | {"findings": findings}
+
+
+def _list_rules(args: argparse.Namespace) -> None:
+    rules = guard.list_rules(os.getcwd())
     if args.json:
-        print_json(rows)
+        print_json([rule._asdict() for rule in rules])
     else:
-        cells = ((row["id"], row["verdict"] if row["enabled"] else "off", row["stops"]) for row in rows)
-        print_table(("RULE", "VERDICT", "REASON"), cells)
+        print_table(("RULE", "VERDICT", "REASON"), map(_rule_row, rules))
+
+
+def _rule_row(rule: guard.RuleStatus) -> list[str]:
+    verdict = rule.verdict if rule.enabled else "off"
+    return [rule.id, verdict, rule.stops]

@@ -6,28 +6,35 @@ examples:
 """
 
 import argparse
-import io
 import os
-import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from hud.agents import NAMES, discovery, part
-from hud.base import paths, text
+from hud.agents import NAMES, discovery
+from hud.base import text
 from hud.base.errors import HudError
 from hud.base.redaction import redact
-from hud.cli.output import add_json_flag, print_json, print_table
-from hud.diagnose import inventory
-from hud.diagnose.inventory import Listed
-from hud.diagnose.past import Cost, Costs
-from hud.feed.ingest import ingest_pending
+from hud.cli.output import add_json_flag, marked, print_error, print_json, table_lines
+from hud.diagnose.hook_history import Cost
+from hud.diagnose.inventory import ListedHook
 from hud.history.store import HookCost
-from hud.state.hook_runs import short_name
+from hud.services import hook_costs
+from hud.services.hook_costs import CostedHook, Listing
+from hud.state.attribution.hook_names import short_name
 
-Row = tuple[Listed, Cost | None]
+_WEEK_DAYS = 7
+_MAX_DAYS = 36500  # a century
+_NAME_WIDTH = 32
+_MATCHER_WIDTH = 36
 
-_WORTH_A_HEADLINE_MS = 1000
+
+class _Row(NamedTuple):
+    """One hook, or one of hud's own on all its events."""
+
+    listed: ListedHook
+    events: int
+    cost: Cost | None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,44 +45,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not 1 <= args.days <= 36500:
-        raise HudError(f"--days is {args.days}; it must be from 1 to 36500")
+    if not 1 <= args.days <= _MAX_DAYS:
+        raise HudError(f"--days is {args.days}; it must be from 1 to {_MAX_DAYS}")
     agents = [args.agent] if args.agent else NAMES
-    hooks, problems, _ = inventory.take(agents, os.getcwd())
-    costs = _costs(args.days)
-    rows = [(listed, costs.of(listed) if costs else None) for listed in hooks]
-    others = [row for row in costs.unassigned(hooks) if row.agent in agents] if costs else []
-    complaints = [text.one_line(inventory.describe(problem)) for problem in problems]
+    listing = hook_costs.list_hooks(agents, os.getcwd(), args.days)
+    if listing.history_error is not None:
+        print_error(f"costs are unknown: {listing.history_error}")
     if args.json:
-        listing = [_as_json(listed, cost) for listed, cost in rows]
-        unassigned = [row._asdict() for row in others]
-        print_json({"days": args.days, "hooks": listing, "other_costs": unassigned, "problems": complaints})
+        print_json(_listing_as_json(listing, args.days))
     else:
-        period = "this week" if args.days == 7 else f"in the last {text.plural(args.days, 'day')}"
-        if not rows and not problems:  # a refused file may hold any number
-            print("No hooks are configured here.")
-        _show(rows, args.all)
-        _sum_up(rows, others, period)
-    for complaint in complaints:
-        print(f"hud: {complaint}", file=sys.stderr)
-    return int(bool(problems))
+        _print_hooks(listing, every_event=args.all)
+        _print_summary(listing, _period(args.days))
+    for problem in listing.problems:
+        print_error(problem)
+    return 1 if listing.problems else 0
 
 
-def _costs(days: int) -> Costs | None:
-    try:
-        if os.path.isdir(paths.state("spool")):
-            ingest_pending()
-        return Costs(paths.project_root(os.getcwd()), days)
-    except (HudError, OSError) as error:
-        print(f"hud: costs are unknown: {text.one_line(str(error))}", file=sys.stderr)
-        return None
+def _listing_as_json(listing: Listing, days: int) -> dict[str, object]:
+    return {
+        "days": days,
+        "hooks": [_hook_as_json(hook.listed, hook.cost) for hook in listing.hooks],
+        "other_costs": [cost._asdict() for cost in listing.other_costs],
+        "problems": [text.one_line(problem) for problem in listing.problems],
+    }
 
 
-def _as_json(listed: Listed, cost: Cost | None) -> dict[str, object]:
-    hook, summary = listed.hook, discovery.summarise(listed.hook)
+def _hook_as_json(listed: ListedHook, cost: Cost | None) -> dict[str, object]:
+    hook = listed.hook
+    summary = discovery.summarise(hook)
     return {
         "agent": hook.agent,
-        "name": listed.own or summary.name or listed.name,
+        "name": listed.own_name or summary.name or listed.name,
         "description": summary.description or None,
         "event": hook.event,
         "matcher": hook.matcher or None,
@@ -92,82 +92,142 @@ def _as_json(listed: Listed, cost: Cost | None) -> dict[str, object]:
         "untrusted": bool(hook.untrusted),
         "background": hook.background,
         "novelty": listed.novelty or None,
-        "cost": cost and cost._asdict(),
+        "cost": cost._asdict() if cost else None,
     }
 
 
-def _show(rows: Sequence[Row], every_event: bool) -> None:
-    for heading, group in groupby(rows, _heading):
+def _print_hooks(listing: Listing, every_event: bool) -> None:
+    if not listing.hooks and not listing.problems:  # a refused file may hold any number
+        print("No hooks are configured here.")
+    for heading, of_file in groupby(listing.hooks, _heading):
         print(text.one_line(heading))
-        merged: dict[object, list[Row]] = {}
-        for listed, cost in sorted(group, key=lambda row: bool(row[0].own)):
-            key = (listed.own, listed.hook.disabled) if listed.own and not every_event else id(listed)
-            merged.setdefault(key, []).append((listed, cost))
-        _print_file(list(merged.values()))
+        _print_rows(_rows(list(of_file), every_event))
+        print()
 
 
-def _sum_up(rows: Sequence[Row], others: Sequence[HookCost], period: str) -> None:
-    def took(cost: Cost | HookCost) -> str:
-        time = "~" * cost.estimated + text.duration(cost.total_ms)
-        return f"took {time} {period}, in {text.plural(cost.runs, 'run')}."
-
-    recorded = [(listed.name, cost) for listed, cost in rows if cost]
-    if recorded or others:
-        print(f"Runs and Time are those recorded {period}; ~ marks an estimate.")
-    elif rows:
-        print(f"No run was recorded {period}; `hud profile` measures hooks now.")
-    if recorded:
-        name, dearest = max(recorded, key=lambda pair: pair[1].total_ms)
-        if dearest.total_ms >= max([_WORTH_A_HEADLINE_MS, *(cost.total_ms for cost in others)]):
-            print(text.one_line(f"The costliest, {name}, {took(dearest)}"))
-    for cost in (cost for cost in others if cost.total_ms):
-        names = [text.cut_middle(short_name(command), 32) for command in cost.command.split(" or ")]
-        who = f"One of {', '.join(names)}" if len(names) > 1 else f"{names[0]}, not listed above"
-        print(text.one_line(f"{who} ({cost.agent}, {cost.event}) {took(cost)}"))
+def _heading(costed: CostedHook) -> str:
+    hook = costed.listed.hook
+    origin = f"{hook.scope} {hook.plugin}".strip()
+    return f"{hook.rules.title}, {origin}: {hook.source}"
 
 
-def _heading(row: Row) -> str:
-    hook = row[0].hook
-    return f"{part(hook.agent, 'rules').TITLE}, {f'{hook.scope} {hook.plugin}'.strip()}: {hook.source}"
+def _rows(hooks: Sequence[CostedHook], every_event: bool) -> list[_Row]:
+    """The user's hooks first, then hud's own."""
+    theirs = [hook for hook in hooks if not hook.listed.own_name]
+    ours = [hook for hook in hooks if hook.listed.own_name]
+    if every_event:
+        return [_row([hook]) for hook in (*theirs, *ours)]
+    rows = [_row([hook]) for hook in theirs]
+    rows += [_row(same_hook) for same_hook in _across_events(ours)]
+    return rows
 
 
-def _print_file(entries: Sequence[Sequence[Row]]) -> None:
+def _across_events(ours: Sequence[CostedHook]) -> Iterable[list[CostedHook]]:
+    groups: dict[object, list[CostedHook]] = {}
+    for costed in ours:
+        name_and_state = (costed.listed.own_name, costed.listed.hook.disabled)
+        groups.setdefault(name_and_state, []).append(costed)
+    return groups.values()
+
+
+def _row(same_hook: Sequence[CostedHook]) -> _Row:
+    return _Row(same_hook[0].listed, len(same_hook), hook_costs.combined(same_hook))
+
+
+def _print_rows(rows: Sequence[_Row]) -> None:
     """A table, with what is too long for a column under its row."""
-    header = ("Name", "Event", "Matcher", "Timeout", "Runs", "Time", "State")
-    with redirect_stdout(io.StringIO()) as table:
-        print_table(header, map(_cells, entries), right=("Timeout", "Runs", "Time"))
-    remarks = [[], *(_remarks(same[0][0]) for same in entries)]
-    for line, beneath in zip(table.getvalue().splitlines(), remarks, strict=True):
-        print(f"  {line}", *(f"    {text.one_line(remark)}" for remark in beneath), sep="\n")
-    print()
+    figures = ("Timeout", "Runs", "Time")
+    titles = ("Name", "Event", "Matcher", *figures, "State")
+    header, *lines = table_lines(titles, map(_cells, rows), right=figures)
+    print(f"  {header}")
+    for row, line in zip(rows, lines, strict=True):
+        print(f"  {line}")
+        for remark in _remarks(row.listed):
+            print(f"    {text.one_line(remark)}")
 
 
-def _cells(same: Sequence[Row]) -> list[str]:
-    listed, costs = same[0][0], [cost for _, cost in same if cost]
-    hook, total_ms, failures = listed.hook, sum(c.total_ms for c in costs), sum(c.failures for c in costs)
-    states = {
-        "disabled": hook.disabled,
-        "not trusted yet": hook.untrusted and not hook.disabled,
-        "broken": listed.obstacle,
-        "async": hook.background,
-        listed.novelty: listed.novelty,
-        f"{failures} failed": failures,
-    }
+def _cells(row: _Row) -> list[str]:
+    hook = row.listed.hook
+    name = f"hud {row.listed.own_name}" if row.listed.own_name else row.listed.name
+    event = hook.event if row.events == 1 else f"{row.events} events"
+    timeout = "default" if hook.timeout_ms is None else text.duration(hook.timeout_ms)
     return [
-        text.cut_middle(f"hud {listed.own}" if listed.own else listed.name, 32),
-        hook.event if len(same) == 1 else f"{len(same)} events",
-        text.cut_middle(hook.matcher or "*", 36),
-        "default" if hook.timeout_ms is None else text.duration(hook.timeout_ms),
-        f"{sum(cost.runs for cost in costs):,}" if costs else "-",
-        "~" * any(cost.estimated for cost in costs) + text.duration(total_ms) if total_ms else "-",
-        ", ".join(state for state, holds in states.items() if holds) or "on",
+        text.cut_middle(name, _NAME_WIDTH),
+        event,
+        text.cut_middle(hook.matcher or "*", _MATCHER_WIDTH),
+        timeout,
+        *_cost_cells(row.cost),
+        ", ".join(_states(row)) or "on",
     ]
 
 
-def _remarks(listed: Listed) -> list[str]:
-    hook = listed.hook
-    said = listed.command in (text.cut_middle(listed.name, 32), f"hud {listed.own}") or (
-        listed.own and hook.plugin
-    )
-    command = "" if said else f"$ {listed.command}"
-    return list(filter(None, (redact(hook.text("description")), command, hook.disabled or listed.obstacle)))
+def _cost_cells(cost: Cost | None) -> list[str]:
+    if cost is None:
+        return ["-", "-"]
+    time = _time(cost) if cost.total_ms else "-"
+    return [f"{cost.runs:,}", time]
+
+
+def _states(row: _Row) -> Iterator[str]:
+    hook = row.listed.hook
+    if hook.disabled:
+        yield "disabled"
+    if hook.awaits_trust:
+        yield "not trusted yet"
+    if row.listed.obstacle:
+        yield "broken"
+    if hook.background:
+        yield "async"
+    if row.listed.novelty:
+        yield row.listed.novelty
+    if row.cost and row.cost.failures:
+        yield f"{row.cost.failures} failed"
+
+
+def _remarks(listed: ListedHook) -> Iterator[str]:
+    if description := redact(listed.hook.text("description")):
+        yield description
+    if not _name_tells_the_command(listed):
+        yield f"$ {listed.command}"
+    if trouble := listed.hook.disabled or listed.obstacle:
+        yield trouble
+
+
+def _name_tells_the_command(listed: ListedHook) -> bool:
+    if listed.own_name and listed.hook.plugin:
+        return True
+    return listed.command in (text.cut_middle(listed.name, _NAME_WIDTH), f"hud {listed.own_name}")
+
+
+def _period(days: int) -> str:
+    if days == _WEEK_DAYS:
+        return "this week"
+    return f"in the last {text.plural(days, 'day')}"
+
+
+def _print_summary(listing: Listing, period: str) -> None:
+    if listing.other_costs or any(hook.cost for hook in listing.hooks):
+        print(f"Runs and Time are those recorded {period}; ~ marks an estimate.")
+    elif listing.hooks:
+        print(f"No run was recorded {period}; `hud profile` measures hooks now.")
+    costliest = listing.costliest()
+    if costliest and costliest.cost:
+        print(text.one_line(f"The costliest, {costliest.listed.name}, {_took(costliest.cost, period)}"))
+    for cost in listing.other_costs:
+        if cost.total_ms:
+            print(text.one_line(f"{_owner(cost)} ({cost.agent}, {cost.event}) {_took(cost, period)}"))
+
+
+def _owner(cost: HookCost) -> str:
+    names = [text.cut_middle(short_name(command), _NAME_WIDTH) for command in cost.command.split(" or ")]
+    if len(names) > 1:
+        return f"One of {', '.join(names)}"
+    return f"{names[0]}, not listed above"
+
+
+def _took(cost: Cost | HookCost, period: str) -> str:
+    return f"took {_time(cost)} {period}, in {text.plural(cost.runs, 'run')}."
+
+
+def _time(cost: Cost | HookCost) -> str:
+    return marked(text.duration(cost.total_ms), cost.estimated)

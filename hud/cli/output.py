@@ -25,28 +25,45 @@ def print_json(value: object) -> None:
 def stream_json(document: Mapping[str, object]) -> None:
     """Print an object whose long lists are iterators, an item a line, holding none of them whole."""
     write = sys.stdout.write
-    for place, (key, value) in enumerate(document.items()):
-        write(f"{',' if place else '{'}\n  {json.dumps(key)}: ")
+    before_key = "{"
+    for key, value in document.items():
+        write(f"{before_key}\n  {json.dumps(key)}: ")
         if isinstance(value, Iterator | list):
-            write("[")
-            for index, item in enumerate(value):
-                write(f"{',' if index else ''}\n    {json.dumps(item)}")
-            write("]")
+            _stream_list(value)
         else:
             write(json.dumps(value))
+        before_key = ","
     write("\n}\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Container[str] = ()) -> None:
+    for line in table_lines(header, rows, right):
+        print(line)
+
+
+def table_lines(
+    header: Sequence[str], rows: Iterable[Sequence[object]], right: Container[str] = ()
+) -> Iterator[str]:
     """Aligned columns; those named in `right` are set flush right. Cells may hold foreign text."""
-    lines = [list(header), *([one_line(str(cell)) for cell in row] for row in rows)]
+    lines = [header]
+    for row in rows:
+        lines.append([one_line(str(cell)) for cell in row])
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = []
         for title, cell, width in zip(header, line, widths, strict=True):
             padding = " " * (width - _width(cell))
             cells.append(padding + cell if title in right else cell + padding)
-        print("  ".join(cells).rstrip())
+        yield "  ".join(cells).rstrip()
+
+
+def marked(figure: str, estimated: bool) -> str:
+    """An estimate never passes for a measurement."""
+    return f"~{figure}" if estimated else figure
+
+
+def print_error(message: str) -> None:
+    print(f"hud: {one_line(message)}", file=sys.stderr)
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -61,8 +78,24 @@ def confirm(question: str, yes: bool) -> None:
         raise HudError("nothing was done")
 
 
+def _stream_list(items: Iterable[object]) -> None:
+    write = sys.stdout.write
+    write("[")
+    separator = ""
+    for item in items:
+        write(f"{separator}\n    {json.dumps(item)}")
+        separator = ","
+    write("]")
+
+
 def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
-    )
+    """In a terminal's cells."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    if unicodedata.east_asian_width(character) in ("W", "F"):
+        return 2
+    return 1

@@ -43,12 +43,16 @@ def build(chosen: Collection[str]) -> argparse.ArgumentParser:
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    return build([word for word in arguments if word in COMMANDS][:1]).parse_args(arguments)
+    command_words = [word for word in arguments if word in COMMANDS]
+    parser = build(chosen=command_words[:1])  # a later one is an argument, as in `hud profile guard`
+    return parser.parse_args(arguments)
 
 
 def _attach(parser: argparse.ArgumentParser, name: str) -> None:
     module = importlib.import_module(f"hud.cli.{name}")
-    parser.description, _, parser.epilog = (module.__doc__ or "").partition("\n\n")
+    first_paragraph, _, rest = (module.__doc__ or "").partition("\n\n")
+    parser.description = first_paragraph
+    parser.epilog = rest
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     module.add_arguments(parser)
     parser.set_defaults(run=module.run)

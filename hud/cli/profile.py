@@ -12,20 +12,26 @@ examples:
 import argparse
 import os
 import sys
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TextIO
 
-from hud.agents import NAMES, part
-from hud.base import config, text
+from hud.agents import NAMES
+from hud.base import text
 from hud.base.errors import HudError
-from hud.cli.output import add_json_flag, add_yes_flag, confirm, print_json, print_table
-from hud.diagnose import inventory, measurements, runs, selection
-from hud.diagnose.measurements import Measured, Spread
-from hud.diagnose.selection import Job
+from hud.cli.output import add_json_flag, add_yes_flag, confirm, marked, print_error, print_json, print_table
+from hud.diagnose import explanations, measurements
+from hud.diagnose.inventory import ListedHook
+from hud.diagnose.jobs import Job
+from hud.diagnose.measurements import Measurement, Spread
+from hud.diagnose.runs import Run
+from hud.services.profiling import Profiler
 from hud.state.alerts import AlertSettings
 
 MAX_ITERATIONS = 10_000
 COMMAND_WIDTH = 40
+
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,137 +48,179 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not 1 <= args.iterations <= MAX_ITERATIONS:
         raise HudError(f"--iterations is {args.iterations}; it must be from 1 to {MAX_ITERATIONS}")
-    levels = config.load("alerts", AlertSettings)
-    saved = None if args.event is None else selection.saved_event(args.event)
     agents = [args.agent] if args.agent else NAMES
-    hooks, problems, _ = inventory.take(agents, os.getcwd())
-    for problem in problems:
-        print(f"hud: {text.one_line(inventory.describe(problem))}", file=sys.stderr)
-    chosen, left_out = selection.choose(hooks, agents, args.hook, saved)
-    preview = sys.stderr if args.json else sys.stdout
-    for listed, why in left_out:
-        print(text.one_line(f"Left out: {listed.name} ({listed.hook.agent}): {why}."), file=preview)
+    profiler = Profiler(agents, os.getcwd(), args.event)
+    for problem in profiler.problems:
+        print_error(problem)
 
-    # A checkpoint that outlives its hook may still be writing there.
-    with tempfile.TemporaryDirectory(prefix="hud-profile-", ignore_cleanup_errors=True) as scratch:
-        jobs = selection.prepare(chosen, scratch, saved)
-        if jobs:
-            times = "once" if args.iterations == 1 else f"{args.iterations} times"
-            print(f"This runs {text.plural(len(jobs), 'hook')} {times}, side effects and all:", file=preview)
-            for job in jobs:
-                print(f"  {text.one_line(_announcement(job))}", file=preview)
-            preview.flush()
-            confirm("Run them?", args.yes)
-        results = _measure(jobs, args.iterations)
+    results = _ask_and_measure(profiler, args)
 
+    settings = profiler.alert_settings
+    explain = args.event is not None
     if args.json:
-        report = [_as_json(measured, levels, saved is not None) for measured in results]
-        print_json({"iterations": args.iterations, "hooks": report})
-    elif not results:
-        print(
-            "No hooks to profile."
-            if hooks or problems
-            else "No hooks are configured here, so there is nothing to profile."
-        )
+        hooks = [_measurement_as_json(measurement, settings, explain) for measurement in results]
+        print_json({"iterations": args.iterations, "hooks": hooks})
+    elif results:
+        _print_results(results, settings, several=args.iterations > 1)
+        if explain:
+            _print_explanations(results)
+    elif profiler.found_nothing:
+        print("No hooks are configured here, so there is nothing to profile.")
     else:
-        _show(results, levels, args.iterations > 1)
-        for measured in results if saved is not None else ():
-            print(f"\n{text.one_line(measured.listed.name)}:")
-            for paragraph in measurements.explanation(measured.listed, measured.runs[-1]):
-                print("  " + text.printable(paragraph).replace("\n", "\n  "))
-    return int(bool(problems) and not results)
+        print("No hooks to profile.")
+    return 1 if profiler.problems and not results else 0
 
 
-def _announcement(job: Job) -> str:
-    listed, hook = job.listed, job.listed.hook
-    cautions = [f"this hook is {listed.novelty}"] * bool(listed.novelty)
-    cautions += [f"not trusted in {part(hook.agent, 'rules').TITLE} yet"] * bool(hook.untrusted)
-    cautions += ["disabled"] * bool(hook.disabled)
-    return (
-        f"{hook.agent} {hook.event} {job.subject}".strip()
-        + f": {listed.command}"
-        + "".join(f" [{caution}]" for caution in cautions)
-    )
+def _ask_and_measure(profiler: Profiler, args: argparse.Namespace) -> list[Measurement]:
+    hooks = profiler.choose(args.hook)
+    preview = sys.stderr if args.json else sys.stdout
+    for listed, reason in hooks.left_out:
+        print(text.one_line(f"Left out: {listed.name} ({listed.hook.agent}): {reason}."), file=preview)
+    with profiler.prepared(hooks) as jobs:
+        if jobs:
+            _announce(jobs, args.iterations, preview)
+            confirm("Run them?", args.yes)
+        return _measure(jobs, args.iterations)
 
 
-def _measure(jobs: Sequence[Job], iterations: int) -> list[Measured]:
+def _announce(jobs: Sequence[Job], iterations: int, preview: TextIO) -> None:
+    times = "once" if iterations == 1 else f"{iterations} times"
+    print(f"This runs {text.plural(len(jobs), 'hook')} {times}, side effects and all:", file=preview)
+    for job in jobs:
+        hook = job.listed.hook
+        event = f"{hook.agent} {hook.event} {job.subject}".strip()
+        cautions = "".join(f" [{caution}]" for caution in _cautions(job.listed))
+        print("  " + text.one_line(f"{event}: {job.listed.command}{cautions}"), file=preview)
+    preview.flush()
+
+
+def _cautions(listed: ListedHook) -> Iterator[str]:
+    if listed.novelty:
+        yield f"this hook is {listed.novelty}"
+    if listed.hook.untrusted:
+        yield f"not trusted in {listed.hook.rules.title} yet"
+    if listed.hook.disabled:
+        yield "disabled"
+
+
+def _measure(jobs: Sequence[Job], iterations: int) -> list[Measurement]:
     """One at a time, so that no hook slows another."""
-    results, live = [], sys.stderr.isatty()
-    for number, (listed, payload, scene, _) in enumerate(jobs, 1):
-        step = f"[{number}/{len(jobs)}] {text.cut_middle(text.one_line(listed.name), COMMAND_WIDTH)}"
-        if not live:
+    results = []
+    for number, job in enumerate(jobs, 1):
+        name = text.cut_middle(text.one_line(job.listed.name), COMMAND_WIDTH)
+        step = f"[{number}/{len(jobs)}] {name}"
+        if not sys.stderr.isatty():
             print(step, file=sys.stderr, flush=True)
-        if listed.own == "create-checkpoint":  # in real use the store is filled when the session starts
-            runs.run(listed, payload, scene)
-        results.append(Measured(listed, []))
-        for iteration in range(1, iterations + 1):
-            if live:
-                print(f"\r\x1b[K{step}, run {iteration} of {iterations}", end="", file=sys.stderr, flush=True)
-            results[-1].runs.append(runs.run(listed, payload, scene))
-    if live:
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        results.append(measurements.measure(job, iterations, partial(_show_run, step, iterations)))
+    _rewrite_progress_line("")
     return results
 
 
-def _show(results: Sequence[Measured], levels: AlertSettings, several: bool) -> None:
-    def cell(spread: Spread | None, word: Callable[[float], str]) -> str:
-        if spread is None:
-            return "-"
-        return word(spread.mean) + (f" ({word(spread.min)}–{word(spread.max)})" if several else "")
+def _show_run(step: str, iterations: int, iteration: int) -> None:
+    _rewrite_progress_line(f"{step}, run {iteration} of {iterations}")
 
-    rows = [
-        (
-            text.cut_middle(text.one_line(measured.listed.command), COMMAND_WIDTH),
-            cell(measured.time_ms, text.duration),
-            cell(measured.characters, "{:.0f}".format),
-            "~" * bool(measured.tokens) + cell(measured.tokens, "{:.0f}".format),
-            f"{measured.listed.hook.agent} {measured.listed.hook.event}",
-            measured.result,
-        )
-        for measured in results
-    ]
-    print()
+
+def _rewrite_progress_line(line: str) -> None:
+    if sys.stderr.isatty():
+        print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+
+
+def _print_results(results: Sequence[Measurement], settings: AlertSettings, several: bool) -> None:
+    """`several` says that each hook ran more than once."""
+    rows = [_cells(measurement, several) for measurement in results]
     figures = ("Time", "Characters", "Tokens")
+    print()
     print_table(("Command", *figures, "Event", "Result"), rows, right=figures)
     if several:
         print("Each figure is the mean (min–max) of the runs that did not fail.")
-    remarks = []
-    for measured in results:
-        name, count = measured.listed.name, len(measured.runs)
-        remarks += [f"warning: {name} {what}" for _, what in measurements.warnings(measured, levels)]
-        for what, times in measured.failures.items():
-            remarks.append(f"error: {name} {what}" + (f" ({times} of {count} runs)" if several else ""))
+    remarks = [remark for measurement in results for remark in _remarks(measurement, settings, several)]
     if remarks:
-        print("", *map(text.one_line, remarks), sep="\n")
+        print()
+    for remark in remarks:
+        print(text.one_line(remark))
 
 
-def _rounded(spread: Spread) -> dict[str, float]:
+def _cells(measurement: Measurement, several: bool) -> list[str]:
+    hook = measurement.listed.hook
+    tokens = _figure(measurement.tokens, _whole_number, several)
+    return [
+        text.cut_middle(text.one_line(measurement.listed.command), COMMAND_WIDTH),
+        _figure(measurement.time_ms, text.duration, several),
+        _figure(measurement.characters, _whole_number, several),
+        marked(tokens, estimated=measurement.tokens is not None),
+        f"{hook.agent} {hook.event}",
+        _result(measurement),
+    ]
+
+
+def _figure(spread: Spread | None, worded: Callable[[float], str], several: bool) -> str:
+    if spread is None:
+        return "-"
+    if several:
+        return f"{worded(spread.mean)} ({worded(spread.min)}–{worded(spread.max)})"
+    return worded(spread.mean)
+
+
+def _whole_number(value: float) -> str:
+    return f"{value:.0f}"
+
+
+def _result(measurement: Measurement) -> str:
+    outcomes = measurement.outcomes
+    if len(outcomes) == 1:
+        return next(iter(outcomes))
+    return ", ".join(f"{times} {outcome}" for outcome, times in outcomes.items())
+
+
+def _remarks(measurement: Measurement, settings: AlertSettings, several: bool) -> Iterator[str]:
+    name = measurement.listed.name
+    for alarm in measurements.alarms(measurement, settings):
+        yield f"warning: {name} {alarm.text}"
+    for failure, times in measurement.failures.items():
+        share = f" ({times} of {len(measurement.runs)} runs)" if several else ""
+        yield f"error: {name} {failure}{share}"
+
+
+def _print_explanations(results: Sequence[Measurement]) -> None:
+    for measurement in results:
+        print(f"\n{text.one_line(measurement.listed.name)}:")
+        for paragraph in measurement.explain_last_run():
+            print("  " + text.printable(paragraph).replace("\n", "\n  "))
+
+
+def _measurement_as_json(
+    measurement: Measurement, settings: AlertSettings, explain: bool
+) -> dict[str, object]:
+    listed = measurement.listed
+    return {
+        "agent": listed.hook.agent,
+        "name": listed.name,
+        "command": listed.command,
+        "event": listed.hook.event,
+        "source": listed.hook.source or None,
+        "time_ms": _spread_as_json(measurement.time_ms),
+        "characters": _spread_as_json(measurement.characters),
+        "tokens": _spread_as_json(measurement.tokens),
+        "failures": len(measurement.runs) - len(measurement.good_runs),
+        "runs": [_run_as_json(listed, run) for run in measurement.runs],
+        "warnings": [alarm._asdict() for alarm in measurements.alarms(measurement, settings)],
+        "explanation": measurement.explain_last_run() if explain else None,
+    }
+
+
+def _spread_as_json(spread: Spread | None) -> dict[str, float] | None:
+    if spread is None:
+        return None
     return {name: round(value, 1) for name, value in spread._asdict().items()}
 
 
-def _as_json(measured: Measured, levels: AlertSettings, explained: bool) -> dict[str, object]:
-    listed, hook = measured.listed, measured.listed.hook
-    spreads = {"time_ms": measured.time_ms, "characters": measured.characters, "tokens": measured.tokens}
+def _run_as_json(listed: ListedHook, run: Run) -> dict[str, object]:
     return {
-        "agent": hook.agent,
-        "name": listed.name,
-        "command": listed.command,
-        "event": hook.event,
-        "source": hook.source or None,
-        **{name: spread and _rounded(spread) for name, spread in spreads.items()},
-        "failures": len(measured.runs) - len(measured.good),
-        "runs": [
-            {
-                "outcome": run.reading.outcome,
-                "exit_code": run.exit_code,
-                "duration_ms": round(run.duration_ms, 1),
-                "characters": run.characters,
-                "injected_chars": len(run.reading.injected),
-                "decision": run.reading.decision or None,
-                "error": measurements.failure(listed, run) if run.failed else None,
-            }
-            for run in measured.runs
-        ],
-        "warnings": [{"kind": kind, "text": what} for kind, what in measurements.warnings(measured, levels)],
-        "explanation": measurements.explanation(listed, measured.runs[-1]) if explained else None,
+        "outcome": run.verdict.outcome,
+        "exit_code": run.exit_code,
+        "duration_ms": round(run.duration_ms, 1),
+        "characters": run.characters,
+        "injected_chars": len(run.verdict.injected),
+        "decision": run.verdict.decision or None,
+        "error": explanations.failure(listed, run) if run.failed else None,
     }

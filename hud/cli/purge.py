@@ -7,21 +7,11 @@ examples:
 """
 
 import argparse
-import glob
-import os
-import shutil
-from contextlib import suppress
 
-from hud import checkpoints
-from hud.base import audit, files, news, paths, text
-from hud.base.errors import HudError
-from hud.checks import memory
+from hud.base.text import one_line, plural
 from hud.cli import output
-from hud.cli.recorded import current_history
-from hud.feed import ingest
-from hud.history import replay, retention
-from hud.history.store import History, SessionRow
-from hud.launch import logs
+from hud.services import purge
+from hud.services.purge import Plan, Scope
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,70 +25,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.project == "":
-        raise HudError("the project's folder is empty; name one, or use . for this one")
-    with current_history() as history:
-        if args.session is not None:
-            _purge_session(history, history.find(args.session).id, args.yes)
-        else:
-            _purge_project(history, args.project and _project(history, args.project), args.yes)
-    if copies := _damaged_copies():
-        print(f"A damaged history that was set aside may hold some of it: {text.one_line(copies[0])}")
+    plan = purge.plan(Scope(args.session, args.project))
+    _announce(plan)
+    output.confirm("Remove them for good?", args.yes)
+    purge.carry_out(plan)
+    _print_outcome(plan)
     return 0
 
 
-def _project(history: History, directory: str) -> str:
-    # A project that no longer exists must not be taken for the repository around it.
-    exact = os.path.realpath(directory)
-    return exact if history.latest(exact) or not os.path.isdir(exact) else paths.project_root(exact)
-
-
-def _purge_session(history: History, id: str, yes: bool) -> None:
-    sessions = [row for row in history.sessions(limit=-1) if row.id == id]
-    _ask(sessions, "its audit entries, and its prompts in checkpoints (the files there stay)", yes)
-    _remove(history, sessions)
-    audit.purge(session=id)
-    checkpoints.forget_session(id)
-    print("Removed 1 session.")
-
-
-def _purge_project(history: History, project: str | None, yes: bool) -> None:
-    """One project, or with None all of them."""
-    sessions = history.sessions(project=project, limit=-1)
-    whose = f"of {text.one_line(project)}" if project else "of every project"
-    _ask(sessions, f"the audit entries and all checkpoints {whose}, named ones too", yes)
-    _remove(history, sessions)
-    audit.purge(project=project)
-    checkpoints.purge(project)
-    memory.purge(project)
-    if project is None:
-        shutil.rmtree(paths.state("seen"), ignore_errors=True)
-        for path in (*_damaged_copies(), paths.state("lifecycle.log")):
-            with suppress(FileNotFoundError):
-                os.unlink(path)
+def _announce(plan: Plan) -> None:
+    if plan.scope.session:
+        besides = "its audit entries, and its prompts in checkpoints (the files there stay)"
     else:
-        for row in sessions:  # one may have worked in another tree as well
-            audit.purge(session=row.id)
-            checkpoints.forget_session(row.id)
-    print(f"Removed {text.plural(len(sessions), 'session')} and the checkpoints {whose}.")
-
-
-def _ask(sessions: list[SessionRow], besides: str, yes: bool) -> None:
-    calls = text.plural(sum(row.calls for row in sessions), "tool call")
-    print(f"This removes {text.plural(len(sessions), 'session')} with {calls}, {besides}.")
-    if any(row.status != "ended" for row in sessions):
+        besides = f"the audit entries and all checkpoints of {_projects(plan.scope)}, named ones too"
+    sessions = plural(len(plan.sessions), "session")
+    print(f"This removes {sessions} with {plural(plan.calls, 'tool call')}, {besides}.")
+    if plan.has_live_session:
         print("An agent is still running; what it does from now on will be recorded.")
-    output.confirm("Remove them for good?", yes)
 
 
-def _remove(history: History, sessions: list[SessionRow]) -> None:
-    with files.locked(paths.state("lock"), ingest.LOCK_WAIT):
-        retention.remove(history.database, (row.id for row in sessions))
-        retention.scrub(history.database)
-    replay.remove_abandoned()
-    logs.remove_abandoned()
-    news.announce(news.HISTORY)
+def _print_outcome(plan: Plan) -> None:
+    if plan.scope.session:
+        print("Removed 1 session.")
+    else:
+        sessions = plural(len(plan.sessions), "session")
+        print(f"Removed {sessions} and the checkpoints of {_projects(plan.scope)}.")
+    if copies := purge.damaged_copies():
+        print(f"A damaged history that was set aside may hold some of it: {one_line(copies[0])}")
 
 
-def _damaged_copies() -> list[str]:
-    return sorted(glob.glob(glob.escape(paths.state("history.db")) + ".damaged-*"))
+def _projects(scope: Scope) -> str:
+    return one_line(scope.project) if scope.project else "every project"

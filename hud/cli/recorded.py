@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from hud.feed.ingest import Ingester
 from hud.history.store import History
+from hud.services import sessions
 
 
 def add_session_flag(parser: argparse.ArgumentParser) -> None:
@@ -14,9 +14,8 @@ def add_session_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def current_history() -> History:
-    """History, with whatever was pending taken in first."""
-    history = History()
-    Ingester(history.database).run()
+    """History brought up to date. Any damage found on the way is reported."""
+    history = sessions.open_history()
     if history.database.damage:
         print(f"hud: {history.database.damage}", file=sys.stderr)
     return history

@@ -6,9 +6,11 @@ examples:
 """
 
 import argparse
-import math
+from contextlib import suppress
 
 from hud.cli.recorded import current_history
+
+_MAX_SPEED = 1e9  # keeps infinity out of the replay's clock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,18 +23,15 @@ def run(args: argparse.Namespace) -> int:
     from hud.history.replay import Replay
     from hud.ui.sources import Replayed
 
-    with (
-        current_history() as history,
-        Replay(history, history.find(args.id or args.session), args.speed) as replay,
-    ):
-        return ui.run(Replayed(replay), ui.load_settings())
+    with current_history() as history:
+        session = history.find(args.id or args.session)
+        with Replay(history, session, args.speed) as replay:
+            return ui.run(Replayed(replay), ui.load_settings())
 
 
 def _speed(text: str) -> float:
-    try:
+    with suppress(ValueError):
         speed = float(text.lower().removesuffix("x"))
-    except ValueError:
-        speed = math.nan
-    if not 0 < speed <= 1e9:
-        raise argparse.ArgumentTypeError("give a number above 0, such as 4 or 0.5")
-    return speed
+        if 0 < speed <= _MAX_SPEED:
+            return speed
+    raise argparse.ArgumentTypeError("give a number above 0, such as 4 or 0.5")

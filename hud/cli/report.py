@@ -8,21 +8,28 @@ examples:
 
 import argparse
 import time
+from collections.abc import Sequence
 
 from hud import __version__
 from hud.base import config, text
 from hud.cli import output
+from hud.cli.output import marked
 from hud.cli.recorded import add_session_flag, current_history
 from hud.history.report import report
-from hud.history.store import CallFilter, History
-from hud.history.turn_time import TurnTimer
-from hud.state import hook_runs, usage
+from hud.history.store import History
+from hud.services import session_report
+from hud.services.session_report import LAST_TURNS, OutputSize, TimedTurn
+from hud.state import usage
 from hud.state.alerts import AlertSettings, alerts
+from hud.state.attribution import hook_totals
+from hud.state.attribution.model import Hook
 from hud.state.model import Call, Session
 
-LAST_TURNS = 20
-LAST_CALLS = 60
-LARGEST = 5
+_LABEL_WIDTH = 12
+_PROMPT_WIDTH = 50
+_SUMMARY_WIDTH = 70
+_HOOK_WIDTH = 40
+_EVENT_WIDTH = 24
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,132 +43,181 @@ def run(args: argparse.Namespace) -> int:
         session = history.find(args.session)
         if args.json:
             output.stream_json(report(history, session, settings))
-            return 0
-        _print_facts(session)
-        if pinned := alerts(session, settings):
-            print("\nAlerts", *(f"! {text.one_line(alert.text)}" for alert in pinned), sep="\n")
-        _print_turns(history, session)
-        _print_calls(history, session)
-        _print_hooks(session)
-        _print_sizes(history, session)
+        else:
+            _print_report(history, session, settings)
     return 0
 
 
+def _print_report(history: History, session: Session, settings: AlertSettings) -> None:
+    _print_facts(session)
+    _print_alerts(session, settings)
+    _print_turns(history, session)
+    _print_calls(history, session)
+    _print_hooks(session)
+    _print_largest_outputs(history, session)
+    print("\n~ marks an estimate, ? what the client didn't tell.")
+
+
 def _print_facts(session: Session) -> None:
-    percent, (done, tasks) = usage.context_percent(session), usage.task_progress(session)
-    context = text.count(session.context) + (
-        "" if percent is None else f" of {text.count(session.window)} ({percent}%)"
-    )
-    checks = (
-        f"{name} {'stale' if check.stale else check.result.status}" for name, check in session.checks.items()
-    )
     facts = {
         "Session": f"{session.id} ({session.status})",
         "Agent": f"{session.agent}, model {session.model or 'unknown'}; hud {__version__}",
-        "Project": (session.project or "unknown") + (f" on {session.branch}" if session.branch else ""),
+        "Project": _project(session),
         "Started": time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(session.started_at)),
         "Tokens": f"{text.count(session.input_tokens)} in, {text.count(session.output_tokens)} out",
-        "Context": context,
+        "Context": _context(session),
         "Cost": "" if session.cost_usd is None else f"${session.cost_usd:.2f}",
         "Limits": ", ".join(f"{name} {used:.0f}% used" for name, used in session.limits.items()),
-        "Tasks": f"{done} of {tasks} done" if tasks else "",
-        "Checks": ", ".join(checks),
+        "Tasks": _tasks(session),
+        "Checks": _checks(session),
         "Checkpoints": " ".join(f"#{id}" for id in session.checkpoints[-LAST_TURNS:]),
     }
-    for name, value in facts.items():
+    for label, value in facts.items():
         if value:
-            print(f"{name:<12}{text.one_line(value)}")
+            print(label.ljust(_LABEL_WIDTH) + text.one_line(value))
+
+
+def _project(session: Session) -> str:
+    project = session.project or "unknown"
+    if session.branch:
+        return f"{project} on {session.branch}"
+    return project
+
+
+def _context(session: Session) -> str:
+    used = text.count(session.context)
+    percent = usage.context_percent(session)
+    if percent is None:
+        return used
+    return f"{used} of {text.count(session.window)} ({percent}%)"
+
+
+def _tasks(session: Session) -> str:
+    progress = usage.task_progress(session)
+    if not progress.total:
+        return ""
+    return f"{progress.done} of {progress.total} done"
+
+
+def _checks(session: Session) -> str:
+    results = []
+    for name, check in session.checks.items():
+        status = "stale" if check.stale else check.result.status
+        results.append(f"{name} {status}")
+    return ", ".join(results)
+
+
+def _print_alerts(session: Session, settings: AlertSettings) -> None:
+    pinned = alerts(session, settings)
+    if pinned:
+        print("\nAlerts")
+    for alert in pinned:
+        print(f"! {text.one_line(alert.text)}")
 
 
 def _print_turns(history: History, session: Session) -> None:
     if session.turn is None:
         return
-    timer, rows = TurnTimer(history), []
-    for turn in history.turns(session.id, first=session.turn.number - LAST_TURNS + 1):
-        split = timer.split(session, turn, time.time())
-        shares = [
-            "~" * (share in split.estimated) + text.duration(getattr(split, share) * 1000)
-            for share in ("total", "tools", "hooks", "waiting", "rest")
-        ]
-        rows.append(
-            [turn.number, *shares, turn.outcome or "running", text.cut_middle(text.one_line(turn.prompt), 50)]
-        )
+    turns = session_report.last_turns(history, session)
     figures = ("#", "Time", "Tools", "Hooks", "You", "Rest")
-    print(f"\nTurns{_part(len(rows), session.turn.number)}")
-    output.print_table([*figures, "End", "Prompt"], rows, right=figures)
+    _print_heading("Turns", shown=len(turns), total=session.turn.number)
+    output.print_table([*figures, "End", "Prompt"], map(_turn_cells, turns), right=figures)
+
+
+def _turn_cells(timed: TimedTurn) -> list[object]:
+    turn = timed.turn
+    split = timed.split
+    return [
+        turn.number,
+        _seconds(split.total),
+        marked(_seconds(split.tools), "tools" in split.estimated),
+        marked(_seconds(split.hooks), "hooks" in split.estimated),
+        marked(_seconds(split.waiting), "waiting" in split.estimated),
+        _seconds(split.rest),
+        turn.outcome or "running",
+        text.cut_middle(text.one_line(turn.prompt), _PROMPT_WIDTH),
+    ]
 
 
 def _print_calls(history: History, session: Session) -> None:
-    calls = history.calls(session.id, limit=LAST_CALLS, newest=True)
+    calls = session_report.last_calls(history, session)
     if not calls:
         print("\nNo tool calls.")
         return
-    print(f"\nTools{_part(len(calls), session.calls)}")
-    _call_table(calls)
-    troubled = history.calls(
-        session.id, CallFilter(statuses=("failed", "denied")), limit=LAST_CALLS, newest=True
-    )
-    if earlier := [call for call in troubled if call.number < calls[0].number]:
+    _print_heading("Tools", shown=len(calls), total=session.calls)
+    _print_call_table(calls)
+    if earlier := session_report.failures_before(history, session, calls[0]):
         print("\nEarlier failures and denials")
-        _call_table(earlier)
+        _print_call_table(earlier)
 
 
-def _call_table(calls: list[Call]) -> None:
-    rows = (
-        [
-            call.number,
-            call.status,
-            "~" * call.estimated + text.duration(call.duration_ms),
-            text.count(call.output_chars),
-            "└ " * bool(call.subagent) + call.label,
-            text.cut_middle(call.summary, 70),
-        ]
-        for call in calls
-    )
-    output.print_table(
-        ["#", "Status", "Time", "Chars", "Tool", "Summary"], rows, right=("#", "Time", "Chars")
-    )
+def _print_call_table(calls: Sequence[Call]) -> None:
+    header = ["#", "Status", "Time", "Chars", "Tool", "Summary"]
+    output.print_table(header, map(_call_cells, calls), right=("#", "Time", "Chars"))
+
+
+def _call_cells(call: Call) -> list[object]:
+    label = f"└ {call.label}" if call.subagent else call.label
+    return [
+        call.number,
+        call.status,
+        marked(text.duration(call.duration_ms), call.estimated),
+        text.count(call.output_chars),
+        label,
+        text.cut_middle(call.summary, _SUMMARY_WIDTH),
+    ]
 
 
 def _print_hooks(session: Session) -> None:
-    rows = []
-    for hook in session.hooks.values():
-        totals = hook_runs.totals(hook)
-        times = (*(hook_runs.percentile(totals.durations, percent) for percent in (50, 95)), totals.max_ms)
-        marked = ["~" * bool(totals.estimates) + text.duration(ms) for ms in times]
-        name, event = text.cut_middle(text.one_line(hook.name), 40), text.cut_middle(hook.event or "?", 24)
-        rows.append([name, event, totals.runs, totals.failures, *marked, text.count(totals.output_chars)])
     print("\nHook timings")
-    if rows:
+    if session.hooks:
         figures = ("Runs", "Failures", "p50", "p95", "Max", "Chars")
+        rows = map(_hook_cells, session.hooks.values())
         output.print_table(["Hook", "Event", *figures], rows, right=figures)
-    if caveat := hook_runs.timing_caveat(session):
+    if caveat := hook_totals.timing_caveat(session):
         print(caveat)
 
 
-def _print_sizes(history: History, session: Session) -> None:
-    sizes = [
-        (call.output_chars or 0, call.cut, call.label, call.summary)
-        for call in history.largest_outputs(session.id)
+def _hook_cells(hook: Hook) -> list[object]:
+    totals = hook_totals.totals(hook)
+    estimated = totals.estimates > 0
+    p50_ms = hook_totals.percentile(totals.durations, 50)
+    p95_ms = hook_totals.percentile(totals.durations, 95)
+    return [
+        text.cut_middle(text.one_line(hook.name), _HOOK_WIDTH),
+        text.cut_middle(hook.event or "?", _EVENT_WIDTH),
+        totals.runs,
+        totals.failures,
+        marked(text.duration(p50_ms), estimated),
+        marked(text.duration(p95_ms), estimated),
+        marked(text.duration(totals.max_ms), estimated),
+        text.count(totals.output_chars),
     ]
-    for hook in session.hooks.values():
-        if (totals := hook_runs.totals(hook)).delivered_chars:
-            sizes.append((totals.delivered_chars, totals.cuts > 0, "hook", text.one_line(hook.name)))
-    rows = [
-        [
-            text.count(chars),
-            f"~{text.count(text.estimate_tokens(chars))}",
-            "cut" * cut,
-            label,
-            text.cut_middle(what, 70),
-        ]
-        for chars, cut, label, what in sorted(sizes, reverse=True)[:LARGEST]
-    ]
-    if rows:
+
+
+def _print_largest_outputs(history: History, session: Session) -> None:
+    if sizes := session_report.largest_outputs(history, session):
         print("\nLargest outputs")
-        output.print_table(["Chars", "Tokens", "", "From", ""], rows, right=("Chars", "Tokens"))
-    print("\n~ marks an estimate, ? what the client didn't tell.")
+        header = ["Chars", "Tokens", "", "From", ""]
+        output.print_table(header, map(_size_cells, sizes), right=("Chars", "Tokens"))
 
 
-def _part(shown: int, total: int) -> str:
-    return f" (the last {shown} of {total:,}; --json has them all)" if shown < total else ""
+def _size_cells(size: OutputSize) -> list[object]:
+    tokens = text.estimate_tokens(size.characters)
+    return [
+        text.count(size.characters),
+        marked(text.count(tokens), estimated=True),
+        "cut" if size.cut else "",
+        size.origin,
+        text.cut_middle(size.summary, _SUMMARY_WIDTH),
+    ]
+
+
+def _print_heading(title: str, shown: int, total: int) -> None:
+    if shown < total:
+        title += f" (the last {shown} of {total:,}; --json has them all)"
+    print(f"\n{title}")
+
+
+def _seconds(seconds: float) -> str:
+    return text.duration(seconds * 1000)

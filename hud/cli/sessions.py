@@ -9,15 +9,17 @@ examples:
 import argparse
 import os
 import time
-from itertools import count
 
 from hud.base import paths, text
 from hud.cli import output
 from hud.cli.recorded import current_history
 from hud.history.store import SessionRow
+from hud.services import sessions
+from hud.services.sessions import SearchResult
 
 SHOWN = 50
-SHORT_ID = 8
+
+_TITLE_WIDTH = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,41 +31,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with current_history() as history:
-        found = history.sessions(
-            " ".join(args.search), paths.project_root(".") if args.here else None, limit=-1
-        )
-        every_id = [row.id for row in history.sessions(limit=-1)]
+        project = paths.project_root(".") if args.here else None
+        result = sessions.search(history, " ".join(args.search), project)
     if args.json:
-        output.print_json([_entry(row) for row in found])
-        return 0
-    if not found:
-        print(
-            "No session matches." if every_id else "No session yet. Run `hud install`, then start your agent."
-        )
-        return 0
-    # Codex's ids begin with the time, so neighbours share their first characters.
-    width = next(n for n in count(SHORT_ID) if len({id[:n] for id in every_id}) == len(every_id))
-    rows = (
-        [
-            row.id[:width],
-            time.strftime("%b %d %H:%M", time.localtime(row.active_at)),
-            row.agent,
-            "NEEDS YOU" if row.status == "waiting" else row.status,
-            os.path.basename(row.project) or "?",
-            row.turns,
-            row.calls,
-            text.cut_middle(text.one_line(row.title), 50),
-        ]
-        for row in (found if args.all else found[:SHOWN])
-    )
-    header = ["Session", "Last active", "Agent", "Status", "Project", "Turns", "Calls", "First prompt"]
-    output.print_table(header, rows, right=("Turns", "Calls"))
-    if len(found) > SHOWN and not args.all:
-        print(f"and {len(found) - SHOWN:,} more; --all lists them")
+        output.print_json([_as_json(row) for row in result.matches])
+    elif result.matches:
+        _print_matches(result, show_all=args.all)
+    elif result.every_id:
+        print("No session matches.")
+    else:
+        print("No session yet. Run `hud install`, then start your agent.")
     return 0
 
 
-def _entry(row: SessionRow) -> dict[str, object]:
+def _print_matches(result: SearchResult, show_all: bool) -> None:
+    shown = result.matches if show_all else result.matches[:SHOWN]
+    id_length = result.short_id_length()
+    header = ["Session", "Last active", "Agent", "Status", "Project", "Turns", "Calls", "First prompt"]
+    output.print_table(header, [_cells(row, id_length) for row in shown], right=("Turns", "Calls"))
+    if left_out := len(result.matches) - len(shown):
+        print(f"and {left_out:,} more; --all lists them")
+
+
+def _cells(row: SessionRow, id_length: int) -> list[object]:
+    return [
+        row.id[:id_length],
+        time.strftime("%b %d %H:%M", time.localtime(row.active_at)),
+        row.agent,
+        "NEEDS YOU" if row.status == "waiting" else row.status,
+        os.path.basename(row.project) or "?",
+        row.turns,
+        row.calls,
+        text.cut_middle(text.one_line(row.title), _TITLE_WIDTH),
+    ]
+
+
+def _as_json(row: SessionRow) -> dict[str, object]:
     return {
         "session": row.id,
         "agent": row.agent,

@@ -4,19 +4,19 @@ import argparse
 import difflib
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hud import agents
 from hud.base import own_hooks
-from hud.base.errors import HudError
 from hud.base.redaction import redact
 from hud.base.text import one_line, printable
 from hud.cli.output import add_json_flag, print_json
-from hud.install import plan, status_line, targets
+from hud.install import plan, status_line
 from hud.install.changes import Change
-from hud.install.targets import Target
+from hud.services.install import Options, Outcome
 
-_PARTS = {"checks": own_hooks.CHECKS} | {name: (name,) for name in (*plan.OPTIONAL_HOOKS, status_line.NAME)}
+_OPTIONAL_PARTS = (*plan.OPTIONAL_HOOKS, status_line.NAME)
+_PARTS = {"checks": own_hooks.CHECKS} | {name: (name,) for name in _OPTIONAL_PARTS}  # what each word means
 
 
 def add_shared(parser: argparse.ArgumentParser, scopes: Sequence[str], parts_flag: str, verb: str) -> None:
@@ -39,57 +39,68 @@ def add_shared(parser: argparse.ArgumentParser, scopes: Sequence[str], parts_fla
     add_json_flag(parser)
 
 
-def targets_in(scope: str, names: Iterable[str]) -> list[Target]:
-    found = [target for name in dict.fromkeys(names) if (target := targets.find(name, scope, os.curdir))]
-    if found:
-        return found
-    if any(scope in agents.part(name, "setup").PROJECT_FILES for name in names):
-        raise HudError("your home folder is not a project; change to one, or use --scope user")
-    raise HudError(f"there are no {scope} settings for {' or '.join(names)}; use --scope project or user")
+def options_from(args: argparse.Namespace) -> Options:
+    return Options(args.agent or (), args.scope, args.parts, os.curdir, args.dry_run)
 
 
-def report(
-    args: argparse.Namespace, done: list[Change], verb: str, notes: list[str], errors: list[HudError]
-) -> int:
+def report(args: argparse.Namespace, outcome: Outcome, verb: str) -> int:
     """Print what was done to each file, then the notes and the errors, and return the exit code."""
     if args.json:
-        files = [
-            {**change.target._asdict(), "changed": change.is_needed, "hooks": _hooks(change)}
-            for change in done
-        ]
-        print_json({"dry_run": args.dry_run, "files": files, "notes": notes, "errors": [*map(str, errors)]})
+        print_json(_as_json(outcome, args.dry_run))
     else:
-        for change in done:
-            state = f"would be {verb}" if args.dry_run else verb
-            if not change.is_needed:
-                state = "no change" if change.record else "not installed"
-            extras = [name for name in _hooks(change) if name in _PARTS]
-            having = f" (with {', '.join(extras)})" if extras else ""
-            print(f"{change.target.setup.TITLE}: {state}{having}: {one_line(change.target.path)}")
-            if args.dry_run and change.is_needed:
-                _print_diff(change)
-        if notes:
-            print("", *map(one_line, notes), sep="\n")
+        for change in outcome.changes:
+            _print_change(change, verb, args.dry_run)
+        if outcome.notes:
+            print()
+        for note in outcome.notes:
+            print(one_line(note))
     sys.stdout.flush()
-    for error in errors:
+    for error in outcome.errors:
         print(f"hud: {one_line(str(error))}", file=sys.stderr)
-    return 1 if errors else 0
+    return 1 if outcome.errors else 0
 
 
-def _hooks(change: Change) -> list[str]:
-    return sorted(targets.contents(change.file))
+def _as_json(outcome: Outcome, dry_run: bool) -> dict[str, object]:
+    files = [
+        {**change.target._asdict(), "changed": change.is_needed, "hooks": change.parts}
+        for change in outcome.changes
+    ]
+    errors = [str(error) for error in outcome.errors]
+    return {"dry_run": dry_run, "files": files, "notes": outcome.notes, "errors": errors}
+
+
+def _print_change(change: Change, verb: str, dry_run: bool) -> None:
+    state = _state(change, verb, dry_run)
+    extras = [name for name in change.parts if name in _OPTIONAL_PARTS]
+    if extras:
+        state += f" (with {', '.join(extras)})"
+    print(f"{change.target.client.title}: {state}: {one_line(change.target.path)}")
+    if dry_run and change.is_needed:
+        _print_diff(change)
+
+
+def _state(change: Change, verb: str, dry_run: bool) -> str:
+    if not change.is_needed:
+        return "no change" if change.record else "not installed"
+    if dry_run:
+        return f"would be {verb}"
+    return verb
 
 
 def _print_diff(change: Change) -> None:
     path = change.target.path
-    before, after = change.file.text.splitlines(), (change.text or "").splitlines()
+    before = change.file.text.splitlines()
+    after = (change.text or "").splitlines()
     # No context lines: the neighbours of our entries may be the user's keys.
-    print(printable(redact("\n".join(difflib.unified_diff(before, after, path, path, n=0, lineterm="")))))
+    diff = difflib.unified_diff(before, after, path, path, n=0, lineterm="")
+    print(printable(redact("\n".join(diff))))
 
 
 def _parts(text: str) -> list[str]:
     words = text.lower().replace(",", " ").split()
+    names: list[str] = []
     for word in words or [text]:
         if word not in _PARTS:
             raise argparse.ArgumentTypeError(f"unknown part {word!r}; choose from {', '.join(_PARTS)}")
-    return [name for word in words for name in _PARTS[word]]
+        names += _PARTS[word]
+    return names

@@ -11,11 +11,9 @@ examples:
 import argparse
 import os
 
-from hud.base import config, guard_settings, paths, trust
-from hud.base.errors import HudError
-from hud.base.redaction import redact
-from hud.base.text import one_line, printable
+from hud.base.text import one_line
 from hud.cli.output import add_yes_flag, confirm
+from hud.services import trust
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,20 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = paths.project_root(os.getcwd())
-    path = os.path.join(project, paths.PROJECT_CONFIG)
     if args.revoke:
-        trust.revoke(path)
+        path = trust.revoke(os.getcwd())
         print(f"{one_line(path)} is not trusted.")
         return 0
-    if not os.path.isfile(path):
-        raise HudError(f"there is no {path} to trust; run this inside a project that has one")
-    config.project_values("guard", guard_settings.GuardSettings, project)  # refuses a broken or huge file
-    with open(path, "rb") as file:
-        content = file.read()
-    if not trust.is_trusted(path, content):
-        print(printable(redact(content.decode("utf-8-sig", "replace"))).rstrip(), end="\n\n")
+    file = trust.read(os.getcwd())
+    if not file.is_trusted:
+        print(file.text_to_show(), end="\n\n")
         confirm("Let this file run commands and change the guard?", args.yes or not os.isatty(0))
-        trust.grant(path, content)
-    print(f"{one_line(path)} is trusted until it changes.")
+        trust.grant(file)
+    print(f"{one_line(file.path)} is trusted until it changes.")
     return 0

@@ -7,12 +7,6 @@ examples:
 """
 
 import argparse
-import select
-import sys
-
-from hud.base.errors import HudError
-from hud.base.liveness import is_alive
-from hud.base.text import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,23 +19,6 @@ def run(args: argparse.Namespace) -> int:
 
     if args.pid is None or not has_terminal():
         return show(args.session, args.pid)
-    try:
-        status = show(args.session, args.pid)
-    except (HudError, OSError) as error:
-        print(f"hud: {one_line(str(error))}", file=sys.stderr)
-        status = 1
-    except Exception:
-        import traceback
+    from hud.pane.in_sight import keep_errors_in_sight
 
-        traceback.print_exc()
-        status = 1
-    if status:
-        _stay_in_sight(args.pid)
-    return status
-
-
-def _stay_in_sight(agent: int) -> None:
-    """A pane goes when we do, and would take the error with it."""
-    print("\nPress Enter to close this pane.", file=sys.stderr)
-    while agent > 0 and is_alive(agent) and not select.select([sys.stdin], [], [], 1)[0]:
-        pass
+    return keep_errors_in_sight(lambda: show(args.session, args.pid), args.pid)

@@ -8,85 +8,79 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from hud.agents.claude import rules, setup
-from hud.agents.replies import Reading
+from hud.agents.claude.client import CLIENT as CLAUDE
+from hud.agents.claude_style.responses import subagent_transcript
 from hud.base.text import estimate_tokens
+from hud.hookconfig.replies import HookVerdict
 
 WINDOW = 16_000  # of the scripted model, whose tokens are the conversation's characters / 4
 KEPT_OF_LONG_TEXT = 2000
 
-Result = tuple[str, dict[str, Any]]  # what the model gets, and the tool's own record
+# Pauses in seconds, long enough to watch each state.
+_TYPING = 1
+_THINKING = 0.5
+_DECIDING = 3
+
+Call = dict[str, Any]  # the fields that name a tool call in a payload
 
 
-class ToolFailed(Exception):
-    pass
+class Result(NamedTuple):
+    output: str  # what the model gets
+    response: dict[str, Any]  # the tool's own record
+    is_error: bool = False
 
 
 class Client:
     def __init__(self, project: str, pid: int, pace: float) -> None:
-        self.project, self._pid, self._pace = project, pid, pace
-        self._id, self._turn = str(uuid.uuid4()), ""
+        self.project = project
+        self._pid = pid
+        self._pace = pace
+        self._id = str(uuid.uuid4())
+        self._turn = ""
         self._transcript = os.path.expanduser(f"~/transcripts/{self._id}.jsonl")
         self._characters = 0
         self._subagent: dict[str, str] = {}
         os.makedirs(os.path.dirname(self._transcript), exist_ok=True)
-        with open(setup.user_file(), "rb") as settings:
+        with open(CLAUDE.setup.user_file(), "rb") as settings:
             self._groups = json.load(settings)["hooks"]
 
     def start(self) -> None:
         self._fire("SessionStart", source="startup", model="scripted")
 
     def prompt(self, words: str) -> None:
-        self.pause(1)
+        self.pause(_TYPING)
         self._turn = str(uuid.uuid4())
         self._characters += len(words)
         self._fire("UserPromptSubmit", prompt=words)
 
     def stop(self) -> None:
         self._think("Done.")
-        if any(reply.decision == "deny" for reply in self._fire("Stop", stop_hook_active=False)):
+        if _any_denies(self._fire("Stop", stop_hook_active=False)):
             self._think("That is for the next turn.")
             self._fire("Stop", stop_hook_active=True)
 
     def pause(self, seconds: float) -> None:
         time.sleep(seconds * self._pace)
 
-    def ask(self, tool: str, arguments: dict[str, Any]) -> None:
+    def leave_waiting(self, tool: str, arguments: dict[str, Any]) -> None:
+        """Begin a call, and ask for a permission that never comes."""
+        self._fire("PreToolUse", **self._plan_call(tool, arguments))
         self._fire("PermissionRequest", tool_name=tool, tool_input=arguments)
-
-    def begin(self, tool: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
-        """The call, and why a hook refused it."""
-        self._think(json.dumps(arguments))
-        call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
-        refused = any(reply.decision == "deny" for reply in self._fire("PreToolUse", **call))
-        return call, f"PreToolUse:{tool} hook error: refused" * refused
 
     def call(
         self, tool: str, arguments: dict[str, Any], work: Callable[[], Result], asks: bool = False
     ) -> None:
-        call, output = self.begin(tool, arguments)
-        is_error = bool(output)
-        if not output:
+        call = self._plan_call(tool, arguments)
+        if _any_denies(self._fire("PreToolUse", **call)):
+            result = Result(f"PreToolUse:{tool} hook error: refused", {}, is_error=True)
+        else:
             if asks:
-                self.ask(tool, arguments)
-                self.pause(3)
-                self._record(type="call-started", toolUseId=call["tool_use_id"])
-            outcome: dict[str, Any]
-            started = time.perf_counter()
-            try:
-                output, response = work()
-                event, outcome = "PostToolUse", {"tool_response": response}
-            except ToolFailed as failure:
-                output, is_error = str(failure), True
-                event, outcome = "PostToolUseFailure", {"error": output}
-            self._fire(event, **call, **outcome, duration_ms=(time.perf_counter() - started) * 1000)
-        self._fire("PostToolBatch", tool_calls=[call | {"tool_response": output}])
-        if not self._subagent:
-            self._characters += len(output)
-            block = {"type": "tool_result", "tool_use_id": call["tool_use_id"], "is_error": is_error}
-            self._record(type="user", message={"content": [block | {"content": output}]})
+                self._get_permission(call)
+            result = self._perform(call, work)
+        self._hand_to_model(call, result)
 
     def delegate(self, role: str, task: str, steps: Callable[[], object]) -> None:
         def work() -> Result:
@@ -96,23 +90,52 @@ class Client:
             steps()
             self._fire("SubagentStop")
             self._subagent = {}
-            return "Found them.", {"agentId": id}
+            return Result("Found them.", {"agentId": id})
 
         self.call("Agent", {"description": task, "subagent_type": role}, work)
 
-    def _think(self, said: str) -> None:
-        self.pause(0.5)
-        if not self._subagent:
-            usage = {
-                "input_tokens": estimate_tokens(self._characters),
-                "output_tokens": estimate_tokens(len(said)),
-            }
-            self._record(
-                type="assistant", message={"id": uuid.uuid4().hex, "model": "scripted", "usage": usage}
-            )
-            self._characters += len(said)
+    def _plan_call(self, tool: str, arguments: dict[str, Any]) -> Call:
+        self._think(json.dumps(arguments))
+        return {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
 
-    def _fire(self, event: str, **fields: Any) -> list[Reading]:
+    def _get_permission(self, call: Call) -> None:
+        self._fire("PermissionRequest", tool_name=call["tool_name"], tool_input=call["tool_input"])
+        self.pause(_DECIDING)
+        self._record(type="call-started", toolUseId=call["tool_use_id"])
+
+    def _perform(self, call: Call, work: Callable[[], Result]) -> Result:
+        started = time.perf_counter()
+        result = work()
+        took_ms = _ms_since(started)
+        if result.is_error:
+            self._fire("PostToolUseFailure", **call, error=result.output, duration_ms=took_ms)
+        else:
+            self._fire("PostToolUse", **call, tool_response=result.response, duration_ms=took_ms)
+        return result
+
+    def _hand_to_model(self, call: Call, result: Result) -> None:
+        if not self._subagent:
+            self._characters += len(result.output)
+        block = {
+            "type": "tool_result",
+            "tool_use_id": call["tool_use_id"],
+            "is_error": result.is_error,
+            "content": result.output,
+        }
+        self._record(type="user", message={"content": [block]})
+
+    def _think(self, said: str) -> None:
+        self.pause(_THINKING)
+        if self._subagent:
+            return
+        usage = {
+            "input_tokens": estimate_tokens(self._characters),
+            "output_tokens": estimate_tokens(len(said)),
+        }
+        self._record(type="assistant", message={"id": uuid.uuid4().hex, "model": "scripted", "usage": usage})
+        self._characters += len(said)
+
+    def _fire(self, event: str, **fields: Any) -> list[HookVerdict]:
         payload = {
             "session_id": self._id,
             "cwd": self.project,
@@ -120,20 +143,23 @@ class Client:
             "prompt_id": self._turn,
             "context_window": {"context_window_size": WINDOW},
             "hook_event_name": event,
+            **self._subagent,
+            **fields,
         }
-        commands = [
-            hook["command"]
-            for group in self._groups.get(event, ())
-            if "tool_name" not in fields or rules.matches(group.get("matcher", ""), fields["tool_name"])
-            for hook in group["hooks"]
-        ]
+        commands = self._commands(event, fields.get("tool_name"))
         with ThreadPoolExecutor(len(commands) or 1) as pool:  # the hooks of one event start together
-            return list(
-                pool.map(lambda command: self._run(command, payload | self._subagent | fields), commands)
-            )
+            return list(pool.map(partial(self._run, payload), commands))
 
-    def _run(self, command: str, payload: dict[str, Any]) -> Reading:
-        event, started = payload["hook_event_name"], time.perf_counter()
+    def _commands(self, event: str, tool: str | None) -> list[str]:
+        commands = []
+        for group in self._groups.get(event, ()):
+            if tool is None or CLAUDE.rules.matches(group.get("matcher", ""), tool):
+                commands += [hook["command"] for hook in group["hooks"]]
+        return commands
+
+    def _run(self, payload: dict[str, Any], command: str) -> HookVerdict:
+        event = payload["hook_event_name"]
+        started = time.perf_counter()
         done = subprocess.run(
             ["sh", "-c", command],
             input=json.dumps(payload),
@@ -144,11 +170,11 @@ class Client:
             errors="replace",
             check=False,
         )
-        took_ms = (time.perf_counter() - started) * 1000
-        reading = rules.read_reply(event, done.returncode, done.stdout, done.stderr)
-        told = (
-            f"<persisted-output>{reading.injected[:KEPT_OF_LONG_TEXT]}" if reading.cut else reading.injected
-        )
+        took_ms = _ms_since(started)
+        verdict = CLAUDE.rules.read_reply(event, done.returncode, done.stdout, done.stderr)
+        told = verdict.injected
+        if verdict.cut:
+            told = f"<persisted-output>{told[:KEPT_OF_LONG_TEXT]}"
         self._characters += len(told)
         if done.returncode or done.stdout:  # a hook that passes in silence leaves no record
             about = {
@@ -161,9 +187,21 @@ class Client:
             }
             streams = {"stdout": done.stdout, "stderr": done.stderr, "content": told}
             self._record(type="attachment", attachment=about | streams)
-        return reading
+        return verdict
 
     def _record(self, **fields: Any) -> None:
         row = {"timestamp": datetime.now(UTC).isoformat(), "promptId": self._turn, **fields}
-        with open(self._transcript, "a", encoding="utf-8") as transcript:
+        path = self._transcript
+        if self._subagent:
+            path = subagent_transcript(path, self._subagent["agent_id"], finished=False).path
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "a", encoding="utf-8") as transcript:
             transcript.write(json.dumps(row) + "\n")
+
+
+def _any_denies(verdicts: list[HookVerdict]) -> bool:
+    return any(verdict.decision == "deny" for verdict in verdicts)
+
+
+def _ms_since(started: float) -> float:
+    return (time.perf_counter() - started) * 1000

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from typing import NamedTuple
 
 _SESSION = '''\
 """Signed-in sessions."""
@@ -62,11 +63,19 @@ FILES = {
     ".hud.toml": _CHECKS,
 }
 
-# Event, matcher, name and script. One is noisy, one is silent and slow, and one was never there.
+
+class Hook(NamedTuple):
+    event: str
+    matcher: str
+    name: str
+    script: str | None  # None: the file is missing
+
+
+# One is noisy, one is silent and slow, and one was never there.
 HOOKS = (
-    ("SessionStart", "", "rules.sh", "cat RULES.md"),
-    ("PostToolUse", "Edit|Write", "format.sh", "sleep 0.6"),
-    ("PreToolUse", "Bash", "secret-scan.sh", None),
+    Hook("SessionStart", "", "rules.sh", "cat RULES.md"),
+    Hook("PostToolUse", "Edit|Write", "format.sh", "sleep 1.2"),
+    Hook("PreToolUse", "Bash", "secret-scan.sh", None),
 )
 
 
@@ -85,13 +94,18 @@ def make_project(project: str, files: dict[str, str]) -> None:
 
 def make_hooks(settings_file: str) -> None:
     groups: dict[str, list[object]] = {}
-    for event, matcher, name, script in HOOKS:
-        if script:
-            write(path := os.path.expanduser(f"~/hooks/{name}"), f"#!/bin/sh\n{script}\n")
-            os.chmod(path, 0o700)
-        hook = {"type": "command", "command": f"~/hooks/{name}"}
-        groups.setdefault(event, []).append({"matcher": matcher, "hooks": [hook]})
+    for hook in HOOKS:
+        command = f"~/hooks/{hook.name}"
+        if hook.script:
+            write_script(os.path.expanduser(command), hook.script)
+        group = {"matcher": hook.matcher, "hooks": [{"type": "command", "command": command}]}
+        groups.setdefault(hook.event, []).append(group)
     write(settings_file, json.dumps({"hooks": groups}))
+
+
+def write_script(path: str, line: str) -> None:
+    write(path, f"#!/bin/sh\n{line}\n")
+    os.chmod(path, 0o700)
 
 
 def write(path: str, content: str) -> None:

@@ -67,10 +67,8 @@ def mend_test(client: Client) -> None:
 
 
 def wait_for_the_user(client: Client) -> None:
-    arguments = {"command": "npm install"}
     client.prompt("Upgrade the router")
-    client.begin("Bash", arguments)
-    client.ask("Bash", arguments)
+    client.leave_waiting("Bash", {"command": "npm install"})
 
 
 def _end_with_stdin() -> None:

@@ -5,12 +5,14 @@ import os
 import subprocess
 
 from hud.demo import sample
-from hud.demo.client import Client, Result, ToolFailed
+from hud.demo.client import Client, Result
+
+_DIFF_HEADER_LINES = 3  # ---, +++ and @@
 
 
 def read(client: Client, name: str) -> None:
     path = os.path.join(client.project, name)
-    client.call("Read", {"file_path": path}, lambda: (_content(path), {}))
+    client.call("Read", {"file_path": path}, lambda: Result(_content(path), {}))
 
 
 def edit(client: Client, name: str, old: str, new: str) -> None:
@@ -18,12 +20,9 @@ def edit(client: Client, name: str, old: str, new: str) -> None:
 
     def work() -> Result:
         before = _content(path)
-        sample.write(path, after := before.replace(old, new, 1))
-        old_lines, new_lines = before.splitlines(), after.splitlines()
-        whole = len(old_lines) + len(new_lines)
-        lines = list(difflib.unified_diff(old_lines, new_lines, n=whole, lineterm=""))[3:]
-        hunk = {"oldStart": 1, "oldLines": len(old_lines), "newStart": 1, "newLines": len(new_lines)}
-        return f"{name} has been updated.", {"structuredPatch": [hunk | {"lines": lines}]}
+        after = before.replace(old, new, 1)
+        sample.write(path, after)
+        return Result(f"{name} has been updated.", {"structuredPatch": [_whole_file_hunk(before, after)]})
 
     client.call("Edit", {"file_path": path, "old_string": old, "new_string": new}, work)
 
@@ -33,7 +32,7 @@ def write(client: Client, name: str, content: str) -> None:
 
     def work() -> Result:
         sample.write(path, content)
-        return f"{name} has been created.", {"content": content}
+        return Result(f"{name} has been created.", {"content": content})
 
     client.call("Write", {"file_path": path, "content": content}, work)
 
@@ -47,14 +46,24 @@ def bash(client: Client, command: str, asks: bool = False) -> None:
 
 
 def plan(client: Client, tasks: tuple[str, ...], done: int) -> None:
-    todos = [
-        {
-            "content": task,
-            "status": "completed" if place < done else "pending" if place > done else "in_progress",
-        }
-        for place, task in enumerate(tasks)
-    ]
-    client.call("TodoWrite", {"todos": todos}, lambda: ("The list has been updated.", {}))
+    todos = [{"content": task, "status": _task_status(place, done)} for place, task in enumerate(tasks)]
+    client.call("TodoWrite", {"todos": todos}, lambda: Result("The list has been updated.", {}))
+
+
+def _task_status(place: int, done: int) -> str:
+    if place < done:
+        return "completed"
+    if place == done:
+        return "in_progress"
+    return "pending"
+
+
+def _whole_file_hunk(before: str, after: str) -> dict[str, object]:
+    old = before.splitlines()
+    new = after.splitlines()
+    diff = list(difflib.unified_diff(old, new, n=len(old) + len(new), lineterm=""))
+    lines = diff[_DIFF_HEADER_LINES:]
+    return {"oldStart": 1, "oldLines": len(old), "newStart": 1, "newLines": len(new), "lines": lines}
 
 
 def _content(path: str) -> str:
@@ -67,5 +76,5 @@ def _run(client: Client, command: list[str]) -> Result:
         command, cwd=client.project, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
     )
     if done.returncode:
-        raise ToolFailed(f"Exit code {done.returncode}\n{done.stdout}")
-    return done.stdout, {"stdout": done.stdout}
+        return Result(f"Exit code {done.returncode}\n{done.stdout}", {}, is_error=True)
+    return Result(done.stdout, {"stdout": done.stdout})

@@ -1,97 +1,119 @@
 """All of doctor's checks, in order."""
 
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hud.agents import discovery, part
-from hud.agents.hook_tables import Problem
-from hud.base import paths, text
+from hud.agents import novelty
+from hud.base import paths
 from hud.base.errors import HudError
 from hud.base.redaction import redact
-from hud.diagnose import inventory, lints, own_install, own_settings, past
-from hud.diagnose.findings import Finding, Level
-from hud.diagnose.inventory import Listed
+from hud.diagnose import (
+    client_versions,
+    delivery,
+    group_lints,
+    hook_history,
+    inventory,
+    lints,
+    own_install,
+    own_settings,
+    stored_checkpoints,
+)
+from hud.diagnose.findings import Finding, Level, from_message
+from hud.diagnose.inventory import ListedHook
+from hud.hookconfig.hook_tables import Problem
 
 _COST_DAYS = 7
-_ORDER = ("error", "warning", "note")
+_GRAVEST_FIRST = ("error", "warning", "note")
 
 
 class Examination(NamedTuple):
     findings: list[Finding]  # the gravest first, notes last
-    hooks: int
+    hooks_checked: int
     delivered: list[str]  # the clients whose test event came through the FIFO
+
+    def at_level(self, level: Level) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level == level]
+
+
+class _Recorded(NamedTuple):
+    """What history adds to the checks."""
+
+    costs: hook_history.Costs | None
+    agents_seen: Collection[str]
+    tools_by_agent: Mapping[str, Collection[str]]
 
 
 def examine(agents: Sequence[str], directory: str, schemas: Mapping[str, Any]) -> Examination:
     project = paths.project_root(directory)
-    first_look = not discovery.was_seen(project)
-    hooks, problems, advice = inventory.take(agents, directory, mark_seen=True)
+    is_first_look = not novelty.was_seen(project)
+    found = inventory.take(agents, directory, mark_seen=True)
+    hooks = found.hooks
+    installed = own_install.registered(hooks)
+
     findings = list(own_settings.check(project, schemas))
     can_ingest = not any(finding.level == "error" for finding in findings)
-    findings += [_from_problem("error", "settings_file", problem) for problem in problems]
-    findings += [_from_problem("note", "advice", problem) for problem in advice]
+    findings += _about_settings_files(found)
+    findings += own_install.check(installed)
+    findings += _check_versions(agents, hooks)
 
-    installed, delivered = own_install.registered(hooks), []
-    findings += _check_install(installed)
-    for agent, ours in installed.items():
-        if can_ingest and (capture := own_install.capture_hook(ours)):
-            if failure := own_install.probe(capture):
-                findings.append(failure)
-            else:
-                delivered.append(agent)
+    delivered = []
+    if can_ingest:
+        probes = delivery.probe_clients(installed)
+        findings += probes.failures
+        delivered = probes.delivered
 
     try:
-        costs, seen = past.Costs(project, _COST_DAYS), past.agents_seen()
-        tools = {agent: {call.name for call in past.recent(agent, project).calls} for agent in agents}
+        recorded = _read_history(agents, project)
     except HudError as error:
-        cause, _, remedy = str(error).partition("; ")
-        findings.append(Finding("error", "history", cause, remedy or "run hud doctor again"))
-        costs, seen, tools = None, set(agents), {}
-    for listed in hooks:
-        found = lints.check_hook(
-            listed, costs.of(listed) if costs else None, tools.get(listed.hook.agent, ())
-        )
-        findings += [lints.about(listed, finding) for finding in found]
-    findings += [*lints.disabled(hooks), *lints.duplicates(hooks)]
-    findings += own_install.trust_notes(hooks, installed, seen)
-    findings += _first_look(hooks) if first_look else ()
-    cleaned = [f._replace(text=redact(f.text), fix=redact(f.fix)) for f in dict.fromkeys(findings)]
-    return Examination(sorted(cleaned, key=lambda f: _ORDER.index(f.level)), len(hooks), delivered)
+        findings.append(from_message("history", str(error), "run hud doctor again"))
+        recorded = _Recorded(costs=None, agents_seen=agents, tools_by_agent={})
+
+    findings += _check_each_hook(hooks, recorded)
+    findings += group_lints.disabled(hooks)
+    findings += group_lints.duplicates(hooks)
+    findings += group_lints.awaiting_trust(hooks, installed, recorded.agents_seen)
+    findings += stored_checkpoints.check(project)
+    if is_first_look:
+        findings += group_lints.first_look(hooks)
+    return Examination(_fit_to_show(findings), len(hooks), delivered)
+
+
+def _about_settings_files(found: inventory.Inventory) -> Iterator[Finding]:
+    for problem in found.problems:
+        yield _from_problem("error", "settings_file", problem)
+    for problem in found.advice:
+        yield _from_problem("note", "advice", problem)
 
 
 def _from_problem(level: Level, kind: str, problem: Problem) -> Finding:
     flaw = problem.flaw
-    return Finding(
-        level, kind, f"{flaw.cause}, so {problem.effect}", flaw.fix, file=problem.path, line=flaw.line
+    what = f"{flaw.cause}, so {problem.effect}"
+    return Finding(level, kind, what, flaw.fix, file=problem.path, line=flaw.line)
+
+
+def _check_versions(agents: Sequence[str], hooks: Sequence[ListedHook]) -> Iterator[Finding]:
+    hooks_by_agent = inventory.by_agent(hooks)
+    for agent in agents:
+        yield from client_versions.check(agent, hooks_by_agent.get(agent, []))
+
+
+def _read_history(agents: Sequence[str], project: str) -> _Recorded:
+    return _Recorded(
+        costs=hook_history.Costs(project, _COST_DAYS),
+        agents_seen=hook_history.agents_seen(),
+        tools_by_agent={agent: set(hook_history.latest_session(agent, project).tools) for agent in agents},
     )
 
 
-def _check_install(installed: Mapping[str, Sequence[Listed]]) -> Iterator[Finding]:
-    if not installed:
-        yield Finding("error", "not_installed", "hud's hooks are not installed", "run: hud install")
-    for agent, ours in installed.items():
-        yield from own_install.check_registration(agent, ours)
-    if any(not listed.hook.plugin for ours in installed.values() for listed in ours):
-        yield from own_install.check_scripts()
-    if not shutil.which("git"):
-        yield Finding(
-            "warning", "git_missing", "git is not on PATH, so there are no checkpoints", "install git"
-        )
+def _check_each_hook(hooks: Sequence[ListedHook], recorded: _Recorded) -> Iterator[Finding]:
+    for listed in hooks:
+        cost = recorded.costs.of(listed) if recorded.costs else None
+        tools_seen = recorded.tools_by_agent.get(listed.hook.agent, ())
+        for finding in lints.check_hook(listed, cost, tools_seen):
+            yield inventory.about(listed, finding)
 
 
-def _first_look(hooks: Sequence[Listed]) -> Iterator[Finding]:
-    for agent in dict.fromkeys(listed.hook.agent for listed in hooks):
-        names = [
-            listed.name
-            for listed in hooks
-            if listed.hook.agent == agent
-            and listed.hook.scope in ("project", "local")
-            and not discovery.is_ours(listed.hook.command)
-        ]
-        if names:
-            count, title = text.plural(len(names), "hook"), part(agent, "rules").TITLE
-            what = f"this project is new to hud, and has {count} for {title}: {', '.join(names)}"
-            yield Finding(
-                "note", "first_look", what, "read them with `hud hooks`; doctor flags later edits", agent
-            )
+def _fit_to_show(findings: Sequence[Finding]) -> list[Finding]:
+    distinct = dict.fromkeys(findings)
+    redacted = [finding._replace(text=redact(finding.text), fix=redact(finding.fix)) for finding in distinct]
+    return sorted(redacted, key=lambda finding: _GRAVEST_FIRST.index(finding.level))

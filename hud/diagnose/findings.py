@@ -17,3 +17,9 @@ class Finding(NamedTuple):
     command: str | None = None
     file: str | None = None
     line: int | None = None
+
+
+def from_message(kind: str, message: str, default_fix: str) -> Finding:
+    """From the text of a HudError, which is the cause and then the remedy."""
+    cause, _, remedy = message.partition("; ")
+    return Finding("error", kind, cause, remedy or default_fix)

@@ -5,39 +5,58 @@ import re
 import sys
 from collections.abc import Iterator
 
-from hud.agents import part, starting
+from hud.agents import hook_io
 from hud.diagnose.findings import Finding
-from hud.diagnose.inventory import Listed
+from hud.diagnose.inventory import ListedHook
+from hud.hookconfig import startability
 
 _HEAVY = re.compile(
     r"(?<![\w.-])(?:sleep|curl|wget|python[\d.]*|node|npx|npm|uvx?|ruby|java|docker)(?![\w-])"
 )
+_COMMENT_LINE = re.compile(r"^\s*#(?!!).*", re.MULTILINE)
+_STARTS_WITH_CD = re.compile(r"\s*cd\s")
 
 
-def check(listed: Listed) -> Iterator[Finding]:
-    hook = listed.hook
-    if obstacle := starting.obstacle(hook, listed.directory):
-        yield Finding("error", *obstacle)
+def check(listed: ListedHook) -> Iterator[Finding]:
+    if obstacle := startability.obstacle(listed.hook, listed.sampler, listed.directory):
+        yield Finding("error", obstacle.kind, obstacle.text, obstacle.fix)
         return
-    sample, scripts = part(hook.agent, "sample"), starting.scripts(hook, listed.directory)
-    if sample.STDIN_IS_SOCKET and sys.platform == "linux" and "/dev/stdin" in _code(listed):
-        text = "it names /dev/stdin, which can't be opened here: this client's input is a socket"
-        yield Finding("warning", "reads_dev_stdin", text, "read standard input itself, as `cat` does")
-    relative = [name for name, folder in scripts if folder == listed.directory and name[0] != "/"]
-    if sample.FOLLOWS_CD and relative and not re.match(r"\s*cd\s", hook.command):
-        text = f"it will not find {relative[0]} once the agent has changed directory"
-        fix = f'write "$CLAUDE_PROJECT_DIR"/{os.path.normpath(relative[0])}'
-        yield Finding("note", "relative_path", text, fix)
+    if _opens_a_socket_as_a_file(listed):
+        what = "it names /dev/stdin, which can't be opened here: this client's input is a socket"
+        yield Finding("warning", "reads_dev_stdin", what, "read standard input itself, as `cat` does")
+    if script := _script_lost_after_cd(listed):
+        what = f"it will not find {script} once the agent has changed directory"
+        variable = hook_io(listed.hook.agent).project_variable
+        fix = f'write "${variable}"/{os.path.normpath(script)}'
+        yield Finding("note", "relative_path", what, fix)
 
 
-def heavy_program(listed: Listed) -> str:
+def heavy_program(listed: ListedHook) -> str:
     """A program, named in the command or its script, that takes tens of milliseconds at the least."""
     found = _HEAVY.search(_code(listed))
     return found[0] if found else ""
 
 
-def _code(listed: Listed) -> str:
-    files = starting.scripts(listed.hook, listed.directory)
-    heads = [starting.head(os.path.join(folder, name)) for name, folder in files]
-    scripts = [re.sub(r"(?m)^\s*#(?!!).*", "", head) for head in heads if "\0" not in head]
-    return "\n".join([listed.hook.command, *scripts])
+def _opens_a_socket_as_a_file(listed: ListedHook) -> bool:
+    return listed.sampler.stdin_is_socket and sys.platform == "linux" and "/dev/stdin" in _code(listed)
+
+
+def _script_lost_after_cd(listed: ListedHook) -> str:
+    """The first one that is named relative to wherever the agent happens to be."""
+    if not listed.sampler.follows_cd or _STARTS_WITH_CD.match(listed.hook.command):
+        return ""
+    for script in startability.scripts(listed.hook, listed.sampler, listed.directory):
+        if script.folder == listed.directory and not os.path.isabs(script.name):
+            return script.name
+    return ""
+
+
+def _code(listed: ListedHook) -> str:
+    """The command and the start of its scripts, without their comments."""
+    parts = [listed.hook.command]
+    for script in startability.scripts(listed.hook, listed.sampler, listed.directory):
+        head = startability.head(script.path)
+        is_binary = "\0" in head
+        if not is_binary:
+            parts.append(_COMMENT_LINE.sub("", head))
+    return "\n".join(parts)

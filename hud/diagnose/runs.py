@@ -6,56 +6,61 @@ import shutil
 import sys
 from typing import NamedTuple
 
-from hud.agents import part
-from hud.agents.replies import Reading
-from hud.agents.scenes import Payload, Scene
 from hud.base import own_hooks, paths, process
-from hud.diagnose.inventory import Listed
+from hud.diagnose.inventory import ListedHook
+from hud.hookconfig.hook_tables import Hook
+from hud.hookconfig.replies import HookVerdict
+from hud.hookconfig.sampling import Payload, SampleContext
 
 BUNDLED_SCOPE = "bundled"  # one of ours that no settings file has
 
-_MAX_OUTPUT = 16 << 20
+_MAX_OUTPUT_BYTES = 16 << 20  # what a hook writes beyond this is counted, but not kept
 
 
 class Run(NamedTuple):
     duration_ms: float
     exit_code: int | None
     characters: int  # of stdout and stderr
-    reading: Reading
+    verdict: HookVerdict
     held_open: bool = False
 
     @property
     def failed(self) -> bool:
-        return self.reading.outcome not in ("ok", "blocked")
+        return self.verdict.outcome not in ("ok", "blocked")
 
 
-def time_limit_ms(listed: Listed) -> float:
+def time_limit_ms(listed: ListedHook) -> float:
     hook = listed.hook
-    return float(part(hook.agent, "rules").time_limit_ms(hook.event, hook.timeout_ms))
+    return hook.rules.time_limit_ms(hook.event, hook.timeout_ms)
 
 
-def run(listed: Listed, payload: Payload, scene: Scene) -> Run:
-    hook = _harmless(listed, scene.scratch).hook
-    sample = part(hook.agent, "sample")
-    arguments, environment = sample.launch(hook, scene)
-    environment |= {"HUD_DIR": _scratch_state(scene.scratch), "PWD": scene.directory}
-    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":")) + sample.STDIN_END
+def run_once(listed: ListedHook, payload: Payload, context: SampleContext) -> Run:
+    hook = _harmless(listed, context.scratch).hook
+    launch = listed.sampler.launch(hook, context)
+    overrides = {"HUD_DIR": _scratch_state(context.scratch), "PWD": context.directory}
+    stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")) + listed.sampler.stdin_end
     try:
-        done = process.run(
-            arguments,
+        finished = process.run(
+            launch.arguments,
             timeout=time_limit_ms(listed) / 1000,
-            input=text.encode(errors="backslashreplace"),
-            env=environment,
-            cwd=scene.directory,
-            max_output=_MAX_OUTPUT,
+            input=stdin.encode(errors="backslashreplace"),
+            env=launch.environment | overrides,
+            cwd=context.directory,
+            max_output=_MAX_OUTPUT_BYTES,
         )
     except (OSError, ValueError) as error:
-        return Run(0, None, 0, Reading("cannot_start", error=str(error)))
-    stdout, stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
-    exit_code = None if done.timed_out else done.exit_code
-    reading = part(hook.agent, "rules").read_reply(hook.event, exit_code, stdout, stderr, done.timed_out)
-    characters = len(stdout) + len(stderr) + done.dropped
-    return Run(done.duration_ms, exit_code, characters, reading, done.held_open)
+        verdict = HookVerdict("cannot_start", error=str(error))
+        return Run(duration_ms=0, exit_code=None, characters=0, verdict=verdict)
+    return _as_the_client_reads_it(hook, finished)
+
+
+def _as_the_client_reads_it(hook: Hook, finished: process.Finished) -> Run:
+    stdout = finished.stdout.decode(errors="replace")
+    stderr = finished.stderr.decode(errors="replace")
+    exit_code = None if finished.timed_out else finished.exit_code
+    verdict = hook.rules.read_reply(hook.event, exit_code, stdout, stderr, finished.timed_out)
+    characters = len(stdout) + len(stderr) + finished.dropped
+    return Run(finished.duration_ms, exit_code, characters, verdict, finished.held_open)
 
 
 def _scratch_state(scratch: str) -> str:
@@ -68,18 +73,25 @@ def _scratch_state(scratch: str) -> str:
     return state
 
 
-def _harmless(listed: Listed, scratch: str) -> Listed:
+def _harmless(listed: ListedHook, scratch: str) -> ListedHook:
     """Our session hooks hand the pane to a process that no client waits for. Here that process is `true`."""
-    if listed.own in own_hooks.SCRIPTS:
+    if listed.own_name in own_hooks.SCRIPTS:
         python = shutil.which("true", path=os.defpath) or "/usr/bin/true"
     elif listed.hook.scope == BUNDLED_SCOPE:
         python = sys.executable
     else:
         return listed
+    folder = _scratch_scripts(scratch, python)
+    command = own_hooks.command(folder, listed.hook.agent, listed.own_name or "")
+    return listed.with_handler({"command": command})
+
+
+def _scratch_scripts(scratch: str, python: str) -> str:
+    """A copy of our scripts that starts `python`."""
     folder = os.path.join(scratch, f"hooks-{os.path.basename(python)}")
     if not os.path.isdir(folder):
         shutil.copytree(paths.packaged_hooks(), folder)
         os.chmod(folder, 0o700)
         with open(os.path.join(folder, "python"), "wb") as file:
             file.write(os.fsencode(python) + b"\n")
-    return listed.with_handler({"command": own_hooks.command(folder, listed.hook.agent, listed.own or "")})
+    return folder

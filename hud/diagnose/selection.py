@@ -1,168 +1,137 @@
-"""Which hooks `hud profile` runs, and the event that each gets."""
+"""Which hooks `hud profile` runs."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hud.agents import NAMES, hook_tables, part
-from hud.agents.documents import Document
-from hud.agents.hook_tables import Hook
-from hud.agents.scenes import Payload, Scene
+from hud.agents import client, senders
 from hud.base import own_hooks, paths
 from hud.base.errors import HudError
-from hud.diagnose import matching, past, staging
-from hud.diagnose.inventory import Listed
+from hud.diagnose.inventory import ListedHook
 from hud.diagnose.runs import BUNDLED_SCOPE
+from hud.hookconfig import hook_tables
+from hud.hookconfig.documents import Document
+from hud.hookconfig.hook_tables import Hook
+from hud.hookconfig.sampling import Payload
 from hud.install.plan import OPTIONAL_HOOKS, hooks_table
 
-MAX_EVENT_BYTES = 64 << 20
-
-_BUNDLED_NAMES = ", ".join(own_hooks.BUNDLED)
+_SHOWN_EVENT_CHARACTERS = 40
 
 
-class Job(NamedTuple):
-    listed: Listed
-    payload: Payload
-    scene: Scene
-    subject: str  # what the event is about, for the user who must agree to it
+class LeftOut(NamedTuple):
+    listed: ListedHook
+    reason: str
+
+
+class Selection(NamedTuple):
+    chosen: list[ListedHook]
+    left_out: list[LeftOut]
 
 
 def choose(
-    hooks: Sequence[Listed], agents: Sequence[str], name: str | None, saved: Payload | None
-) -> tuple[list[Listed], list[tuple[Listed, str]]]:
-    """The hooks to run, and those left out, each with the reason."""
+    hooks: Sequence[ListedHook], agents: Sequence[str], name: str | None, saved: Payload | None
+) -> Selection:
+    """A hook that the user names runs even if it would otherwise be left out."""
     if name is not None:
-        return _distinct(_named(hooks, agents, name, saved)), []
+        return Selection(_distinct(_named(hooks, agents, name, saved)), left_out=[])
     if saved is not None:
-        if "hook_event_name" not in saved:
-            raise HudError('the saved event has no "hook_event_name"; add it, or name the hook to run')
-        if not (hooks := _for_event(hooks, saved)):
-            raise HudError(
-                f"no configured hook matches this {str(saved['hook_event_name'])[:40]!r} event;"
-                " see `hud hooks` for their events and matchers, in which letter case counts"
-            )
-    left_out = [(listed, why) for listed in _distinct(hooks) if (why := _objection(listed.hook))]
-    return _distinct([listed for listed in hooks if not _objection(listed.hook)]), left_out
-
-
-def prepare(hooks: Sequence[Listed], scratch: str, saved: Payload | None) -> list[Job]:
-    stages: dict[str, tuple[Scene, list[str]]] = {}
-    jobs = []
-    for listed in hooks:
-        if (agent := listed.hook.agent) not in stages:
-            recent = past.recent(agent, paths.project_root(listed.directory))
-            stages[agent] = staging.stage(listed.directory, scratch, recent), [c.name for c in recent.calls]
-        scene, tools_seen = stages[agent]
-        if saved is None:
-            payload = _made_up_event(listed, scene, tools_seen)
-        else:
-            payload = {"hook_event_name": listed.hook.event, **saved}
-        tool = part(agent, "wire").tool_request(str(payload.get("tool_name", "")), payload.get("tool_input"))
-        files = [path.removeprefix(os.path.join(scene.directory, "")) for path in tool.paths[:1]]
-        jobs.append(Job(listed, payload, scene, " ".join([tool.name, *files])))
-    return jobs
-
-
-def saved_event(path: str) -> Payload:
-    try:
-        with open(path, "rb") as file:
-            if file.isatty():
-                raise HudError(f"{path} is a terminal; save the event in a file and name that")
-            content = file.read(MAX_EVENT_BYTES + 1)
-        if len(content) > MAX_EVENT_BYTES:
-            raise HudError(f"{path} is larger than the 64 MB that an event may be")
-        payload = json.loads(content)
-    except OSError as error:
-        raise HudError(f"{path}: {error.strerror}; name a file that holds one hook payload") from None
-    except json.JSONDecodeError as error:
-        raise HudError(
-            f"{path}:{error.lineno}: {error.msg}; it must hold one hook payload, as JSON"
-        ) from None
-    except (ValueError, RecursionError):
-        raise HudError(f"{path} is not JSON text; save one hook payload in it, as UTF-8") from None
-    if not isinstance(payload, dict):
-        raise HudError(f"{path} is not a JSON object; it must hold one hook payload")
-    return payload
+        hooks = _for_saved_event(hooks, saved)
+    chosen = _distinct([listed for listed in hooks if not _objection(listed.hook)])
+    left_out = [LeftOut(listed, why) for listed in _distinct(hooks) if (why := _objection(listed.hook))]
+    return Selection(chosen, left_out)
 
 
 def _objection(hook: Hook) -> str:
     if not hook.is_command:
         return "it is not a command"
-    if hook.event in part(hook.agent, "rules").ENDINGS:
+    if hook.event in hook.rules.cleanup_events:
         return f"{hook.event} hooks clean up, so they run only when named"
     return hook.disabled
 
 
-def _named(hooks: Sequence[Listed], agents: Sequence[str], name: str, saved: Payload | None) -> list[Listed]:
+def _for_saved_event(hooks: Sequence[ListedHook], saved: Payload) -> list[ListedHook]:
+    if "hook_event_name" not in saved:
+        raise HudError('the saved event has no "hook_event_name"; add it, or name the hook to run')
+    if triggered := _triggered_by(saved, hooks):
+        return triggered
+    event = str(saved["hook_event_name"])[:_SHOWN_EVENT_CHARACTERS]
+    raise HudError(
+        f"no configured hook matches this {event!r} event;"
+        " see `hud hooks` for their events and matchers, in which letter case counts"
+    )
+
+
+def _named(
+    hooks: Sequence[ListedHook], agents: Sequence[str], name: str, saved: Payload | None
+) -> list[ListedHook]:
     """By name or whole command; then among the bundled hooks; then by a part of a name or command."""
     wanted = name.casefold()
-    known = [(h, (h.name.casefold(), h.hook.command.casefold())) for h in hooks if h.hook.is_command]
-    bundled = [listed for listed in _bundled(agents) if listed.own == wanted]
-    found = [listed for listed, names in known if wanted in names]
-    if not (found or bundled):
-        found = [listed for listed, names in known if not listed.own and wanted in " ".join(names)]
-    if not (found or bundled):
-        raise HudError(f"no command hook is named {name!r}; see `hud hooks`, or name one of {_BUNDLED_NAMES}")
+    configured = _called_exactly(wanted, hooks)
+    bundled = [listed for listed in _bundled(agents) if listed.own_name == wanted]
+    if not configured and not bundled:
+        configured = _called_partly(wanted, hooks)
+    candidates = configured or bundled[:1]
+    if not candidates:
+        bundled_names = ", ".join(own_hooks.BUNDLED)
+        raise HudError(f"no command hook is named {name!r}; see `hud hooks`, or name one of {bundled_names}")
     if saved is None:
-        return found or bundled[:1]
-    if takers := _for_event(found, saved) or _for_event(bundled, saved)[:1]:
-        return takers
-    hook = (found or bundled)[0].hook
+        return candidates
+    if triggered := _triggered_by(saved, configured) or _triggered_by(saved, bundled)[:1]:
+        return triggered
+    hook = candidates[0].hook
     raise HudError(
         f"no client would run {name} on this event, since it is for {hook.event} with the matcher"
         f" {hook.matcher or '*'}; save an event of that kind"
     )
 
 
-def _bundled(agents: Sequence[str]) -> Iterator[Listed]:
+def _called_exactly(wanted: str, hooks: Sequence[ListedHook]) -> list[ListedHook]:
+    return [listed for listed in hooks if listed.hook.is_command and wanted in _names(listed)]
+
+
+def _called_partly(wanted: str, hooks: Sequence[ListedHook]) -> list[ListedHook]:
+    """Not ours, whose long commands hold all sorts of words."""
+    theirs = [listed for listed in hooks if listed.hook.is_command and not listed.own_name]
+    return [listed for listed in theirs if wanted in " ".join(_names(listed))]
+
+
+def _names(listed: ListedHook) -> list[str]:
+    return [listed.name.casefold(), listed.hook.command.casefold()]
+
+
+def _bundled(agents: Sequence[str]) -> Iterator[ListedHook]:
     """As `hud install` would register them."""
+    project = paths.project_root(os.getcwd())
     for agent in agents:
-        for hook in hook_tables.entries(
-            agent, Document("", {}), BUNDLED_SCOPE, hooks_table(agent, OPTIONAL_HOOKS)
-        ):
-            if isinstance(hook, Hook):
-                yield Listed(hook, paths.project_root(os.getcwd()))
+        table = hooks_table(agent, OPTIONAL_HOOKS)
+        for entry in hook_tables.entries(client(agent).rules, Document("", {}), BUNDLED_SCOPE, table):
+            if isinstance(entry, Hook):
+                yield ListedHook(entry, project)
 
 
-def _distinct(hooks: Sequence[Listed]) -> list[Listed]:
+def _distinct(hooks: Sequence[ListedHook]) -> list[ListedHook]:
     """Each of our own does the same work on every event, so it runs once for a client."""
-    first: dict[object, Listed] = {}
+    first: dict[object, ListedHook] = {}
     for listed in hooks:
         hook = listed.hook
-        identity = listed.own or (hook.event, hook.matcher, hook.command, hook.plugin)
+        identity = listed.own_name or (hook.event, hook.matcher, hook.command, hook.plugin)
         first.setdefault((hook.agent, identity), listed)
     return list(first.values())
 
 
-def _made_up_event(listed: Listed, scene: Scene, tools_seen: Sequence[str]) -> Payload:
-    """An event that the hook's matcher selects: a command before a tool, an edit after one, if it may be."""
-    hook = listed.hook
-    sample, traits = part(hook.agent, "sample"), part(hook.agent, "traits").TRAITS
-    usual = [sample.SHELL_TOOL, sample.EDIT_TOOL]
-    if hook.event == traits.after_tool:
-        usual.reverse()
-    if matching.is_about_tools(hook):
-        tool = next(iter(matching.selected(hook, [*usual, *tools_seen])), usual[0])
-        return dict(sample.payload(hook.event, tool, scene))
-    payload: Payload = sample.payload(hook.event, usual[0], scene)
-    matched = part(hook.agent, "rules").EVENTS.get(hook.event)
-    if matched and matched.field and (values := matching.selected(hook, [payload.get(matched.field, "")])):
-        payload[matched.field] = values[0]
-    return payload
-
-
-def _for_event(hooks: Sequence[Listed], payload: Payload) -> list[Listed]:
+def _triggered_by(payload: Payload, hooks: Sequence[ListedHook]) -> list[ListedHook]:
     """The hooks that a client would run on this payload; its own client's, if that has any."""
-    takers = [listed for listed in hooks if _takes(listed, payload)]
-    sender = next((name for name in NAMES[1:] if part(name, "wire").recognises(payload)), NAMES[0])
-    return [listed for listed in takers if listed.hook.agent == sender] or takers
+    triggered = [listed for listed in hooks if _triggers(payload, listed.hook)]
+    sender = senders.recognised_borrower(payload) or senders.LENDER
+    of_sender = [listed for listed in triggered if listed.hook.agent == sender]
+    return of_sender or triggered
 
 
-def _takes(listed: Listed, payload: Payload) -> bool:
-    hook, rules = listed.hook, part(listed.hook.agent, "rules")
+def _triggers(payload: Payload, hook: Hook) -> bool:
     if payload.get("hook_event_name", hook.event) != hook.event:
         return False
-    matched = rules.EVENTS.get(hook.event)
-    value = payload.get(matched.field) if matched else None
-    return not isinstance(value, str) or bool(rules.selects(hook.event, hook.matcher, value))
+    matched = hook.rules.events.get(hook.event)
+    if matched is None:
+        return True
+    value = payload.get(matched.field)
+    return not isinstance(value, str) or hook.rules.selects(hook.event, hook.matcher, value)

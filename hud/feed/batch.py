@@ -1,220 +1,200 @@
 """One transaction's worth of input: payloads routed to their sessions and merged with the tailed files."""
 
-import heapq
 import os
 import re
-import sqlite3
 import time
-from collections import Counter
-from itertools import chain
-from operator import attrgetter
-
-import msgspec
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from hud import agents, events
-from hud.agents import decoding
+from hud.agents import decoding, withholding
 from hud.agents.decoding import Context, Decoded, Follow, Malformed
-from hud.agents.tools import names_secret_file
 from hud.base import files, paths
 from hud.base.errors import HudError
-from hud.base.liveness import is_alive
 from hud.base.redaction import redact
 from hud.base.spool import OWN_EVENTS
-from hud.events import AnyEvent
-from hud.feed import facts, tails
-from hud.feed.spool import MAX_EVENT, Parcel
+from hud.feed import own_reports, tails
+from hud.feed.inbox import Inbox, rest_time
+from hud.feed.log_owners import LogWriters
+from hud.feed.senders import Senders
+from hud.feed.spool import MAX_EVENT, SpooledEvent
+from hud.feed.time_order import TimeOrder
+from hud.history import followed
 from hud.history.database import Database
+from hud.history.followed import Tail
 from hud.history.journal import Journal
+from hud.history.notes import Loss
 from hud.state.alerts import AlertSettings
 
-ECHO = 5  # seconds in which a second registration's payloads are taken for copies
 MAX_ID = 200
-
+_HEAD = 4096  # bytes of an unreadable payload in which its session is looked for
 _SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.-]{1,200})"')
 
 
-class _OwnEvents(msgspec.Struct):
-    session_id: str
-    agent: str
-    events: list[AnyEvent]  # from Python 3.14, `events.AnyEvent` here would mean this field
+class Stretch(NamedTuple):
+    path: str
+    start: int
+    end: int
 
 
-_OWN = msgspec.json.Decoder(_OwnEvents)
-
-
-class _Inbox:
-    """What has come in for one session."""
-
-    def __init__(self, database: Database, id: str, agent: str, at: float) -> None:
-        self.journal = Journal(database, id, agent, at)
-        self.first_facts: list[events.Event] = []
-        self.hooked: list[events.Event] = []
-        self.tailed: list[list[events.Event]] = []
-        self.follows: set[Follow] = set()
-        self.cwd, self.told, self.wants_hooks = "", (0, "", 0), False
-        query = "SELECT origin, origin_at, active_at FROM sessions WHERE key = ?"
-        self.origin, self.origin_at, self.active_at = database.rows(query, [self.journal.key])[0]
+class _LogOwner(NamedTuple):
+    since: float
+    inbox: Inbox
 
 
 class Batch:
-    def __init__(self, database: Database, context: Context) -> None:
-        self._database, self._context = database, context
-        self._inboxes: dict[str, _Inbox] = {}
-        self._logs: dict[str, list[tuple[float, _Inbox]]] = {}  # whose each log was, from when
-        self.homeless = Counter[tuple[str, int]]()  # unreadable events of no known session: why, size
-        self.read_logs: list[tuple[str, int, int]] = []
+    def __init__(self, database: Database, context: Context, levels: AlertSettings) -> None:
+        self.unattributed = Counter[Loss]()
+        self.read_logs: list[Stretch] = []
+        self._database = database
+        self._context = context
+        self._levels = levels
+        self._inboxes: dict[str, Inbox] = {}
+        self._senders = Senders()
+        self._log_writers = LogWriters(database)
+        self._log_owners = defaultdict[str, list[_LogOwner]](list)
 
-    def add(self, parcel: Parcel) -> None:
-        at, size = parcel.entry.mtime_ns / 1e9, parcel.entry.size
+    def add(self, spooled: SpooledEvent) -> None:
+        if spooled.entry.size > MAX_EVENT:
+            self._add_unread(spooled, "oversized")
+            return
         try:
-            if size > MAX_EVENT:
-                self._add_unread(parcel, events.Unread(at=at, why="oversized", size=size))
-            elif not parcel.whole:
-                raise Malformed("cut short")
-            elif parcel.agent == OWN_EVENTS:
-                own = decoding.validate(_OWN, parcel.payload)
-                self._inbox(own.session_id, own.agent, at).hooked += own.events
-            elif parcel.agent in agents.NAMES:
-                decode = agents.part(parcel.agent, "decode").decode
-                self._add_decoded(parcel, decode(parcel.payload, at, self._context), at)
-            else:
-                raise Malformed("from no known client")
+            self._add_whole(spooled)
         except (Malformed, RecursionError):
-            self._add_unread(parcel, events.Unread(at=at, why="malformed", size=size))
-        except (HudError, sqlite3.Error):
+            self._add_unread(spooled, "malformed")
+        except HudError:
             raise
         except Exception as error:
-            self._add_unread(
-                parcel, events.Unread(at=at, why="malformed", size=size), decoding.fault(error, at)
-            )
+            self._add_unread(spooled, "malformed", decoding.fault(error, spooled.at))
 
     def tell(self, session: str, agent: str, event: events.Event) -> None:
         self._inbox(session, agent, event.at).hooked.append(event)
 
-    def commit(self, until: float, settings: AlertSettings) -> bool:
-        """Read the tailed files up to that time, and store it all. Returns whether they hold more."""
-        for inbox in self._inboxes.values():
-            self._register(inbox)
-        more = self._read_tails(until)
-        for inbox in self._inboxes.values():
-            session = inbox.journal.session
-            merged = (
-                heapq.merge(inbox.hooked, *inbox.tailed, key=attrgetter("at"))
-                if inbox.tailed
-                else inbox.hooked
-            )
-            if news := facts.only_news(session, chain(inbox.first_facts, merged)):
-                inbox.journal.append(news, settings)
-            elif not session.events:
-                inbox.journal.append([], settings)
-            if inbox.told[0] and is_alive(inbox.told[0]):
-                self._database.rows(
-                    "UPDATE sessions SET pid_seen_alive = pid WHERE key = ?", [inbox.journal.key]
-                )
-        return more
+    def end_dead_session(self, session: str, agent: str) -> None:
+        inbox = self._inbox(session, agent, time.time())
+        inbox.hooked.append(events.SessionEnded(at=inbox.last_heard, reason="gone"))
 
-    def _inbox(self, session: str, agent: str, at: float) -> _Inbox:
-        if (inbox := self._inboxes.get(session)) is None:
-            if not 0 < len(session) <= MAX_ID or agent not in agents.NAMES:
-                raise Malformed("no usable session id")
-            inbox = self._inboxes[session] = _Inbox(self._database, session, agent, at)
-        return inbox
+    def commit(self, until: float) -> None:
+        """Read the tailed files up to that time, and store it all."""
+        for inbox in self._inboxes.values():
+            inbox.register()
+        # One log outlasts /clear, and goes with the latest session.
+        for path, owners in self._log_owners.items():
+            followed.hand_log_to(self._database, owners[-1].inbox.journal.key, path)
+        grown = self._grown_tails()
+        for tail in grown:
+            self._inbox(tail.session, tail.agent, time.time())
+        by_time = {inbox: TimeOrder() for inbox in self._inboxes.values()}
+        for inbox, order in by_time.items():
+            order.add(inbox.hooked)
+        for tail in grown:
+            inbox = self._inboxes[tail.session]
+            if tail.kind == "log":
+                self._share_log(tail, inbox, by_time, until)
+            else:
+                by_time[inbox].add(self._read(tail, inbox, by_time[inbox], until))
+        for inbox, order in by_time.items():
+            inbox.store(order)
 
-    def _add_decoded(self, parcel: Parcel, decoded: Decoded, at: float) -> None:
+    def _inbox(self, session: str, agent: str, at: float) -> Inbox:
+        if session not in self._inboxes:
+            journal = Journal.open(self._database, session, agent, at, self._levels)
+            self._inboxes[session] = Inbox(self._database, journal)
+        return self._inboxes[session]
+
+    def _checked_inbox(self, session: str, agent: str, at: float) -> Inbox:
+        if not 0 < len(session) <= MAX_ID or agent not in agents.NAMES:
+            raise Malformed("no usable session id")
+        return self._inbox(session, agent, at)
+
+    def _add_whole(self, spooled: SpooledEvent) -> None:
+        if not spooled.whole:
+            raise Malformed("cut short")
+        if spooled.agent == OWN_EVENTS:
+            report = own_reports.read(spooled.payload, spooled.at)
+            self._checked_inbox(report.session, report.agent, spooled.at).hooked += report.events
+        elif spooled.agent not in agents.NAMES:
+            raise Malformed("from no known client")
+        elif sender := self._senders.of(spooled):
+            if sender != spooled.agent:
+                spooled = spooled._replace(agent=sender)
+            self._add_payload(spooled)
+
+    def _add_payload(self, spooled: SpooledEvent) -> None:
+        decoded = agents.client(spooled.agent).decoder.decode(spooled.payload, spooled.at, self._context)
         first = decoded.events[0] if decoded.events else None
         if isinstance(first, events.Unread) and first.name == "HudProbe":
-            return _answer_probe(decoded.session, parcel)
-        inbox = self._inbox(decoded.session, parcel.agent, at)
-        if parcel.origin != inbox.origin and abs(at - inbox.origin_at) < ECHO:
-            return None
-        inbox.origin, inbox.origin_at, inbox.cwd = parcel.origin, at, inbox.cwd or decoded.cwd
-        if (
-            told := (parcel.pid, decoded.model or inbox.told[1], decoded.window or inbox.told[2])
-        ) != inbox.told:
-            inbox.told = told
-            learned = events.FactsLearned(at=first.at if first else at, pid=parcel.pid)
-            learned.model, learned.window = decoded.model and decoded.model[:MAX_ID], decoded.window
-            inbox.hooked.append(learned)
-        inbox.hooked += decoded.events
-        if isinstance(first, events.SessionStarted | events.PromptSubmitted):
-            inbox.wants_hooks = True
-        if not isinstance(first, events.SessionEnded):  # Codex ends a cleared session after its successor
-            inbox.active_at = at
-        if decoded.follow:
-            inbox.follows.add(decoded.follow)
-        if parcel.run.isalnum():
-            owners = self._logs.setdefault(tails.log_path(parcel.run), [])
-            if not owners or owners[-1][1] is not inbox:
-                owners.append((at, inbox))
-        if self._context.privacy.payloads and self._may_keep(parcel, decoded):
-            text = redact(parcel.payload.decode(errors="replace"))
-            inbox.hooked.append(events.PayloadKept(at=at, text=text))
-        return None
+            _answer_probe(decoded.session, spooled)
+            return
+        inbox = self._checked_inbox(decoded.session, spooled.agent, spooled.at)
+        self._context.sites.note_start(decoded.session, decoded.cwd)
+        if inbox.is_echo(spooled):
+            return
+        inbox.add(spooled, decoded)
+        if log := self._log_writers.claim(spooled, ends_session=isinstance(first, events.SessionEnded)):
+            owners = self._log_owners[log]
+            if not owners or owners[-1].inbox is not inbox:
+                owners.append(_LogOwner(spooled.at, inbox))
+        if self._context.privacy.payloads:
+            inbox.hooked += self._kept_payload(spooled, decoded)
 
-    def _may_keep(self, parcel: Parcel, decoded: Decoded) -> bool:
-        if not self._context.privacy.prompts and b'"prompt"' in parcel.payload:
-            return False
-        summaries = (getattr(event, "summary", "") for event in decoded.events)
-        return not any(names_secret_file(self._context, summary) for summary in summaries)
+    def _kept_payload(self, spooled: SpooledEvent, decoded: Decoded) -> Iterator[events.Event]:
+        if not self._context.privacy.prompts and b'"prompt"' in spooled.payload:
+            return
+        text = spooled.payload.decode(errors="replace")
+        site = self._context.sites.of(decoded.session, decoded.cwd)
+        if not withholding.is_secret_payload(spooled.agent, text, site):
+            yield events.PayloadKept(at=spooled.at, text=redact(text))
 
-    def _add_unread(self, parcel: Parcel, event: events.Unread, *more: events.Event) -> None:
-        named = _SESSION_ID.search(parcel.payload[:4096])
-        if named and parcel.agent in agents.NAMES:
-            self._inbox(named[1].decode(), parcel.agent, event.at).hooked += [event, *more]
+    def _add_unread(self, spooled: SpooledEvent, why: events.UnreadReason, *more: events.Event) -> None:
+        size = spooled.entry.size
+        named = _SESSION_ID.search(spooled.payload[:_HEAD])
+        if named and spooled.agent in agents.NAMES:
+            inbox = self._inbox(named[1].decode(), spooled.agent, spooled.at)
+            inbox.hooked += [events.Unread(at=spooled.at, why=why, size=size), *more]
         else:
-            self.homeless[event.why, event.size if event.why == "oversized" else 0] += 1
+            self.unattributed[Loss(why, size if why == "oversized" else 0)] += 1
 
-    def _register(self, inbox: _Inbox) -> None:
-        write, key, session = self._database.rows, inbox.journal.key, inbox.journal.session
-        if inbox.cwd and inbox.hooked:
-            found = list(facts.look_up(session, inbox.cwd, inbox.hooked[0].at, inbox.wants_hooks))
-            # A quick start-up hook's record is older than our first event, and needs the facts too.
-            (inbox.hooked if session.project else inbox.first_facts)[:0] = found
-            if found and not session.project:  # the tails need it before the reducer has run
-                write(
-                    "UPDATE sessions SET project = ? WHERE key = ?", [getattr(found[0], "project", ""), key]
-                )
-        write(
-            "UPDATE sessions SET origin = ?, origin_at = ?, active_at = ? WHERE key = ?",
-            [inbox.origin, inbox.origin_at, inbox.active_at, key],
+    def _grown_tails(self) -> list[Tail]:
+        """One that has stopped growing for good is put to rest, as a session may have thousands."""
+        grown = []
+        for tail in tails.watched(self._database, [inbox.journal.key for inbox in self._inboxes.values()]):
+            if tails.has_grown(tail):
+                grown.append(tail)
+            elif tail.rests_after and tail.rests_after < time.time():
+                followed.put_to_rest(self._database, tail)
+        return grown
+
+    def _read(self, tail: Tail, inbox: Inbox, order: TimeOrder, until: float) -> Iterator[events.Event]:
+        """A piece at a time, as the merge asks for it."""
+        for piece in tails.read(self._database, tail, inbox.folder, self._context, until):
+            for follow in piece.follows:
+                self._add_transcript(follow, inbox, order, until)
+            yield from piece.events
+
+    def _add_transcript(self, follow: Follow, inbox: Inbox, order: TimeOrder, until: float) -> None:
+        rests_after = rest_time(follow, time.time())
+        tail = followed.add_if_new(
+            self._database, inbox.journal.key, follow.path, follow.subagent, rests_after
         )
-        for follow in inbox.follows:
-            self._follow(inbox, follow)
-        for path, owners in self._logs.items():
-            if owners[-1][1] is inbox:  # one log outlasts /clear, and goes with the latest session
-                write("UPDATE tails SET session = ? WHERE path = ?", [key, path])
-                write("INSERT OR IGNORE INTO tails VALUES (?, ?, 'log', '', 0)", [path, key])
+        if tail and tails.has_grown(tail):
+            order.add(self._read(tail, inbox, order, until))
 
-    def _follow(self, inbox: _Inbox, follow: Follow) -> None:
-        values = [follow.path, inbox.journal.key, follow.subagent]
-        self._database.rows("INSERT OR IGNORE INTO tails VALUES (?, ?, 'transcript', ?, 0)", values)
-
-    def _read_tails(self, until: float) -> bool:
-        more, touched = False, [inbox.journal.key for inbox in self._inboxes.values()]
-        for tail in filter(tails.has_grown, tails.followed(self._database, touched)):
-            reading = tails.read(tail, self._context, until)
-            if reading.offset == tail.offset:
-                continue
-            inbox = self._inbox(tail.session, tail.agent, time.time())
-            self._share_out(reading.events, self._logs.get(tail.path) or [(0, inbox)])
-            for follow in reading.follows:
-                self._follow(inbox, follow)
-            values = [reading.offset, inbox.journal.key, tail.path]
-            self._database.rows("UPDATE tails SET offset = ? WHERE session = ? AND path = ?", values)
-            if tail.kind == "log":
-                self.read_logs.append((tail.path, min(tail.offset, reading.offset), reading.offset))
-            more = more or reading.more or bool(reading.follows)
-        return more
-
-    def _share_out(self, found: list[events.Event], owners: list[tuple[float, _Inbox]]) -> None:
-        for since, inbox in reversed(owners[1:]):
-            inbox.tailed.append([event for event in found if event.at >= since])
-            found = [event for event in found if event.at < since]
-        owners[0][1].tailed.append(found)
+    def _share_log(self, tail: Tail, inbox: Inbox, by_time: dict[Inbox, TimeOrder], until: float) -> None:
+        """Each session gets the runs from the time when the log was its own."""
+        start = tail.offset
+        found = list(self._read(tail, inbox, by_time[inbox], until))
+        self.read_logs.append(Stretch(tail.path, min(start, tail.offset), tail.offset))
+        first, *later = self._log_owners.get(tail.path) or [_LogOwner(0, inbox)]
+        for owner in reversed(later):
+            by_time[owner.inbox].add([event for event in found if event.at >= owner.since])
+            found = [event for event in found if event.at < owner.since]
+        by_time[first.inbox].add(found)
 
 
-def _answer_probe(nonce: str, parcel: Parcel) -> None:
+def _answer_probe(nonce: str, spooled: SpooledEvent) -> None:
     """`hud doctor` sends one to see the transport work. It leaves nothing in history."""
     if re.fullmatch(r"[\w-]{1,100}", nonce):
         answer = os.path.join(files.private_dir(paths.state("probes")), nonce)
-        files.replace_file(answer, b"fifo" if parcel.by_fifo else b"spool")
+        files.replace_file(answer, b"fifo" if spooled.by_fifo else b"spool")

@@ -1,50 +1,51 @@
 """What the payloads don't say of a session, looked up on disk: its project, its branch and its hooks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
-import msgspec
+from msgspec.structs import replace
 
 from hud.base import git, paths
 from hud.base.text import storable
-from hud.events import ConfiguredHook, Event, FactsLearned, HooksConfigured, UsageReported
+from hud.events import Event, FactsLearned, HooksConfigured, UsageReported
 from hud.state.model import Session
-
-_FACTS = ("pid", "project", "branch", "model", "window")
-
-
-def look_up(session: Session, cwd: str, at: float, with_hooks: bool) -> Iterator[Event]:
-    project = session.project or (paths.project_root(cwd) if cwd and "\0" not in cwd else "")
-    if not project:
-        return
-    branch = git.branch(project)
-    yield FactsLearned(at=at, project=storable(project), branch=storable(branch or ""))
-    if with_hooks or not session.project:
-        from hud.agents import discovery  # most batches don't need it
-
-        folder = session.folder or cwd  # settings are read where the client started; cwd follows its `cd`
-        found = discovery.note_seen(project, discovery.configured_hooks(session.agent, folder))
-        flagged = {(hook.event, hook.command): hook.novelty for hook in session.configured}
-        hooks = tuple(_for_history(hook, flagged) for hook in found)
-        if hooks != session.configured:
-            yield HooksConfigured(at=at, hooks=hooks, folder=storable(folder))
+from hud.state.reducer import FACTS
 
 
-def only_news(session: Session, events: Iterable[Event]) -> list[Event]:
+def place(session: Session, cwd: str, at: float) -> FactsLearned | None:
+    if not session.project and "\0" in cwd:
+        return None
+    project = session.project or paths.project_root(cwd)
+    return FactsLearned(at=at, project=storable(project), branch=storable(git.branch(project) or ""))
+
+
+def changed_hooks(session: Session, place: FactsLearned, cwd: str) -> Iterator[HooksConfigured]:
+    from hud.agents import discovery, novelty  # most batches don't need them
+
+    folder = session.attribution.folder or cwd  # settings are read where the client started, not after a `cd`
+    found = novelty.note_seen(place.project or "", discovery.configured_hooks(session.agent, folder))
+    # A hook counts as seen once it was flagged, but its flag stays up for the session.
+    flagged = {(hook.event, hook.command): hook.novelty for hook in session.configured}
+    hooks = []
+    for hook in found:
+        flag = hook.novelty or flagged.get((hook.event, hook.command), "")
+        hooks.append(replace(hook, novelty=flag))
+    if tuple(hooks) != session.configured:
+        yield HooksConfigured(at=place.at, hooks=tuple(hooks), folder=storable(folder))
+
+
+def only_news(session: Session, events: Iterable[Event]) -> Iterator[Event]:
     """Leave out the facts that the session knows already: most payloads and records repeat them."""
-    known = {fact: getattr(session, fact) for fact in _FACTS}
-    news = []
+    known = {fact: getattr(session, fact) for fact in FACTS}
     for event in events:
         if type(event) is FactsLearned:
-            told = {fact: value for fact in _FACTS if (value := getattr(event, fact)) is not None}
+            told = _told(event)
             if told.items() <= known.items():
                 continue
             known |= told
         elif type(event) is UsageReported and event.cost_usd is None and not event.limits:
             continue
-        news.append(event)
-    return news
+        yield event
 
 
-def _for_history(hook: ConfiguredHook, flagged: Mapping[tuple[str, str], str]) -> ConfiguredHook:
-    # A hook counts as seen once it was flagged, but its flag stays up for the session.
-    return msgspec.structs.replace(hook, novelty=hook.novelty or flagged.get((hook.event, hook.command), ""))
+def _told(event: FactsLearned) -> dict[str, object]:
+    return {fact: value for fact in FACTS if (value := getattr(event, fact)) is not None}

@@ -15,9 +15,10 @@ class Fifo:
     """Open for writing too, so that it never signals the end of input. Every HUD may hold one."""
 
     def __init__(self) -> None:
-        self._path, self._token = paths.state("fifo"), paths.state("busy")
-        self._unfinished = b""
-        self.descriptor = self._open()
+        self._path = paths.state("fifo")
+        self._token = paths.state("busy")
+        self._received = b""
+        self._open()
 
     def __enter__(self) -> Self:
         return self
@@ -30,15 +31,17 @@ class Fifo:
 
         Returns each spool file's name with its content, which is empty for an event too big for the pipe.
         """
-        with suppress(BlockingIOError):
-            while True:
-                self._unfinished += os.read(self.descriptor, 65536)
-        *frames, self._unfinished = self._unfinished.split(b"\0")
+        self._empty_pipe()
+        *frames, self._received = self._received.split(b"\0")
         with suppress(FileNotFoundError):
             if frames or abs(time.time() - os.stat(self._token).st_mtime) > STALE_TOKEN:
-                self._unfinished = b""
+                self._received = b""
                 os.unlink(self._token)
-        return {name.decode(errors="replace"): rest for name, _, rest in (f.partition(b" ") for f in frames)}
+        contents = {}
+        for frame in frames:
+            name, _, content = frame.partition(b" ")
+            contents[name.decode(errors="replace")] = content
+        return contents
 
     def is_current(self) -> bool:
         with suppress(FileNotFoundError):
@@ -46,18 +49,25 @@ class Fifo:
         return False
 
     def reopen(self) -> None:
-        descriptor = self._open()
-        os.close(self.descriptor)
-        self.descriptor = descriptor
+        previous = self.descriptor
+        self._open()
+        os.close(previous)
 
-    def _open(self) -> int:
+    def _empty_pipe(self) -> None:
+        with suppress(BlockingIOError):
+            while True:
+                self._received += os.read(self.descriptor, 65536)
+
+    def _open(self) -> None:
         files.private_dir(paths.state())
         with suppress(FileNotFoundError):
             if not stat.S_ISFIFO(os.lstat(self._path).st_mode):
                 os.unlink(self._path)
         with suppress(FileExistsError):
             os.mkfifo(self._path, 0o600)
-        descriptor = os.open(self._path, os.O_RDWR | os.O_NONBLOCK)
+        self.descriptor = os.open(self._path, os.O_RDWR | os.O_NONBLOCK)
+        # A stopped HUD keeps the pipe alive and unread. Freeing that would let hooks fill it, and then block.
+        self._empty_pipe()
+        self._received = b""  # the spool has it all
         with suppress(FileNotFoundError):
-            os.unlink(self._token)  # left over from when no HUD ran
-        return descriptor
+            os.unlink(self._token)

@@ -1,6 +1,8 @@
 """The reading end of the spool: one file an event, a header line, the payload and a final NUL."""
 
+import math
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,7 +16,11 @@ MAX_EVENT = 64 * 2**20
 BATCH_EVENTS = 1000
 BATCH_BYTES = 8 * 2**20
 _HEAD = 4096  # enough of an oversized event to find its session
-_WRITER_DEAD, _WRITER_STUCK = 5, 600  # seconds after which an unfinished file is given up
+_HEADER = re.compile(FORMAT.encode() + rb" (?P<agent>\S*) (?P<pid>\d{1,9}) (?P<origin>\S*) (?P<run>\S*)")
+_LONGEST_HEADER = 200
+# Seconds after which an unfinished file is given up.
+_WRITER_DEAD = 5
+_WRITER_STUCK = 600
 
 
 class Entry(NamedTuple):
@@ -24,7 +30,7 @@ class Entry(NamedTuple):
     size: int
 
 
-class Parcel(NamedTuple):
+class SpooledEvent(NamedTuple):
     entry: Entry
     agent: str
     pid: int
@@ -33,6 +39,20 @@ class Parcel(NamedTuple):
     payload: bytes
     whole: bool
     by_fifo: bool
+
+    @property
+    def at(self) -> float:
+        return self.entry.mtime_ns / 1e9
+
+
+class Lot(NamedTuple):
+    events: list[SpooledEvent]
+    until: float  # the spool holds nothing else from before this time
+
+
+class _Content(NamedTuple):
+    data: bytes
+    whole: bool
 
 
 class Spool:
@@ -54,19 +74,19 @@ class Spool:
         entries.sort()
         return entries
 
-    def batches(
-        self, entries: Iterable[Entry], piped: dict[str, bytes]
-    ) -> Iterator[tuple[list[Parcel], bool]]:
-        """The finished files in one or more lots of bounded size, each with whether it is the last."""
-        batch, size = list[Parcel](), 0
+    def lots(self, entries: Iterable[Entry], piped: dict[str, bytes]) -> Iterator[Lot]:
+        """The finished files in one or more lots of bounded size."""
+        lot: list[SpooledEvent] = []
+        size = 0
         for entry in entries:
-            if len(batch) >= BATCH_EVENTS or size >= BATCH_BYTES:
-                yield batch, False
-                batch, size = [], 0
-            if parcel := self._read(entry, piped.get(entry.name)):
-                batch.append(parcel)
+            if len(lot) >= BATCH_EVENTS or size >= BATCH_BYTES:
+                yield Lot(lot, until=lot[-1].at)
+                lot = []
+                size = 0
+            if spooled := self._read(entry, piped.get(entry.name)):
+                lot.append(spooled)
                 size += entry.size
-        yield batch, True
+        yield Lot(lot, until=math.inf)
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:
@@ -75,39 +95,56 @@ class Spool:
             except FileNotFoundError:
                 continue
 
-    def _read(self, entry: Entry, piped: bytes | None) -> Parcel | None:
-        if piped and len(piped) + 1 >= entry.size:  # the file is shorter if the disk was full
-            content, whole = piped, True
-        else:
-            try:
-                content, whole = self._read_file(entry)
-            except OSError:
-                return None
-            if not whole and not _is_abandoned(entry):
-                return None
-        header, _, payload = content.partition(b"\n")
-        words = header[:200].decode(errors="replace").split(" ")
-        if len(words) < 5 or words[0] != FORMAT or not (words[2].isdecimal() and len(words[2]) < 10):
-            return Parcel(entry, "", 0, "", "", content, whole=False, by_fifo=False)
-        return Parcel(entry, words[1], int(words[2]), words[3], words[4], payload, whole, piped is not None)
+    def _read(self, entry: Entry, piped: bytes | None) -> SpooledEvent | None:
+        try:
+            content = self._content(entry, piped or b"")
+        except OSError:
+            return None
+        if not content.whole and not _is_abandoned(entry):
+            return None
+        first_line, _, payload = content.data.partition(b"\n")
+        header = _HEADER.match(first_line[:_LONGEST_HEADER])
+        if header is None:
+            return SpooledEvent(entry, "", 0, "", "", content.data, whole=False, by_fifo=False)
+        return SpooledEvent(
+            entry=entry,
+            agent=header["agent"].decode(errors="replace"),
+            pid=int(header["pid"]),
+            origin=header["origin"].decode(errors="replace"),
+            run=header["run"].decode(errors="replace"),
+            payload=payload,
+            whole=content.whole,
+            by_fifo=piped is not None,
+        )
 
-    def _read_file(self, entry: Entry) -> tuple[bytes, bool]:
+    def _content(self, entry: Entry, piped: bytes) -> _Content:
+        if piped and len(piped) + 1 == entry.size:  # two readers may each have got a part of it
+            return _Content(piped, whole=True)
+        content = self._read_file(entry)
+        if not content.whole and piped and len(piped) >= entry.size:  # the disk was full
+            return _Content(piped, whole=True)
+        return content
+
+    def _read_file(self, entry: Entry) -> _Content:
         descriptor = os.open(entry.name, os.O_RDONLY | os.O_NONBLOCK, dir_fd=self._folder)
         try:
             if entry.size > MAX_EVENT:
-                return os.read(descriptor, _HEAD), os.pread(descriptor, 2, entry.size - 1) == b"\0"
-            content = os.read(descriptor, entry.size + 1)
+                end = os.pread(descriptor, 2, entry.size - 1)
+                return _Content(os.read(descriptor, _HEAD), whole=end == b"\0")
+            data = os.read(descriptor, entry.size + 1)
         finally:
             os.close(descriptor)
-        whole = len(content) == entry.size and content.endswith(b"\0")
-        return content[:-1] if whole else content, whole
+        if len(data) == entry.size and data.endswith(b"\0"):
+            return _Content(data[:-1], whole=True)
+        return _Content(data, whole=False)
 
 
 def take_dropped() -> int:
     """How many events the hooks dropped at the quota since the last call: one byte each."""
     tally = paths.state("dropped")
     with suppress(FileNotFoundError):
-        os.rename(tally, taken := f"{tally}.taken")
+        taken = f"{tally}.taken"
+        os.rename(tally, taken)
         count = os.stat(taken).st_size
         os.unlink(taken)
         return count

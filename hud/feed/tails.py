@@ -3,55 +3,46 @@
 import mmap
 import os
 import stat
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
 import msgspec
 
-from hud.agents import part
-from hud.agents.decoding import Context, Follow, Malformed, Source, fault
+from hud import agents
+from hud.agents.decoding import Context, Follow, Malformed, ReaderMemory, RecordReader, Source, fault
 from hud.base import paths
-from hud.events import Event
-from hud.feed.spool import MAX_EVENT
+from hud.base.errors import HudError
+from hud.events import Event, HookRan
+from hud.feed import records
+from hud.history import followed, tombstones
 from hud.history.database import Database
+from hud.history.followed import Kind, Tail
 
-BATCH_EVENTS = 5000
-LINGER = 600  # seconds for which an ended session's transcript is still watched
-_CHUNK = 2**18
-
-
-class Tail(msgspec.Struct):
-    path: str
-    kind: str  # "transcript" or "log": the module of the client's folder that reads it
-    subagent: str
-    offset: int
-    session: str
-    agent: str
-    cwd: str
-    pid: int | None
+BATCH_EVENTS = 1000
+_BLANKED_AT_ONCE = 2**18
 
 
-class Reading(msgspec.Struct):
-    events: list[Event]
-    follows: list[Follow]
-    offset: int
-    more: bool = False  # it stopped at the size of a batch
+class TailBatch(msgspec.Struct):
+    events: list[Event] = []
+    follows: list[Follow] = []
+    is_full: bool = False  # so the file may hold more
 
 
 def log_path(run: str) -> str:
     return paths.state("logs", f"{run}.log")
 
 
-def followed(database: Database, also: Sequence[int] = ()) -> list[Tail]:
+def watched(database: Database, also: Collection[int] = ()) -> list[Tail]:
     """Those of live and lately active sessions, and of the sessions with these keys."""
-    query = (
-        "SELECT path, kind, subagent, offset, id, agent, project, pid FROM sessions JOIN tails"
-        " ON session = key WHERE key IN (SELECT key FROM sessions WHERE status != 'ended'"
-        " UNION SELECT key FROM sessions WHERE active_at > ? UNION SELECT value FROM json_each(?))"
-    )
-    return [Tail(*row) for row in database.rows(query, [time.time() - LINGER, str(list(also))])]
+    return [tail for tail in followed.watched(database, also) if reader_of(tail.agent, tail.kind)]
+
+
+def reader_of(agent: str, kind: Kind) -> RecordReader | None:
+    if agent not in agents.NAMES:
+        return None
+    client = agents.client(agent)
+    return client.timing_log if kind == "log" else client.transcript
 
 
 def has_grown(tail: Tail) -> bool:
@@ -62,60 +53,108 @@ def has_grown(tail: Tail) -> bool:
     return stat.S_ISREG(status.st_mode) and status.st_size != tail.offset
 
 
-def read(tail: Tail, context: Context, until: float) -> Reading:
-    """The events of the whole records past the offset, up to the first that is dated after `until`."""
-    module = part(tail.agent, tail.kind)
-    source = Source(context, tail.path, tail.session, tail.cwd, tail.subagent)
-    reading, latest = Reading([], [], tail.offset), None
-    with suppress(OSError), open(tail.path, "rb") as file:
-        if (size := os.fstat(file.fileno()).st_size) < tail.offset:
-            # A transcript that shrank has lost records that were read already; a log has begun again.
-            reading.offset = size if tail.kind == "transcript" else 0
-        file.seek(reading.offset)
-        for record, length in _records(file, module.SEPARATOR):
-            try:
-                found = list(module.translate(record, source))
-            except Malformed:  # clients write records of many shapes; those that we need are validated
-                found = []
-            except Exception as error:
-                found = [fault(error, 0)]
-            events = [event for event in found if isinstance(event, Event)]
-            for event in events:
-                latest = event.at = event.at or latest or min(time.time(), until)
-            if events and events[0].at > until:
-                break
-            reading.events += events
-            reading.follows += [follow for follow in found if isinstance(follow, Follow)]
-            reading.offset += length
-            if len(reading.events) >= BATCH_EVENTS:
-                reading.more = True
-                break
-    return reading
+def read(database: Database, tail: Tail, cwd: str, context: Context, until: float) -> Iterator[TailBatch]:
+    """The whole records past the offset, up to the first that is dated after `until`. It moves the offset."""
+    reader = reader_of(tail.agent, tail.kind)
+    if reader is None:
+        return
+    # The client's files still hold what was purged, and may repeat it.
+    removed = tombstones.for_file(database, tail.path, tail.session, tail.project)
+    stored_offset = tail.offset
+    tail.offset = tail.offset or removed.offset
+    reading = _Reading(tail, reader, cwd, context, until)
+    while True:
+        batch = reading.next_batch()
+        if tail.offset != stored_offset:
+            followed.save_progress(database, tail)
+            stored_offset = tail.offset
+        batch.events = [event for event in batch.events if event.at > removed.until]
+        yield batch
+        if not batch.is_full:
+            return
 
 
 def blank(path: str, start: int, end: int) -> None:
     """Erase what was read of a log. The client still appends to it, so it can't be cut short."""
     with suppress(OSError, ValueError), open(path, "r+b") as file:
         file.seek(start)
-        for offset in range(start, end, _CHUNK):
-            file.write(bytes(min(_CHUNK, end - offset)))
+        for offset in range(start, end, _BLANKED_AT_ONCE):
+            file.write(bytes(min(_BLANKED_AT_ONCE, end - offset)))
         file.flush()
-        if (pages := end - end % mmap.PAGESIZE) and hasattr(mmap, "MADV_REMOVE"):  # gives the space back
-            with mmap.mmap(file.fileno(), pages) as view:
+        whole_pages = end - end % mmap.PAGESIZE
+        if whole_pages and hasattr(mmap, "MADV_REMOVE"):  # gives the space back
+            with mmap.mmap(file.fileno(), whole_pages) as view:
                 view.madvise(mmap.MADV_REMOVE)
 
 
-def _records(file: BinaryIO, separator: bytes) -> Iterator[tuple[bytes, int]]:
-    """Each finished record with its length. One past the size limit comes empty."""
-    buffer, skipped = bytearray(), 0
-    while chunk := file.read(_CHUNK):
-        searched, start = max(len(buffer) - len(separator), 0), 0
-        buffer += chunk
-        while (end := buffer.find(separator, max(start, searched))) >= 0:
-            end += len(separator)
-            yield b"" if skipped else bytes(buffer[start:end]), skipped + end - start
-            start, skipped = end, 0
-        if len(buffer) - start > MAX_EVENT:
-            skipped += len(buffer) - start - len(separator)
-            start = len(buffer) - len(separator)
-        del buffer[:start]
+class _Reading:
+    """The file is open only during a batch: thousands may be read side by side."""
+
+    def __init__(self, tail: Tail, reader: RecordReader, cwd: str, context: Context, until: float) -> None:
+        self._tail = tail
+        self._reader = reader
+        self._cwd = cwd
+        self._context = context
+        self._until = until
+        self._latest = 0.0
+        self._written_at = 0.0
+        self._memory = ReaderMemory()
+        with suppress(msgspec.DecodeError, UnicodeError):
+            self._memory = msgspec.json.decode(tail.memory, type=ReaderMemory)
+
+    def next_batch(self) -> TailBatch:
+        batch = TailBatch()
+        with suppress(OSError), open(self._tail.path, "rb") as file:
+            self._seek(file)
+            self._fill(batch, file)
+        self._tail.memory = msgspec.json.encode(self._memory)
+        return batch
+
+    def _seek(self, file: BinaryIO) -> None:
+        tail = self._tail
+        status = os.fstat(file.fileno())
+        self._written_at = status.st_mtime
+        size = status.st_size
+        if size < tail.offset:
+            # A transcript that shrank has lost records that were read already; a log has begun again.
+            tail.offset = size if tail.kind == "transcript" else 0
+        file.seek(tail.offset)
+
+    def _fill(self, batch: TailBatch, file: BinaryIO) -> None:
+        tail = self._tail
+        separator = self._reader.separator
+
+        def look_back(wanted: bytes) -> Iterator[bytes]:
+            return records.before(file, tail.offset, separator, wanted)
+
+        source = Source(
+            self._context, tail.path, tail.session, self._cwd, tail.subagent, self._memory, look_back
+        )
+        for record in records.finished(file, separator):
+            found = self._translate(record.content, source)
+            events = [self._completed(each, source) for each in found if isinstance(each, Event)]
+            if events and events[0].at > self._until:
+                return
+            batch.events += events
+            batch.follows += [each for each in found if isinstance(each, Follow)]
+            tail.offset += record.length
+            if len(batch.events) >= BATCH_EVENTS:
+                batch.is_full = True
+                return
+
+    def _translate(self, record: bytes, source: Source) -> list[Event | Follow]:
+        try:
+            return list(self._reader.translate(record, source))
+        except Malformed:  # clients write records of many shapes; those that we need are validated
+            return []
+        except HudError:  # such as settings that can't be read: the record waits
+            raise
+        except Exception as error:
+            return [fault(error, 0)]
+
+    def _completed(self, event: Event, source: Source) -> Event:
+        event.at = event.at or self._latest or min(self._written_at, self._until)
+        self._latest = event.at
+        if isinstance(event, HookRan) and event.injected:
+            event.injected = source.site(self._tail.project).hook_text(event.command, event.injected)
+        return event

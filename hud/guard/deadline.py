@@ -6,42 +6,55 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from hud.base.errors import HudError
 from hud.guard.rules import Finding
 
 SECONDS = 3.0
 
+_MAX_CRASH_TEXT = 300
+
 
 def in_time(work: Callable[[], list[Finding]]) -> list[Finding]:
-    """Raises TimeoutError past the limit, and HudError if the work crashed.
+    """`in_child`, for work that gives findings."""
+    rows = in_child(lambda: [tuple(finding) for finding in work()])
+    return [Finding(*row) for row in rows]
+
+
+def in_child(work: Callable[[], Any]) -> Any:
+    """The result, which must be of built-in types. Raises TimeoutError past the limit, HudError on a crash.
 
     It works in a child that the kernel ends, because Python can't interrupt the parser or survive its crash.
     """
     started = time.monotonic()
     reading, writing = os.pipe()
-    if not (child := os.fork()):
+    child = os.fork()
+    if child == 0:
         _work_and_exit(work, writing)
     os.close(writing)
     with open(reading, "rb") as pipe:
-        answer = pipe.read()
+        written = pipe.read()
     with suppress(ChildProcessError):  # our parent may have had SIGCHLD ignored
         os.waitpid(child, 0)
-    if not answer and time.monotonic() - started >= SECONDS:
-        raise TimeoutError
-    result = marshal.loads(answer) if answer else "it was killed"
-    if isinstance(result, str):
-        raise HudError(f"the guard crashed ({result})")
-    return [Finding(*finding) for finding in result]
+    if not written:
+        if time.monotonic() - started >= SECONDS:
+            raise TimeoutError
+        raise HudError("the guard crashed (it was killed)")
+    answer = marshal.loads(written)
+    if "crash" in answer:
+        raise HudError(f"the guard crashed ({answer['crash']})")
+    return answer["result"]
 
 
-def _work_and_exit(work: Callable[[], list[Finding]], pipe: int) -> None:
+def _work_and_exit(work: Callable[[], Any], pipe: int) -> None:
     try:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
         signal.setitimer(signal.ITIMER_REAL, SECONDS)
-        os.write(pipe, marshal.dumps([tuple(finding) for finding in work()]))
+        os.write(pipe, marshal.dumps({"result": work()}))
     except Exception as fault:
-        os.write(pipe, marshal.dumps(f"{type(fault).__name__}: {fault}"[:300]))
+        crash = f"{type(fault).__name__}: {fault}"
+        os.write(pipe, marshal.dumps({"crash": crash[:_MAX_CRASH_TEXT]}))
     finally:
         os._exit(0)

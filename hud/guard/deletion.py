@@ -2,66 +2,94 @@
 
 import os
 
-from hud.guard import marks, places
+from hud.guard import places
 from hud.guard.inspection import Inspection
-from hud.guard.places import within
+from hud.guard.places import Places, within
+from hud.shell import globs, marks
+from hud.shell.globs import Glob
 
 
-def delete(check: Inspection, word: str, cwd: str, recursive: bool, kept: bool = False) -> None:
-    """`kept` is for a move, which is harmless to all but what must stay where it is."""
-    if not word:
-        return
-    if secret := check.secret(word, cwd, follow=False):
-        check.flag_path("secret-use" if kept else "secret-change", secret)
-    pattern = places.absolute(word, cwd)
-    if marks.is_vague(pattern) and recursive and not kept and _may_be_anything(check, word, cwd):
-        check.flag("delete-unknown", word)
-    folder, parts = places.split_pattern(pattern)
-    if not folder:
-        check.change(pattern)
-    elif not parts:
-        _delete_path(check, places.resolve(folder, follow=False), recursive, kept)
-    elif places.is_everything(parts):
-        folder = places.resolve(folder)
-        if kept or not _flag_whole(check, folder):
-            check.change(os.path.join(folder, "*"))
-            _flag_tree(check, folder, kept)
-    else:
-        _delete_some(check, places.resolve(folder), parts, recursive, kept)
+def delete(check: Inspection, word: str, cwd: str, recursive: bool, moved: bool = False) -> None:
+    """A move, to the trash too, is harmless to all but what must stay where it is."""
+    if word:
+        _Deletion(check, recursive, moved).of_word(word, cwd)
 
 
-def _delete_path(check: Inspection, path: str, recursive: bool, kept: bool) -> None:
-    if not (recursive and _flag_whole(check, path)):
-        check.change(path)
-        if recursive and not os.path.isfile(path) and not os.path.islink(path):
-            _flag_tree(check, path, kept)
+class _Deletion:
+    def __init__(self, check: Inspection, recursive: bool, moved: bool) -> None:
+        self._check = check
+        self._places = check.places
+        self._recursive = recursive
+        self._moved = moved
+
+    def of_word(self, word: str, cwd: str) -> None:
+        if secret := self._check.secret_named(word, cwd, follow=False):
+            self._check.flag_path("secret-use" if self._moved else "secret-change", secret)
+        if self._recursive and not self._moved and _may_be_anything(self._places, word, cwd):
+            self._check.flag("delete-unknown", word)
+        pattern = globs.absolute(word, cwd)
+        glob = Glob(pattern)
+        if not glob.folder:
+            self._check.change(pattern)
+        elif not glob.parts:
+            self._of_path(glob.folder)
+        elif glob.is_whole_folder:
+            self._of_everything_in(places.resolve(glob.folder))
+        else:
+            self._of_matches(places.resolve(glob.folder), glob.parts)
+
+    def _of_path(self, path: str) -> None:
+        path = places.resolve(path, follow=False)
+        if self._recursive and self._flag_catastrophe(path):
+            return
+        self._check.change(path)
+        if self._recursive and not os.path.isfile(path) and not os.path.islink(path):
+            self._flag_tree(path)
+
+    def _of_everything_in(self, folder: str) -> None:
+        if not self._moved and self._flag_catastrophe(folder):
+            return
+        self._check.change(os.path.join(folder, "*"))
+        self._flag_tree(folder)
+
+    def _of_matches(self, folder: str, parts: list[str]) -> None:
+        pattern = os.path.join(folder, *parts)
+        self._check.change(pattern)
+        paths = globs.matches(pattern)
+        if self._recursive and _reaches_git_folder(parts):
+            paths.append(os.path.join(folder, ".git"))
+        for path in paths:
+            self._of_path(path)
+        at_any_depth = "**" in parts
+        if at_any_depth and self._places.zone(pattern) == "system" and places.is_vital(folder):
+            self._check.flag("delete-root", pattern)
+        elif self._recursive or at_any_depth:
+            self._flag_tree(pattern)
+
+    def _flag_catastrophe(self, path: str) -> bool:
+        """Flag the loss of a folder that nobody means to lose, and say whether it is one."""
+        rule = _catastrophe_rule(self._places, path)
+        if rule is None:
+            return False
+        self._check.flag_path(rule, path)
+        self._check.confine(path)
+        return True
+
+    def _flag_tree(self, path: str) -> None:
+        if self._moved:
+            return
+        if path == os.path.join(self._places.project, "src"):
+            self._check.flag_path("delete-source", path)
+        elif self._places.zone(path) in ("home", "elsewhere") and not self._places.is_regenerable(path):
+            self._check.flag_path("delete-outside", path)
 
 
-def _delete_some(check: Inspection, folder: str, parts: list[str], recursive: bool, kept: bool) -> None:
-    pattern = os.path.join(folder, *parts)
-    check.change(pattern)
-    found = places.matches(pattern)
-    if recursive and places.fits(".git", parts[-1]) and (parts[:-1] in ([], ["**"])):
-        found.append(os.path.join(folder, ".git"))
-    for path in found:
-        _delete_path(check, places.resolve(path, follow=False), recursive, kept)
-    if "**" in parts and check.places.zone(pattern) == "system" and places.is_vital(folder):
-        check.flag("delete-root", pattern)
-    elif recursive or "**" in parts:
-        _flag_tree(check, pattern, kept)
+def _reaches_git_folder(parts: list[str]) -> bool:
+    *above, name = parts
+    return globs.fits(".git", name) and above in ([], ["**"])
 
 
-def _flag_whole(check: Inspection, path: str) -> bool:
-    """Flag the loss of a folder that nobody means to lose, and say whether it is one."""
-    rule = _catastrophe(check, path)
-    if rule:
-        check.flag_path(rule, path)
-        check.confine(path)
-    return bool(rule)
-
-
-def _catastrophe(check: Inspection, path: str) -> str | None:
-    where = check.places
+def _catastrophe_rule(where: Places, path: str) -> str | None:
     if places.is_vital(path) and path != where.home:
         return "delete-root"
     if within(where.home, path):
@@ -69,29 +97,35 @@ def _catastrophe(check: Inspection, path: str) -> str | None:
     if within(where.project, path):
         return "delete-project"
     if os.path.basename(path).lower() == ".git" and where.zone(path) != "scratch":
-        return "delete-git" if within(where.project, os.path.dirname(path)) else "delete-outside"
-    top_level = where.zone(path) == "system" and path.count("/") <= 2
-    return "delete-root" if top_level and not path.startswith("/opt/") else None
+        is_ours = within(where.project, os.path.dirname(path))
+        return "delete-git" if is_ours else "delete-outside"
+    if _is_main_system_folder(where, path):
+        return "delete-root"
+    return None
 
 
-def _flag_tree(check: Inspection, path: str, kept: bool) -> None:
-    where = check.places
-    if kept:
-        return
-    if path == os.path.join(where.project, "src"):
-        check.flag_path("delete-source", path)
-    elif where.zone(path) in ("home", "elsewhere") and not where.is_regenerable(path):
-        check.flag_path("delete-outside", path)
+def _is_main_system_folder(where: Places, path: str) -> bool:
+    """Such as /usr/lib. One in /opt is a single program's."""
+    return where.zone(path) == "system" and path.count("/") <= 2 and not path.startswith("/opt/")
 
 
-def _may_be_anything(check: Inspection, word: str, cwd: str) -> bool:
-    """Nothing at all is known of the path, or an empty variable would make it a disaster."""
-    folder, parts = places.split_pattern(places.absolute(word, cwd))
-    blank = all(not marks.shown(part).strip("…*.") for part in parts)
-    if not folder and blank:
-        return True
-    emptied = word.replace(marks.UNSET, "")
-    folder, parts = places.split_pattern(places.absolute(emptied, cwd))
-    if not folder or emptied == word or not places.is_everything(parts):
+def _may_be_anything(where: Places, word: str, cwd: str) -> bool:
+    pattern = globs.absolute(word, cwd)
+    if not marks.is_vague(pattern):
         return False
-    return _catastrophe(check, places.resolve(folder)) is not None
+    return _is_wholly_unknown(Glob(pattern)) or _is_catastrophic_if_unset(where, word, cwd)
+
+
+def _is_wholly_unknown(glob: Glob) -> bool:
+    has_known_name = any(marks.shown(part).strip("…*.") for part in glob.parts)
+    return not glob.folder and not has_known_name
+
+
+def _is_catastrophic_if_unset(where: Places, word: str, cwd: str) -> bool:
+    """As `"$OUT"/*` is."""
+    if marks.UNSET not in word:
+        return False
+    glob = Glob(globs.absolute(word.replace(marks.UNSET, ""), cwd))
+    if not glob.folder or not glob.is_whole_folder:
+        return False
+    return _catastrophe_rule(where, places.resolve(glob.folder)) is not None

@@ -5,19 +5,22 @@ import re
 from collections.abc import Sequence
 
 from hud.base import guard_settings
-from hud.base.errors import ConfigError
-from hud.base.guard_settings import GuardSettings
+from hud.base.errors import ConfigError, TooBig
 from hud.base.redaction import redact
 from hud.base.request import ToolRequest
 from hud.base.secret_paths import SecretPaths
-from hud.base.text import cut_middle, one_line
-from hud.guard import marks, places
+from hud.base.text import cut_middle, one_line, storable
+from hud.guard import places
 from hud.guard.inspection import Inspection
-from hud.guard.rules import RULES, Finding, TooBig
+from hud.guard.rules import RULES, Finding
+from hud.shell import globs, marks
 
 MAX_COMMAND = 256_000
 MAX_WRITTEN = 8_000_000
 MAX_PATH = 4096
+
+_MAX_SUBJECT = 300  # characters of a path or a command that a reason repeats
+_CHANGING_VERBS = r"(?i)write|edit|create|update|move|delete|remove"
 
 
 def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str] = ()) -> list[Finding]:
@@ -32,7 +35,7 @@ def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str
     if problem:
         check.flag("bad-settings", problem)
     try:
-        _inspect(check, tool, cwd)
+        inspect(check, tool, cwd)
     except TooBig as limit:
         check.flag("too-big", str(limit))
     found = [Finding(rule, _presentable(subject)) for rule, subject in check.findings.items()]
@@ -44,63 +47,87 @@ def _settings(project: str) -> tuple[SecretPaths, str]:
     try:
         secrets = SecretPaths(project)
     except ConfigError as error:
-        try:
-            return SecretPaths(project, (guard_settings.load(None)[0], GuardSettings())), str(error)
-        except ConfigError:
-            return SecretPaths(project, (GuardSettings(), GuardSettings())), str(error)
+        return _users_settings(project), str(error)
     for rule in secrets.settings.disabled_rules:
         if rule not in RULES:
             return secrets, f"guard.disabled_rules names {rule!r}, which is no rule; see hud guard rules"
     return secrets, ""
 
 
-def _inspect(check: Inspection, tool: ToolRequest, cwd: str) -> None:
+def _users_settings(project: str) -> SecretPaths:
+    """Or the defaults, if those are broken too."""
+    try:
+        return SecretPaths(project, guard_settings.load(None))
+    except ConfigError:
+        return SecretPaths(project, guard_settings.DEFAULTS)
+
+
+def inspect(check: Inspection, tool: ToolRequest, cwd: str) -> None:
     if len(tool.command) > MAX_COMMAND:
         raise TooBig(f"a command of over {MAX_COMMAND:,} characters")
     if tool.kind == "shell" and tool.command:
-        from hud.guard.shell.walk import Shell  # only commands pay for the parser
-
-        folder = places.resolve(places.absolute(_expanded(tool.directory, cwd), cwd))
-        Shell(check, folder).script(marks.shown(tool.command).replace("\0", ""))
-    elif tool.kind in ("shell", "read", "write") and not tool.paths:
-        check.flag("bad-input", f"{tool.name} names no {'command' if tool.kind == 'shell' else 'file'}")
+        _inspect_command(check, tool, cwd)
+    elif tool.kind == "shell" and not tool.paths:
+        check.flag("bad-input", f"{tool.name} names no command")
+    elif tool.kind in ("read", "write") and not tool.paths:
+        check.flag("bad-input", f"{tool.name} names no file")
     else:
         _inspect_files(check, tool, cwd)
 
 
+def _inspect_command(check: Inspection, tool: ToolRequest, cwd: str) -> None:
+    from hud.guard.walker import GuardWalker  # only commands pay for the parser
+
+    folder = globs.absolute(_expand_path(tool.directory, cwd), cwd)
+    GuardWalker(check, places.resolve(folder)).follow(_without_marks(tool.command))
+
+
 def _inspect_files(check: Inspection, tool: ToolRequest, cwd: str) -> None:
-    # An MCP server's tool says what it does only by its name.
-    verbs = r"(?i)write|edit|create|update|move|delete|remove"
-    changes = tool.kind == "write" or (tool.kind == "mcp" and re.search(verbs, tool.name.rpartition("__")[2]))
     for path in tool.paths:
-        for word in places.expand_braces(_expanded(path, cwd)):
-            if changes:
-                check.write(word, cwd)
-            elif tool.names_only:
-                if places.is_pattern(word):
-                    check.read(word, cwd, "secret-use")
-            elif tool.kind == "search":
-                check.read_tree(word, cwd)
-            else:
-                check.read(word, cwd)
+        for word in globs.expand_braces(_expand_path(path, cwd)):
+            _inspect_file(check, tool, word, cwd)
     if sum(map(len, tool.written)) > MAX_WRITTEN:
         raise TooBig(f"text of over {MAX_WRITTEN:,} characters")
-    check.content("\n".join(tool.written), "\n".join(tool.replaced))
+    check.write_text("\n".join(tool.written), "\n".join(tool.replaced))
 
 
-def _expanded(path: str, cwd: str) -> str:
+def _inspect_file(check: Inspection, tool: ToolRequest, word: str, cwd: str) -> None:
+    if _changes_files(tool):
+        check.write(word, cwd)
+    elif tool.names_only:
+        if globs.is_pattern(word):
+            check.read(word, cwd, "secret-use")
+    elif tool.kind == "search":
+        check.read_tree(word, cwd)
+    else:
+        check.read(word, cwd)
+
+
+def _changes_files(tool: ToolRequest) -> bool:
+    if tool.kind == "mcp":  # a server's tool says what it does only by its name
+        own_name = tool.name.rpartition("__")[2]
+        return bool(re.search(_CHANGING_VERBS, own_name))
+    return tool.kind == "write"
+
+
+def _expand_path(path: str, cwd: str) -> str:
+    """A path from a tool's input, which may be a file: address, or start with `~` or a variable."""
     if len(path) > MAX_PATH:
         raise TooBig(f"a path of over {MAX_PATH:,} characters")
-    path = (
-        marks.shown(path).replace("\0", "").strip().removeprefix("file://").encode(errors="replace").decode()
-    )
+    path = storable(_without_marks(path).strip().removeprefix("file://"))
+    variable = path.startswith("$") and re.match(r"\$\{?(\w+)\}?", path)
+    if variable:
+        name = variable[1]
+        folder = cwd if name == "PWD" else os.environ.get(name, "")
+        if folder.startswith("/"):
+            return folder + path[variable.end() :]
+    return os.path.expanduser(path)
 
-    def folder(found: re.Match[str]) -> str:
-        value = cwd if found[1] == "PWD" else os.environ.get(found[1], "")
-        return value if value.startswith("/") else found[0]
 
-    return os.path.expanduser(re.sub(r"^\$\{?(\w+)\}?", folder, path) if path[:1] == "$" else path)
+def _without_marks(text: str) -> str:
+    return marks.shown(text).replace("\0", "")
 
 
 def _presentable(subject: str) -> str:
-    return cut_middle(one_line(redact(marks.shown(subject[:MAX_PATH]))), 300)
+    redacted = redact(marks.shown(subject[:MAX_PATH]))
+    return cut_middle(one_line(redacted), _MAX_SUBJECT)

@@ -3,10 +3,11 @@
 from typing import Literal, NamedTuple
 
 
-class Rule(NamedTuple):
-    decision: Literal["deny", "ask"]
-    harm: str  # "{}" is the path or command in question
-    safer: str
+class Rule:  # not a NamedTuple: defining one costs every run of the hook a tenth of a millisecond
+    def __init__(self, decision: Literal["deny", "ask"], harm: str, safer: str) -> None:
+        self.decision = decision
+        self.harm = harm  # "{}" is the path or command in question
+        self.safer = safer  # what the agent should do instead
 
 
 _NAME_IT = "Delete only the folder you mean, by its path inside the project."
@@ -108,7 +109,3 @@ class Finding(NamedTuple):
     def reason(self) -> str:
         rule = RULES[self.rule]
         return f"hud guard [{self.rule}]: {rule.harm.format(self.subject)}. {rule.safer}"
-
-
-class TooBig(Exception):
-    """Input past a stated size or depth. The message names the limit."""

@@ -1,25 +1,37 @@
 """Writing: events go in, pass through the reducer, and the rows that changed are saved with them."""
 
-import json
+import os
+from collections import OrderedDict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
-
-import msgspec
+from typing import NamedTuple, Self
 
 from hud.agents.decoding import fault
 from hud.base import config
-from hud.base.errors import ConfigError
+from hud.base.errors import ConfigError, HudError
 from hud.events import Event
+from hud.history import event_log, projection, result_text
 from hud.history.database import Database
-from hud.state import reducer, usage
-from hud.state.alerts import AlertSettings, alerts
-from hud.state.model import Call, Ledger, Response, Session
+from hud.history.projection import SessionRows
+from hud.state import reducer
+from hud.state.alerts import AlertSettings
+from hud.state.changes import DamagedRow, RowChanges
+from hud.state.model import Session
 
-_MOST_PARAMETERS = 500
-_ENCODER = msgspec.json.Encoder()
-SESSIONS = msgspec.json.Decoder(Session)
-CALLS = msgspec.json.Decoder(Call)
-RESPONSES = msgspec.json.Decoder(Response)
+CHUNK = 2000  # events whose rows are held in memory at once
+MOST_SORTED = 20_000  # events; a longer session would hold up the screen, so late news stays late in it
+_REMEMBERED_SESSIONS = 32
+
+
+class _Remembered(NamedTuple):
+    revision: int
+    session: Session
+
+
+# By database and key. Decoding a session with many hooks costs more than all else about an event. A session's
+# revision is drawn anew at each save, so another process's write, or a rollback, makes ours void.
+_remembered = OrderedDict[tuple[str, int], _Remembered]()
 
 
 def alert_settings() -> AlertSettings:
@@ -31,99 +43,89 @@ def alert_settings() -> AlertSettings:
 
 
 class Journal:
-    """One session's record, opened inside a transaction."""
+    """One session's record, opened inside a transaction. Rows that are damaged or out of date are rebuilt."""
 
-    def __init__(self, database: Database, id: str, agent: str, at: float) -> None:
+    def __init__(self, database: Database, key: int, levels: AlertSettings, session: Session | None) -> None:
+        self.key = key
         self._database = database
-        if found := database.rows("SELECT key, state FROM sessions WHERE id = ?", [id]):
-            self.key, state = found[0]
+        self._levels = levels
+        self._is_out_of_order = False
+        if session is None:
+            self._rebuild()
         else:
-            insert = "INSERT INTO sessions (id, agent, active_at) VALUES (?, ?, ?)"
-            self.key, state = database.connection.execute(insert, [id, agent, at]).lastrowid, None
-        self.session = SESSIONS.decode(state) if state else Session(id, agent, started_at=at)
+            self.session = session
 
-    def append(self, batch: Sequence[Event], settings: AlertSettings) -> None:
-        session, ledger = self.session, Ledger()
-        call_ids, response_keys = reducer.rows_needed(session, batch)
-        calls_before = self._load("calls", "id", call_ids)
-        ledger.calls = {id: CALLS.decode(data) for id, data in calls_before.items()}
-        responses = self._load("responses", "key", response_keys)
-        ledger.responses = {key: RESPONSES.decode(data) for key, data in responses.items()}
+    @classmethod
+    def open(cls, database: Database, id: str, agent: str, at: float, levels: AlertSettings) -> Self:
+        """Begins the session if it is new."""
+        for key, revision, version in database.rows(
+            "SELECT key, revision, projection FROM sessions WHERE id = ?", [id]
+        ):
+            remembered = _remembered.pop((database.path, key), None)
+            if remembered and remembered.revision == revision and version == reducer.VERSION:
+                return cls(database, key, levels, remembered.session)
+            with suppress(DamagedRow):
+                return cls(database, key, levels, projection.load(database, key))
+            return cls(database, key, levels, None)
+        insert = "INSERT INTO sessions (id, agent, active_at, started_at) VALUES (?1, ?2, ?3, ?3)"
+        database.rows(insert, [id, agent, at])
+        key = database.value("SELECT last_insert_rowid()")
+        return cls(database, key, levels, Session(id, agent, started_at=at))
+
+    def append(self, batch: Sequence[Event]) -> None:
+        try:
+            kept = self._reduce(batch, is_new=True)
+        except DamagedRow:
+            self._rebuild()
+            kept = self._reduce(batch, is_new=True)
+        event_log.append(self._database, self.key, kept)
+        self._save()
+
+    def restore_order(self) -> None:
+        """If an event came too late to count as it should, make the session again in the order of time."""
+        if self._is_out_of_order and self.session.events <= MOST_SORTED:
+            event_log.sort_so_far(self._database, self.key)
+            self._rebuild()
+
+    def _rebuild(self) -> None:
+        query = "SELECT id, agent, ifnull(started_at, active_at) FROM sessions WHERE key = ?"
+        id, agent, started_at = self._database.rows(query, [self.key])[0]
+        self.session = Session(id, agent, started_at)
+        projection.clear(self._database, self.key)
+        events = event_log.read(self._database, self.key)
+        while chunk := list(islice(events, CHUNK)):
+            self._reduce(chunk, is_new=False)
+        self._is_out_of_order = False
+        self._save()
+
+    def _reduce(self, batch: Iterable[Event], is_new: bool) -> list[Event]:
+        """Saves the rows, and returns the events that are to be kept."""
+        rows = SessionRows(self._database, self.key, self.session)
+        changes = RowChanges(rows)
+        if is_new:
+            batch = result_text.without_what_is_not_kept(batch, changes)
+        kept = []
         for event in batch:
+            kept.append(event)
             try:
-                reducer.apply(session, ledger, event)
+                reducer.apply(self.session, changes, event)
+            except (DamagedRow, HudError):  # no fault of the event's
+                raise
             except Exception as error:
-                reducer.apply(session, ledger, fault(error, event.at))
+                reducer.apply(self.session, changes, fault(error, event.at))
+        rows.save(changes)
+        self._is_out_of_order = self._is_out_of_order or changes.out_of_order
+        return kept
 
-        write = self._database.connection.execute
-        write("INSERT INTO events (session, batch) VALUES (?, ?)", [self.key, _text(batch)])
-        self._save_rows(ledger, calls_before)
-        write(
-            "UPDATE sessions SET project = ?, pid = ?, status = ?, glance = ?, state = ? WHERE key = ?",
-            [
-                session.project,
-                session.pid,
-                session.status,
-                _glance(session, settings),
-                _text(session),
-                self.key,
-            ],
-        )
-
-    def _load(self, table: str, column: str, ids: set[str]) -> dict[str, str]:
-        found: dict[str, str] = {}
-        remaining = iter(ids)
-        while some := list(islice(remaining, _MOST_PARAMETERS)):
-            where = f"session = ? AND {column} IN ({', '.join('?' * len(some))})"
-            found.update(
-                self._database.rows(f"SELECT {column}, data FROM {table} WHERE {where}", [self.key, *some])
-            )
-        return found
-
-    def _save_rows(self, ledger: Ledger, calls_before: dict[str, str]) -> None:
-        self._replace(
-            "calls",
-            (
-                (call.id, call.turn, call.number, call.status, call.output_chars, data)
-                for call in ledger.calls.values()
-                if (data := _text(call)) != calls_before.get(call.id)
-            ),
-        )
-        self._replace("turns", ((number, _text(turn)) for number, turn in ledger.turns.items()))
-        self._replace("responses", ((key, point.at, _text(point)) for key, point in ledger.responses.items()))
-        self._replace(
-            "runs", ((run.number, run.at, run.call, _text(run)) for run in ledger.runs.values() if run)
-        )
-        for number in (number for number, run in ledger.runs.items() if run is None):
-            self._database.rows("DELETE FROM runs WHERE session = ? AND number = ?", [self.key, number])
-
-    def _replace(self, table: str, rows: Iterable[tuple[object, ...]]) -> None:
-        if values := [(self.key, *row) for row in rows]:
-            places = ", ".join("?" * len(values[0]))
-            self._database.connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({places})", values)
+    def _save(self) -> None:
+        revision = int.from_bytes(os.urandom(7))
+        projection.save_session(self._database, self.key, self.session, revision, self._levels)
+        _remembered[self._database.path, self.key] = _Remembered(revision, self.session)
+        if len(_remembered) > _REMEMBERED_SESSIONS:
+            _remembered.popitem(last=False)
 
 
-def _text(value: object) -> str:
-    return _ENCODER.encode(value).decode()
-
-
-def _glance(session: Session, settings: AlertSettings) -> str:
-    """What a list of sessions and the status line need, so that they need not load the state."""
-    pinned = alerts(session, settings)
-    return json.dumps(
-        {
-            "branch": session.branch,
-            "title": session.title,
-            "started_at": session.started_at,
-            "since": session.status_since,
-            "turns": session.turn.number if session.turn else 0,
-            "calls": session.calls,
-            "context": session.context,
-            "window": session.window,
-            "percent": usage.context_percent(session),
-            "cost_usd": session.cost_usd,
-            "limits": session.limits,
-            "alert": pinned[0].title if pinned else None,
-            "checkpoint": session.checkpoints[-1] if session.checkpoints else None,
-        }
-    )
+def rebuild(database: Database, key: int) -> None:
+    """Make a session's rows again from its events. Call inside a transaction."""
+    if database.value("SELECT 1 FROM sessions WHERE key = ?", [key]):
+        Journal(database, key, alert_settings(), None)

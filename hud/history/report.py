@@ -3,14 +3,16 @@
 from typing import Any
 
 from hud.history.store import History
-from hud.state import hook_runs, usage
+from hud.state import usage
 from hud.state.alerts import AlertSettings, alerts
-from hud.state.model import Call, Hook, Session
+from hud.state.attribution import hook_totals
+from hud.state.attribution.model import Hook
+from hud.state.model import Call, Check, Session
 
 
 def report(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
     """`tools` is an iterator, so that a long session need not fit in memory."""
-    done, tasks = usage.task_progress(session)
+    tasks = usage.task_progress(session)
     return {
         "session": session.id,
         "agent": session.agent,
@@ -27,18 +29,10 @@ def report(history: History, session: Session, settings: AlertSettings) -> dict[
         },
         "cost_usd": session.cost_usd,
         "rate_limits": session.limits,
-        "tasks": {"done": done, "total": tasks} if tasks else None,
+        "tasks": tasks._asdict() if tasks.total else None,
         "tools": map(tool_entry, history.every_call(session.id)),
         "hooks": [_hook_entry(hook) for hook in session.hooks.values()],
-        "checks": [
-            {
-                "check": name,
-                "status": check.result.status,
-                "stale": check.stale,
-                "findings": check.result.count,
-            }
-            for name, check in session.checks.items()
-        ],
+        "checks": [_check_entry(name, check) for name, check in session.checks.items()],
         "checkpoints": [{"id": id} for id in session.checkpoints],
         "alerts": [{"kind": alert.kind, "text": alert.text} for alert in alerts(session, settings)],
         "unread": session.unread,
@@ -60,16 +54,25 @@ def tool_entry(call: Call) -> dict[str, Any]:
     }
 
 
+def _check_entry(name: str, check: Check) -> dict[str, Any]:
+    return {
+        "check": name,
+        "status": check.result.status,
+        "stale": check.stale,
+        "findings": check.result.count,
+    }
+
+
 def _hook_entry(hook: Hook) -> dict[str, Any]:
-    totals = hook_runs.totals(hook)
+    totals = hook_totals.totals(hook)
     return {
         "command": hook.command,
         "name": hook.name,
         "event": hook.event or None,
         "runs": totals.runs,
         "failures": totals.failures,
-        "p50_ms": _rounded(hook_runs.percentile(totals.durations, 50)),
-        "p95_ms": _rounded(hook_runs.percentile(totals.durations, 95)),
+        "p50_ms": _rounded(hook_totals.percentile(totals.durations, 50)),
+        "p95_ms": _rounded(hook_totals.percentile(totals.durations, 95)),
         "max_ms": _rounded(totals.max_ms),
         "output_chars": totals.output_chars,
         "injected_chars": totals.injected_chars,

@@ -75,6 +75,70 @@ STEPS = (
 
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
+    # A HUD of the first release that is still open never looks at the version again. The three triggers
+    # that refuse stop each way in which it would store or use up events, so those wait for a newer hud.
+    """
+    ALTER TABLE events ADD redaction INTEGER NOT NULL DEFAULT 1;
+    CREATE TRIGGER refuse_older_redaction BEFORE INSERT ON events WHEN new.redaction < 2 BEGIN
+        SELECT RAISE(ABORT, 'hud was upgraded; close this HUD and open it again');
+    END;
+
+    ALTER TABLE tails ADD reads INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tails ADD memory TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE tails ADD rests_after REAL;
+    ALTER TABLE tails ADD resting INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX tails_watched ON tails (session) WHERE resting = 0;
+    CREATE INDEX tails_of_logs ON tails (path) WHERE kind = 'log';
+    CREATE TRIGGER refuse_older_reader BEFORE UPDATE OF offset ON tails WHEN new.reads = old.reads BEGIN
+        SELECT RAISE(ABORT, 'hud was upgraded; close this HUD and open it again');
+    END;
+
+    CREATE TABLE last_batch (only INTEGER PRIMARY KEY, files TEXT NOT NULL);
+    INSERT INTO last_batch SELECT 1, value FROM notes WHERE name = 'stored';
+    DELETE FROM notes WHERE name = 'stored';
+    CREATE TRIGGER refuse_older_batch BEFORE INSERT ON notes WHEN new.name = 'stored' BEGIN
+        SELECT RAISE(ABORT, 'hud was upgraded; close this HUD and open it again');
+    END;
+
+    ALTER TABLE sessions ADD started_at REAL;
+    ALTER TABLE sessions ADD projection INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE sessions ADD revision INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sessions ADD sorted_until INTEGER NOT NULL DEFAULT 0;
+    UPDATE sessions SET started_at = json_extract(state, '$.started_at') WHERE json_valid(state);
+    CREATE INDEX sessions_by_projection ON sessions (projection);
+
+    CREATE TABLE configured_hooks (session INTEGER PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE hooks (
+        session INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        data TEXT NOT NULL,
+        UNIQUE (session, number)
+    );
+    CREATE TRIGGER delete_hooks AFTER DELETE ON sessions BEGIN
+        DELETE FROM configured_hooks WHERE session = old.key;
+        DELETE FROM hooks WHERE session = old.key;
+    END;
+
+    CREATE TABLE tombstones (
+        digest BLOB PRIMARY KEY,
+        at REAL NOT NULL,
+        until REAL NOT NULL,
+        offset INTEGER NOT NULL
+    ) WITHOUT ROWID;
+
+    CREATE TABLE chores (
+        number INTEGER PRIMARY KEY,
+        kind TEXT NOT NULL,
+        session INTEGER,
+        not_before REAL NOT NULL DEFAULT 0
+    );
+    INSERT INTO chores (kind, session) SELECT 'session', key FROM sessions ORDER BY active_at DESC;
+    INSERT INTO chores (kind) VALUES ('audit'), ('checkpoints'), ('leftovers'), ('scrub')
+    """,
 )
 
-SESSION_TABLES = ("events", "calls", "turns", "runs", "responses", "tails")
+REDACTION = 2  # counts the releases whose redaction made stored text out of date
+
+PROJECTION_TABLES = ("calls", "turns", "runs", "responses", "hooks", "configured_hooks")
+SESSION_TABLES = ("events", "tails", "chores", *PROJECTION_TABLES)
+OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"

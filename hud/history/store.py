@@ -1,66 +1,33 @@
-"""Reading: sessions, and pages of what grows with them. No query loads a whole session."""
+"""Reading: sessions, and pages of what grows with them. No query loads a whole session.
 
-import json
-from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+A read that meets a damaged or outdated row has its session rebuilt from the events, and is tried again.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Self, TypeVar
 
 import msgspec
 
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.base.text import storable
-from hud.events import AnyEvent, CallStatus
+from hud.events import Event
+from hud.history import call_filter, event_log, overview, projection, repair
+from hud.history.call_filter import EVERY_CALL, CallFilter, like
 from hud.history.database import Database
-from hud.history.journal import CALLS, RESPONSES, SESSIONS
-from hud.state.model import Call, HookRun, Response, Session, Status, Turn
+from hud.history.overview import HookCost, SessionRow
+from hud.history.projection import CALLS, RESPONSES, RUNS, TURNS
+from hud.history.schema import OF_SESSION
+from hud.state.attribution.model import HookRun
+from hud.state.changes import DamagedRow
+from hud.state.model import Call, Response, Session, Turn
+
+__all__ = ["EVERY_CALL", "FOREVER", "PAGE", "CallFilter", "History", "HookCost", "SessionRow", "whole_id"]
 
 PAGE = 500
+FOREVER = 1e18
 
-_TURNS = msgspec.json.Decoder(Turn)
-RUNS = msgspec.json.Decoder(HookRun)
-_EVENTS = msgspec.json.Decoder(list[AnyEvent])
-OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"
-_SEARCHED = ("name", "label", "summary", "detail", "preview", "diff")
-
-
-class SessionRow(msgspec.Struct):
-    id: str
-    agent: str
-    project: str
-    pid: int | None
-    status: Status
-    active_at: float
-    since: float = 0  # of the status
-    started_at: float = 0
-    branch: str | None = None
-    title: str = ""
-    turns: int = 0
-    calls: int = 0
-    context: int | None = None
-    percent: int | None = None
-    cost_usd: float | None = None
-    alert: str | None = None  # the worst
-
-
-class CallFilter(NamedTuple):
-    text: str = ""  # anywhere in its name, summary, input, output preview or diff
-    statuses: tuple[CallStatus, ...] = ()
-    tool: str = ""  # its name or label
-    file: str = ""  # a part of a path that it names
-    turn: int | None = None
-
-
-class HookCost(NamedTuple):
-    agent: str
-    command: str  # one of ours goes by its name
-    event: str
-    runs: int
-    failures: int
-    total_ms: float
-    estimated: bool
-
-
-EVERY_CALL = CallFilter()
+Result = TypeVar("Result")
 
 
 class History:
@@ -75,8 +42,12 @@ class History:
 
     def session(self, id: str) -> Session | None:
         self.database.reopen_if_replaced()
-        state = self.database.value("SELECT state FROM sessions WHERE id = ?", [id])
-        return SESSIONS.decode(state) if state else None
+
+        def load() -> Session | None:
+            key = self._key(id)
+            return None if key is None else projection.load(self.database, key)
+
+        return self._repairing(id, load)
 
     def latest(self, project: str | None = None, pid: int | None = None) -> str | None:
         """The id of the session that was last at work: anywhere, in a project, or in a process."""
@@ -94,46 +65,21 @@ class History:
             id = self.latest(paths.project_root(".")) or self.latest()
             if id is None:
                 raise HudError("no session has been recorded yet; run `hud install`, then start your agent")
-        if not id:
-            raise HudError("the session id is empty; see `hud sessions`")
-        if session := self.session(id := storable(id)):
+        known = [found for (found,) in self.database.rows("SELECT id FROM sessions")]
+        if session := self.session(whole_id(id, known)):
             return session
-        found = self.database.rows("SELECT id FROM sessions WHERE id LIKE ? ESCAPE '\\'", [like(id)[1:]])
-        if len(found) == 1 and (session := self.session(found[0][0])):
-            return session
-        raise HudError(
-            f"{'several sessions match' if found else 'no session matches'} {id!r}; see `hud sessions`"
-        )
+        raise HudError(f"no session matches {id!r}; see `hud sessions`")
 
     def sessions(
         self, search: str = "", project: str | None = None, live: bool = False, limit: int = 1000
     ) -> list[SessionRow]:
         """Those that wait for the user first, then those at work, then the rest, latest first."""
         self.database.reopen_if_replaced()
-        where, values = ["status != 'ended'" if live else "1"], list[object]()
-        if project is not None:
-            where.append("project = ?")
-            values.append(storable(project))
-        if search:
-            in_calls, call_values = conditions(CallFilter(search))
-            where.append(
-                "(id || ' ' || agent || ' ' || project || ' ' || ifnull(json_extract(glance, '$.branch'), '')"
-                " LIKE ? ESCAPE '\\' OR EXISTS (SELECT 1 FROM turns WHERE session = key"
-                " AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\')"
-                f" OR EXISTS (SELECT 1 FROM calls WHERE session = key AND {in_calls}))"
-            )
-            values += [like(search), like(search), *call_values]
-        found = self.database.rows(
-            f"SELECT id, agent, project, pid, status, active_at, glance FROM sessions"
-            f" WHERE {' AND '.join(where)}"
-            " ORDER BY status != 'waiting', status != 'working', status = 'ended', active_at DESC LIMIT ?",
-            [*values, limit],
-        )
-        columns = SessionRow.__struct_fields__[:6]
-        return [
-            msgspec.convert(json.loads(row[6]) | dict(zip(columns, row, strict=False)), SessionRow)
-            for row in found
-        ]
+        return self._repairing(None, lambda: overview.sessions(self.database, search, project, live, limit))
+
+    def hook_costs(self, since: float, project: str | None = None) -> list[HookCost]:
+        """Each hook's runs since that time, over all sessions or one project's, the most time first."""
+        return self._repairing(None, lambda: overview.hook_costs(self.database, since, project))
 
     def calls(
         self,
@@ -144,25 +90,34 @@ class History:
         newest: bool = False,
     ) -> list[Call]:
         """One page, oldest first. With `newest`, the page is counted from the end."""
-        where, values = conditions(only)
+        where = call_filter.where(only)
         order = "turn DESC, number DESC" if newest else "turn, number"
-        query = f"SELECT data FROM calls WHERE {OF_SESSION} AND {where} ORDER BY {order} LIMIT ? OFFSET ?"
-        page = self._decoded(CALLS, query, session, *values, limit, offset)
-        return page[::-1] if newest else page
+        query = f"SELECT data FROM calls WHERE {OF_SESSION} AND {where.sql} ORDER BY {order} LIMIT ? OFFSET ?"
+        page = self._decoded(CALLS, query, session, *where.values, limit, offset)
+        if newest:
+            page.reverse()
+        return page
 
-    def every_call(self, session: str, after: tuple[int, int] = (0, 0)) -> Iterator[Call]:
-        """All of them that follow a turn and call number, read a page at a time."""
+    def every_call(self, session: str, turn: int = 0, after: int = 0) -> Iterator[Call]:
+        """All of them from that turn on that follow the call of that number, read a page at a time."""
         query = (
             f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND (turn, number) > (?, ?)"
             f" ORDER BY turn, number LIMIT {PAGE}"
         )
-        while page := self._decoded(CALLS, query, session, *after):
+        while page := self._decoded(CALLS, query, session, turn, after):
             yield from page
-            after = page[-1].turn, page[-1].number
+            turn = page[-1].turn
+            after = page[-1].number
 
     def call(self, session: str, id: str) -> Call | None:
         query = f"SELECT data FROM calls WHERE {OF_SESSION} AND id = ?"
         return next(iter(self._decoded(CALLS, query, session, id)), None)
+
+    def calls_by_turn(self, session: str, only: CallFilter) -> dict[int, int]:
+        """How many match, for each turn that has any."""
+        where = call_filter.where(only)
+        query = f"SELECT turn, count(*) FROM calls WHERE {OF_SESSION} AND {where.sql} GROUP BY turn"
+        return dict(self._repairing(session, lambda: self.database.rows(query, [session, *where.values])))
 
     def largest_outputs(self, session: str, limit: int = 20) -> list[Call]:
         query = (
@@ -173,22 +128,40 @@ class History:
 
     def turns(self, session: str, first: int = 1, limit: int = -1) -> list[Turn]:
         query = f"SELECT data FROM turns WHERE {OF_SESSION} AND number >= ? ORDER BY number LIMIT ?"
-        return self._decoded(_TURNS, query, session, first, limit)
+        return self._decoded(TURNS, query, session, first, limit)
+
+    def turn_numbers(self, session: str, prompt_with: str = "") -> list[int]:
+        query = f"SELECT number FROM turns WHERE {OF_SESSION}"
+        values = [session]
+        if prompt_with:
+            query += " AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\'"
+            values.append(like(prompt_with))
+        return [number for (number,) in self._repairing(session, lambda: self.database.rows(query, values))]
 
     def runs_around(self, session: str, call: str) -> list[HookRun]:
         query = f"SELECT data FROM runs WHERE {OF_SESSION} AND call = ?"
         return sorted(self._decoded(RUNS, query, session, call), key=lambda run: run.at)
 
-    def runs(self, session: str, since: float = 0, until: float = 1e18) -> Iterator[HookRun]:
+    def runs_of_no_call(self, session: str, since: float, until: float, limit: int) -> list[HookRun]:
+        query = f"SELECT data FROM runs WHERE {OF_SESSION} AND call = '' AND at >= ? AND at < ? LIMIT ?"
+        return self._decoded(RUNS, query, session, since, until, limit)
+
+    def runs(self, session: str, since: float = 0, until: float = FOREVER) -> Iterator[HookRun]:
         """The hook runs that ended in that time, in order, read a page at a time."""
         query = (
             f"SELECT data FROM runs WHERE {OF_SESSION} AND at >= ?2 AND (at > ?2 OR number > ?3) AND at < ?4"
             f" ORDER BY at, number LIMIT {PAGE}"
         )
-        after = since, 0
-        while page := self._decoded(RUNS, query, session, *after, until):
+        after = 0
+        while page := self._decoded(RUNS, query, session, since, after, until):
             yield from page
-            after = page[-1].at, page[-1].number
+            since = page[-1].at
+            after = page[-1].number
+
+    def requests(self, session: str) -> Iterator[Response]:
+        """Each request to a model, oldest first."""
+        query = f"SELECT data FROM responses WHERE {OF_SESSION} ORDER BY at, key"
+        return (each for each in self._decoded(RESPONSES, query, session) if not each.compaction)
 
     def context_curve(self, session: str, points: int = 400) -> list[Response]:
         """Context use over time, thinned to about that many points. Every compaction is among them."""
@@ -200,59 +173,50 @@ class History:
         )
         return self._decoded(RESPONSES, query, session, points)
 
-    def events(self, session: str) -> Iterator[AnyEvent]:
+    def events(self, session: str) -> Iterator[Event]:
         """The record itself, in the order in which the reducer got it."""
-        query = f"SELECT number, batch FROM events WHERE {OF_SESSION} AND number > ? ORDER BY number LIMIT 5"
-        after = 0
-        while page := self.database.rows(query, [session, after]):
-            for _, batch in page:
-                yield from _EVENTS.decode(batch)
-            after = page[-1][0]
+        key = self._key(session)
+        if key is not None:
+            yield from event_log.read(self.database, key)
 
-    def hook_costs(self, since: float, project: str | None = None) -> list[HookCost]:
-        """Each hook's runs since that time, over all sessions or one project's, dearest first."""
-        found = self.database.rows(
-            "SELECT agent, json_extract(data, '$.command') AS command,"
-            " json_extract(data, '$.event') AS event, count(*),"
-            " total(json_extract(data, '$.outcome') IN ('failed', 'cannot_start', 'timed_out')),"
-            " total(json_extract(data, '$.duration_ms')) AS ms,"
-            " max(json_extract(data, '$.sources[0]') = 'gap')"
-            " FROM sessions JOIN runs ON session = key WHERE at >= ?1 AND (?2 IS NULL OR project = ?2)"
-            " GROUP BY agent, command, event ORDER BY ms DESC",
-            [since, project and storable(project)],
-        )
-        return [
-            HookCost(agent, command, event, runs, int(failures), ms, bool(estimated))
-            for agent, command, event, runs, failures, ms, estimated in found
-        ]
+    def _key(self, session: str) -> int | None:
+        key: int | None = self.database.value("SELECT key FROM sessions WHERE id = ?", [session])
+        return key
 
-    def _decoded(self, decoder: msgspec.json.Decoder[Any], query: str, *values: object) -> list[Any]:
-        return [decoder.decode(data) for (data,) in self.database.rows(query, values)]
+    def _decoded(
+        self, decoder: msgspec.json.Decoder[Result], query: str, session: str, *values: object
+    ) -> list[Result]:
+        def read() -> list[Result]:
+            rows = self.database.rows(query, [session, *values])
+            return [projection.decode(decoder, data) for (data,) in rows]
+
+        return self._repairing(session, read)
+
+    def _repairing(self, session: str | None, read: Callable[[], Result]) -> Result:
+        """`session` is None for a read of all sessions."""
+        try:
+            return read()
+        except DamagedRow:
+            pass
+        if session is None:
+            repair.rebuild_damaged(self.database)
+        elif key := self._key(session):
+            repair.rebuild(self.database, key)
+        try:
+            return read()
+        except DamagedRow as error:
+            raise HudError(f"{self.database.path}: {error}; `hud purge` removes sessions") from None
 
 
-def like(text: str) -> str:
-    return "%" + storable(text).replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_") + "%"
-
-
-def conditions(only: CallFilter) -> tuple[str, list[object]]:
-    where, values = ["number > 0"], list[object]()
-
-    def containing(text: str, *fields: str) -> None:
-        # A look at the JSON as it stands rules out most rows without parsing them.
-        inside = " OR ".join(f"json_extract(data, '$.{field}') LIKE ? ESCAPE '\\'" for field in fields)
-        where.append(f"data LIKE ? ESCAPE '\\' AND ({inside})")
-        values.extend([like(json.dumps(text, ensure_ascii=False)[1:-1]), *[like(text)] * len(fields)])
-
-    if only.turn is not None:
-        where.append("turn = ?")
-        values.append(only.turn)
-    if only.statuses:
-        where.append(f"calls.status IN ({', '.join('?' * len(only.statuses))})")
-        values += only.statuses
-    if only.tool:
-        containing(only.tool, "name", "label")
-    if only.file:
-        containing(only.file, "files", "summary")
-    if only.text:
-        containing(only.text, *_SEARCHED)
-    return " AND ".join(where), values
+def whole_id(start: str, known: Collection[str]) -> str:
+    """The one of these ids that is `start`, or begins so in either case."""
+    if not start:
+        raise HudError("the session id is empty; see `hud sessions`")
+    start = storable(start)
+    if start in known:
+        return start
+    found = [id for id in known if id.lower().startswith(start.lower())]
+    if len(found) == 1:
+        return found[0]
+    problem = "several sessions match" if found else "no session matches"
+    raise HudError(f"{problem} {start!r}; see `hud sessions`")

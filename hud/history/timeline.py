@@ -4,9 +4,11 @@ from bisect import bisect_right
 from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
-from hud.history.store import EVERY_CALL, OF_SESSION, RUNS, CallFilter, History, conditions, like
+from hud import agents
+from hud.history.store import EVERY_CALL, FOREVER, CallFilter, History
 from hud.history.turn_time import TurnTimer
-from hud.state.model import Call, HookRun, Session, Turn
+from hud.state.attribution.model import HookRun
+from hud.state.model import Call, Session, Turn
 from hud.state.spans import Split
 
 Part = Literal["prompt", "start", "end"]
@@ -39,81 +41,111 @@ class Page(NamedTuple):
     rows: tuple[Row, ...] = ()
 
 
+class _Counted(NamedTuple):
+    turn: int
+    calls: int  # that match
+
+
+class _Layout(NamedTuple):
+    """The rows that a turn has around its calls."""
+
+    before: tuple[Part, ...]
+    after: tuple[Part, ...]
+
+
+_WHOLE = _Layout(("prompt", "start"), ("end",))
+_FILTERED = _Layout(("prompt",), ())
+
+
 class Timeline:
     """Keep one while a session is on screen. It holds two numbers a turn, and nothing for a call."""
 
     def __init__(self, history: History) -> None:
-        self._history, self._timer = history, TurnTimer(history)
-        self._counted: tuple[object, ...] = ()
-        self._turns: list[tuple[int, int]] = []  # number, how many of its calls match
+        self._history = history
+        self._timer = TurnTimer(history)
+        self._counted_for: tuple[object, ...] = ()
+        self._turns: list[_Counted] = []
 
     def page(self, session: Session, only: CallFilter, first: int | None, length: int, now: float) -> Page:
         """`length` rows from `first`, or with None the last ones."""
-        if self._counted != (key := (session.id, session.events, only)):
-            self._turns, self._counted = self._count(session.id, only), key
-        before: tuple[Part, ...] = ("prompt", "start") if only == EVERY_CALL else ("prompt",)
-        after: tuple[Part, ...] = ("end",) if only == EVERY_CALL else ()
-        starts = [0, *accumulate(calls + len(before) + len(after) for _, calls in self._turns)]
+        self._count(session, only)
+        layout = _WHOLE if only == EVERY_CALL else _FILTERED
+        around = len(layout.before) + len(layout.after)
+        starts = [0, *accumulate(counted.calls + around for counted in self._turns)]
         total = starts[-1]
-        first = max(min(total if first is None else first, total - length), 0)
+        last_page = max(total - length, 0)
+        first = last_page if first is None else max(min(first, last_page), 0)
         rows: list[Row] = []
         for place in range(bisect_right(starts, first) - 1, len(self._turns)):
             if len(rows) >= length:
                 break
-            (number, calls), skip = self._turns[place], max(first - starts[place], 0)
-            heading = self._turn(session, number, now)
-            rows += [heading._replace(part=part) for part in before[skip:]]
-            offset = max(skip - len(before), 0)
-            if (wanted := min(calls - offset, length - len(rows))) > 0:
+            counted = self._turns[place]
+            skipped = max(first - starts[place], 0)
+            heading = self._heading(session, counted.turn, now)
+            rows += [heading._replace(part=part) for part in layout.before[skipped:]]
+            offset = max(skipped - len(layout.before), 0)
+            wanted = min(counted.calls - offset, length - len(rows))
+            if wanted > 0:
                 rows += self._calls(session.id, heading, only, offset, wanted)
-            rows += [heading._replace(part=part) for part in after]
-        return Page(total, sum(calls for _, calls in self._turns), first, tuple(rows[:length]))
+            rows += [heading._replace(part=part) for part in layout.after]
+        matches = sum(counted.calls for counted in self._turns)
+        return Page(total, matches, first, tuple(rows[:length]))
 
-    def _count(self, session: str, only: CallFilter) -> list[tuple[int, int]]:
-        rows, (where, values) = self._history.database.rows, conditions(only)
-        query = f"SELECT turn, count(*) FROM calls WHERE {OF_SESSION} AND {where} GROUP BY turn"
-        counts = dict(rows(query, [session, *values]))
-        query, found = f"SELECT number, 0 FROM turns WHERE {OF_SESSION}", []
-        if only == EVERY_CALL:
-            found = rows(query, [session])
-        elif only == CallFilter(only.text):
-            found = rows(
-                f"{query} AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\'", [session, like(only.text)]
-            )
-        return sorted((dict(found) | counts).items())
+    def _count(self, session: Session, only: CallFilter) -> None:
+        counting_for = (session.id, session.events, only)
+        if counting_for == self._counted_for:
+            return
+        counts = self._history.calls_by_turn(session.id, only)
+        if only == CallFilter(only.text):  # a search by text alone finds prompts too
+            for number in self._history.turn_numbers(session.id, prompt_with=only.text):
+                counts.setdefault(number, 0)
+        self._turns = [_Counted(turn, calls) for turn, calls in sorted(counts.items())]
+        self._counted_for = counting_for
 
-    def _turn(self, session: Session, number: int, now: float) -> TurnRow:
-        history = self._history
-        turns = {turn.number: turn for turn in history.turns(session.id, number, 2)}
-        last = history.calls(session.id, CallFilter(turn=number), limit=1, newest=True)
-        # Calls that were heard of before any prompt have no turn of their own.
-        until = (last and _done_at(last[0])) or (now if last else 0)
-        turn = turns.get(number) or Turn(number, session.started_at, ended_at=until or now, outcome="unknown")
-        following = turns[number + 1].started_at if number + 1 in turns else 1e18
-        query = f"SELECT data FROM runs WHERE {OF_SESSION} AND call = '' AND at >= ? AND at < ? LIMIT ?"
-        runs = [
-            RUNS.decode(data)
-            for (data,) in history.database.rows(query, [session.id, turn.started_at, following, MOST_RUNS])
-        ]
-        # A Stop hook's `call` is the client's id for the stop, which is no tool call's.
-        late = islice(history.runs(session.id, until or turn.started_at, following), MOST_RUNS)
-        runs += [run for run in late if run.call and run.event.endswith("Stop")]
-        split = self._timer.split(session, turn, now)
-        return TurnRow(turn, "prompt", split, sorted(runs, key=lambda run: run.at), until or turn.started_at)
+    def _heading(self, session: Session, number: int, now: float) -> TurnRow:
+        turns = {turn.number: turn for turn in self._history.turns(session.id, number, limit=2)}
+        calls_until = self._calls_until(session.id, number, now)
+        turn = turns.get(number)
+        if turn is None:  # calls that were heard of before any prompt have no turn of their own
+            turn = Turn(number, session.started_at, ended_at=calls_until or now, outcome="unknown")
+        calls_until = calls_until or turn.started_at
+        next_start = turns[number + 1].started_at if number + 1 in turns else FOREVER
+        runs = self._history.runs_of_no_call(session.id, turn.started_at, next_start, MOST_RUNS)
+        runs += self._stop_runs(session, calls_until, next_start)
+        runs.sort(key=lambda run: run.at)
+        return TurnRow(turn, "prompt", self._timer.split(session, turn, now), runs, calls_until)
+
+    def _calls_until(self, session: str, turn: int, now: float) -> float | None:
+        for last in self._history.calls(session, CallFilter(turn=turn), limit=1, newest=True):
+            return _done_at(last) or now
+        return None
+
+    def _stop_runs(self, session: Session, since: float, until: float) -> list[HookRun]:
+        """Their `call` is the client's id for the stop, which is no tool call's."""
+        names = agents.client(session.agent).events
+        runs = islice(self._history.runs(session.id, since, until), MOST_RUNS)
+        return [run for run in runs if run.call and run.event in (names.stop, names.subagent_stop)]
 
     def _calls(
         self, session: str, turn: TurnRow, only: CallFilter, offset: int, wanted: int
     ) -> list[CallRow]:
-        earlier = int(offset > 0 and only == EVERY_CALL)
-        calls = self._history.calls(
-            session, only._replace(turn=turn.turn.number), offset - earlier, wanted + earlier
-        )
-        rows, since = [], turn.turn.started_at if only == EVERY_CALL else None
-        for call in calls:
-            rows.append(CallRow(call, turn, self._history.runs_around(session, call.id), since))
-            since = _done_at(call) if only == EVERY_CALL else None
-        return rows[earlier:]
+        history = self._history
+        of_turn = only._replace(turn=turn.turn.number)
+        if only != EVERY_CALL:
+            calls = history.calls(session, of_turn, offset, wanted)
+            return [CallRow(call, turn, history.runs_around(session, call.id), None) for call in calls]
+        model_since: float | None = turn.turn.started_at
+        if offset > 0:
+            for previous in history.calls(session, of_turn, offset - 1, limit=1):
+                model_since = _done_at(previous)
+        rows = []
+        for call in history.calls(session, of_turn, offset, wanted):
+            rows.append(CallRow(call, turn, history.runs_around(session, call.id), model_since))
+            model_since = _done_at(call)
+        return rows
 
 
 def _done_at(call: Call) -> float | None:
-    return None if call.status == "running" else call.delivered_at or call.finished_at or call.ended_at
+    if call.status == "running":
+        return None
+    return call.delivered_at or call.finished_at or call.ended_at

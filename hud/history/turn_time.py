@@ -4,10 +4,14 @@ from collections.abc import Iterable
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from hud.history.store import PAGE, History
+from hud.history.store import History
 from hud.state import spans
+from hud.state.attribution.candidates import SAME_MOMENT
 from hud.state.model import Call, Session, Turn
 from hud.state.spans import Span, Split
+
+CALLS_AT_ONCE = 100
+_RECORDING_DELAY = 1  # seconds
 
 
 class _Folded(NamedTuple):
@@ -28,46 +32,46 @@ class TurnTimer:
 
     def split(self, session: Session, turn: Turn, now: float) -> Split:
         done = self._folded.get((session.id, turn.number), _Folded(turn.started_at))
-        later = self._history.every_call(session.id, after=(turn.number, done.last_call))
+        later = self._history.every_call(session.id, turn.number, after=done.last_call)
         remaining = takewhile(lambda call: call.turn == turn.number, later)
-        page = list(islice(remaining, PAGE // 5))
-        while following := list(islice(remaining, PAGE // 5)):
-            done = self._fold(session, turn, done, page, following[0].started_at or done.until)
+        page = list(islice(remaining, CALLS_AT_ONCE))
+        while following := list(islice(remaining, CALLS_AT_ONCE)):
+            done = self._fold(session, done, page, following[0].started_at or done.until)
             page = following
-            if len(following) == PAGE // 5:  # far enough back that no late news will change it
+            if len(following) == CALLS_AT_ONCE:  # far enough back that no late news will change it
                 self._folded[session.id, turn.number] = done
         end = turn.ended_at or max(now, turn.started_at)
-        found = self._spans(session, turn, self._carried(session, done) + page, done.until, end)
-        if turn.ended_at is None:
-            found += [
-                Span("hooks", hook.since, None, hook.estimated) for hook in session.running_hooks.values()
-            ]
-        return _add(done.split, spans.split(done.until, max(end, done.until), found))
+        found = self._spans(session, self._carried(session, done) + page, done.until, end)
+        if turn.is_open:
+            for hook in session.running_hooks.values():
+                found.append(Span("hooks", hook.since, None, hook.estimated))
+        return done.split.plus(spans.split(done.until, max(end, done.until), found))
 
-    def _fold(self, session: Session, turn: Turn, done: _Folded, page: list[Call], until: float) -> _Folded:
-        until, calls = max(until, done.until), self._carried(session, done) + page
-        found = self._spans(session, turn, calls, done.until, until)
+    def _fold(self, session: Session, done: _Folded, page: list[Call], until: float) -> _Folded:
+        until = max(until, done.until)
+        calls = self._carried(session, done) + page
+        found = self._spans(session, calls, done.until, until)
         clipped = (span._replace(end=min(span.end or until, until)) for span in found)
+        split = done.split.plus(spans.split(done.until, until, clipped))
         unfinished = tuple(call.id for call in calls if call.ended_at is None or call.ended_at > until)
-        return _Folded(
-            until, page[-1].number, unfinished, _add(done.split, spans.split(done.until, until, clipped))
-        )
+        return _Folded(until, page[-1].number, unfinished, split)
 
     def _carried(self, session: Session, done: _Folded) -> list[Call]:
-        return [call for id in done.unfinished if (call := self._history.call(session.id, id))]
+        calls = (self._history.call(session.id, id) for id in done.unfinished)
+        return [call for call in calls if call]
 
-    def _spans(
-        self, session: Session, turn: Turn, calls: Iterable[Call], since: float, until: float
-    ) -> list[Span]:
-        slowest = max((hook.older.max_ms or 0 for hook in session.hooks.values()), default=0)
-        slowest = max(
-            [slowest, *(run.duration_ms or 0 for hook in session.hooks.values() for run in hook.recent)]
-        )
-        runs = map(spans.run_span, self._history.runs(session.id, since, until + slowest / 1000 + 1))
-        began_in_time = [span for span in runs if span.start <= until + 0.3]  # Stop hooks start with our own
-        return [span for call in calls for span in spans.call_spans(call)] + began_in_time
+    def _spans(self, session: Session, calls: Iterable[Call], since: float, until: float) -> list[Span]:
+        found = [span for call in calls for span in spans.call_spans(call)]
+        latest_end = until + _slowest_hook_ms(session) / 1000 + _RECORDING_DELAY
+        for run in self._history.runs(session.id, since, latest_end):
+            span = spans.run_span(run)
+            if span.start <= until + SAME_MOMENT:  # stop hooks start with our own
+                found.append(span)
+        return found
 
 
-def _add(first: Split, second: Split) -> Split:
-    tools, hooks, waiting, rest = (a + b for a, b in zip(first[:4], second[:4], strict=True))
-    return Split(tools, hooks, waiting, rest, first.estimated | second.estimated)
+def _slowest_hook_ms(session: Session) -> float:
+    slowest = 0.0
+    for hook in session.hooks.values():
+        slowest = max(slowest, hook.older.max_ms or 0, *(run.duration_ms or 0 for run in hook.recent))
+    return slowest

@@ -5,46 +5,27 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from hud import agents
 from hud.base import paths
-from hud.base.errors import HudError
-from hud.install import scripts, targets
+from hud.install import scripts
 from hud.install.changes import Change
-from hud.install.ledger import Ledger
-from hud.install.targets import Target
+from hud.install.record import InstallRecord
 
 
-def install(change: Change, ledger: Ledger) -> None:
-    ledger.note_missing([Path(paths.installed_hooks()), change.file.target.parent])
+def install(change: Change, installs: InstallRecord) -> None:
+    installs.note_missing([Path(paths.installed_hooks()), change.file.real_path.parent])
     if change.record:
-        ledger.files[change.target.path] = change.record
-    ledger.save()
+        installs.files[change.target.path] = change.record
+    installs.save()
     scripts.copy_hooks()
     if change.is_needed:
         change.file.write(change.text)
 
 
-def uninstall(change: Change, ledger: Ledger) -> None:
+def uninstall(change: Change, installs: InstallRecord) -> None:
     if change.is_needed:
         change.file.write(change.text)
     if change.record is None:
-        ledger.files.pop(change.target.path, None)
-
-
-def recorded(ledger: Ledger) -> list[Target]:
-    return [Target(record.agent, record.scope, path) for path, record in ledger.files.items()]
-
-
-def remaining(ledger: Ledger) -> list[Target]:
-    """The files that still run hud: those in the ledger, and those that apply here."""
-    left = {target.path: target for agent in agents.NAMES for target in targets.installed(agent, os.curdir)}
-    for target in recorded(ledger):
-        with suppress(HudError):  # a file that can't be read now may be mended, so it counts
-            if not targets.contents(target.read()):
-                del ledger.files[target.path]
-                continue
-        left[target.path] = target
-    return list(left.values())
+        installs.files.pop(change.target.path, None)
 
 
 def remove_transport() -> None:

@@ -4,92 +4,156 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
+from hud.agents import discovery
+from hud.base import own_hooks
 from hud.install import hook_edits, plan, status_line
-from hud.install.json_text import JsonText, Place
-from hud.install.ledger import Record
+from hud.install.hook_edits import HOOKS, Entry
+from hud.install.json_text import TOP, JsonText, Place, dotted
+from hud.install.record import FileRecord
 from hud.install.settings_file import SettingsFile
-from hud.install.targets import Target, contents
-
-# A project's file is shared, so it names nobody's home: each teammate's own copy runs, or nothing does.
-_EACH_USERS_FOLDER = '"${XDG_DATA_HOME:-$HOME/.local/share}/hud/hooks"'
+from hud.install.targets import Target, parts_in
 
 
 class Change(NamedTuple):
     target: Target
     file: SettingsFile
     text: str | None  # None: no file
-    record: Record | None  # None: nothing of hud's is left
-    placeholders: int = 0
+    record: FileRecord | None  # None: nothing of hud's is left
+    placeholders: int = 0  # empty groups that stay behind
 
     @property
     def is_needed(self) -> bool:
-        return self.text != (self.file.text if self.file.exists else None)
+        return self.text != _text_on_disk(self.file)
+
+    @property
+    def parts(self) -> list[str]:
+        """What the file has of hud's once it is changed."""
+        return sorted(parts_in(self.file))
 
 
-def installing(target: Target, extras: Collection[str], earlier: Record | None) -> Change:
+def installing(target: Target, extras: Collection[str], earlier: FileRecord | None) -> Change:
     """Add capture, checkpoints and `extras`. What an earlier install added stays, brought up to date."""
     file = target.read()
-    document, present = file.document, contents(file)
+    document = file.document
+    present = parts_in(file)
     wanted = present.union(extras)
-    if target.scope == "project":
-        table = plan.hooks_table(target.agent, wanted, "project", _EACH_USERS_FOLDER)
+    origin = "project" if target.scope == "project" else ""
+    table = plan.hooks_table(target.agent, wanted, origin)
+    event_lists = [(*HOOKS, event) for event in table]
+    file.expect(HOOKS, dict)
+    for place in event_lists:
+        file.expect(place, list)
+
+    if earlier and present:
+        record = earlier
     else:
-        table = plan.hooks_table(target.agent, wanted)
-    file.expect(("hooks",), dict)
-    for event in table:
-        file.expect(("hooks", event), list)
+        record = FileRecord(target.agent, target.scope, created=not file.exists)
+    _remember_blanks(file, [TOP, HOOKS, *event_lists], record)
 
-    record = earlier if earlier and present else Record(target.agent, target.scope, created=not file.exists)
-    if file.exists and _has_no_settings(file.text):
-        record.blank_file = file.text
-    for place in ((), ("hooks",), *(("hooks", event) for event in table)):
-        if document.is_blank(place):
-            record.blanks[_name(place)] = document.source(place)
-
-    hook_edits.add(document, table)
-    if status_line.NAME in wanted and target.setup.HAS_STATUS_LINE:
-        file.expect((status_line.KEY,), dict)
-        if document.get((status_line.KEY,)) is not None:
-            file.expect(status_line.COMMAND, str, required=True)
-        status_line.add(document)
+    hook_edits.add(document, table, partial(_is_reviewed_as_it_is, target))
+    _take_out(target, document, _too_new(target, document), record)
+    if status_line.NAME in wanted and target.client.status_line:
+        _add_status_line(file)
     return Change(target, file, document.text, record)
 
 
-def uninstalling(target: Target, only: Collection[str], earlier: Record | None) -> Change:
+def needs_repair(target: Target) -> bool:
+    """Whether the file has hooks of ours that upset some supported client, or that work in one home only."""
+    document = target.read().document
+    if _too_new(target, document):
+        return True
+    return any(_should_become_portable(target, entry) for entry in hook_edits.own_entries(document))
+
+
+def uninstalling(target: Target, only: Collection[str], earlier: FileRecord | None) -> Change:
     """Take out the parts named in `only`, or else everything."""
     file = target.read()
-    document, present = file.document, contents(file)
-    record = earlier or Record(target.agent, target.scope)
-    names = present.intersection(only) if only else present
-    if not names:
-        return Change(target, file, file.text if file.exists else None, record if present else None)
+    document = file.document
+    present = parts_in(file)
+    leaving = present.intersection(only) if only else present
+    staying = present - leaving
+    record = earlier or FileRecord(target.agent, target.scope)
+    kept_record = record if staying else None
+    if not leaving:
+        return Change(target, file, _text_on_disk(file), kept_record)
 
-    events = {entry.event for entry in hook_edits.own_entries(document) if entry.name in names}
-    placeholders = hook_edits.remove(document, names, partial(target.setup.pinned_groups, target.path))
-    if status_line.NAME in names:
+    if status_line.NAME in leaving:
         status_line.remove(document)
-    if events:
-        for place in (*(("hooks", event) for event in events), ("hooks",), ()):
-            _restore_if_blank(document, place, record)
+    entries = [entry for entry in hook_edits.own_entries(document) if entry.name in leaving]
+    placeholders = _take_out(target, document, entries, record)
 
     text: str | None = document.text
     if _has_no_settings(document.text):
-        text = None if record.created else "{}\n" if record.blank_file is None else record.blank_file
-    return Change(target, file, text, record if present - names else None, placeholders)
+        text = _blank_as_it_was(record)
+    return Change(target, file, text, kept_record, placeholders)
 
 
-def _restore_if_blank(document: JsonText, place: Place, record: Record) -> None:
+def _text_on_disk(file: SettingsFile) -> str | None:
+    return file.text if file.exists else None
+
+
+def _add_status_line(file: SettingsFile) -> None:
+    file.expect(status_line.TABLE, dict)
+    if file.document.get(status_line.TABLE) is not None:
+        file.expect(status_line.COMMAND, str, required=True)
+    status_line.add(file.document)
+
+
+def _too_new(target: Target, document: JsonText) -> list[Entry]:
+    newer_events = target.client.releases.newer_events
+    return [entry for entry in hook_edits.own_entries(document) if entry.event in newer_events]
+
+
+def _should_become_portable(target: Target, entry: Entry) -> bool:
+    return not own_hooks.is_portable(entry.command) and not _is_reviewed_as_it_is(target, entry)
+
+
+def _is_reviewed_as_it_is(target: Target, entry: Entry) -> bool:
+    """A command that works here and that the user has reviewed is not worth another review."""
+    if not discovery.is_ours(entry.command):
+        return False
+    return entry.group in target.client.setup.pinned_groups(target.path, entry.event)
+
+
+def _take_out(target: Target, document: JsonText, entries: list[Entry], record: FileRecord) -> int:
+    """Remove the entries and the lists that held only them. Returns how many empty groups stay behind."""
+    if not entries:
+        return 0
+    pinned_groups = partial(target.client.setup.pinned_groups, target.path)
+    placeholders = hook_edits.remove(document, entries, pinned_groups)
+    for event in {entry.event for entry in entries}:
+        _restore_if_blank(document, (*HOOKS, event), record)
+    _restore_if_blank(document, HOOKS, record)
+    _restore_if_blank(document, TOP, record)
+    return placeholders
+
+
+def _remember_blanks(file: SettingsFile, places: list[Place], record: FileRecord) -> None:
+    """Keep the text of what is empty now, so that an uninstall can give it back byte for byte."""
+    if file.exists and _has_no_settings(file.text):
+        record.blank_file = file.text
+    for place in places:
+        if file.document.is_blank(place):
+            record.blanks[dotted(place)] = file.document.source(place)
+
+
+def _restore_if_blank(document: JsonText, place: Place, record: FileRecord) -> None:
     if not document.is_blank(place):
         return
-    if original := record.blanks.get(_name(place)):
+    if original := record.blanks.get(dotted(place)):
         document.set_source(place, original)
-    elif place:
+    elif place != TOP:
         document.remove(place)
+
+
+def _blank_as_it_was(record: FileRecord) -> str | None:
+    """The text of a file that has no settings left. None if it was we who made the file."""
+    if record.created:
+        return None
+    if record.blank_file is None:
+        return "{}\n"
+    return record.blank_file
 
 
 def _has_no_settings(text: str) -> bool:
     return not text.strip("{} \t\r\n")
-
-
-def _name(place: Place) -> str:
-    return ".".join(map(str, place))

@@ -1,11 +1,13 @@
 """Adds and removes hud's entries in the `hooks` table of a settings document."""
 
-from collections.abc import Callable, Container
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from hud.base import own_hooks
-from hud.install.json_text import JsonText, Place
-from hud.install.plan import Group
+from hud.install.json_text import TOP, JsonText, Place
+from hud.install.plan import Table
+
+HOOKS: Place = ("hooks",)
 
 
 class Entry(NamedTuple):
@@ -13,66 +15,92 @@ class Entry(NamedTuple):
 
     name: str
     event: str
-    group: int
-    position: int
+    group: int  # in the event's list
+    position: int  # in the group
+    command: str
+
+    @property
+    def group_place(self) -> Place:
+        return (*HOOKS, self.event, self.group)
 
     @property
     def place(self) -> Place:
-        return ("hooks", self.event, self.group, "hooks", self.position)
+        return (*self.group_place, "hooks", self.position)
 
 
 def own_entries(document: JsonText) -> list[Entry]:
-    table = document.get(("hooks",))
-    return [
-        Entry(name, event, group, position)
-        for event in (table if isinstance(table, dict) else ())
-        for group in _indexes(document, ("hooks", event))
-        for position in _indexes(document, ("hooks", event, group, "hooks"))
-        if isinstance(command := document.get(("hooks", event, group, "hooks", position, "command")), str)
-        and (name := own_hooks.name_of(command))
-    ]
+    """In the file's order."""
+    table = document.get(HOOKS)
+    if not isinstance(table, dict):
+        return []
+    entries: list[Entry] = []
+    for event in table:
+        for group in _indexes(document, (*HOOKS, event)):
+            entries.extend(_own_entries_in_group(document, event, group))
+    return entries
 
 
-def add(document: JsonText, table: dict[str, list[Group]]) -> None:
+def add(document: JsonText, table: Table, keeps_command: Callable[[Entry], bool]) -> None:
     """Update our entries where they stand and append the missing ones, so that no hook moves."""
-    present = {(entry.event, entry.name): entry for entry in own_entries(document)}
-    if document.get(("hooks",)) is None:
-        document.append((), table, "hooks")
+    if document.get(HOOKS) is None:
+        document.append(TOP, table, "hooks")
         return
+    present = {(entry.event, entry.name): entry for entry in own_entries(document)}
     for event, groups in table.items():
-        if document.get(("hooks", event)) is None:
-            document.append(("hooks",), groups, event)
+        if document.get((*HOOKS, event)) is None:
+            document.append(HOOKS, groups, event)
             continue
         for group in groups:
             [hook] = group["hooks"]
-            entry = present.get((event, own_hooks.name_of(hook["command"]) or ""))
-            if entry is None:
-                document.append(("hooks", event), group)
-            elif (updated := document.get(entry.place) | hook) != document.get(entry.place):
-                document.replace(entry.place, updated)
+            name = own_hooks.name_of(hook["command"]) or ""
+            if entry := present.get((event, name)):
+                _update(document, entry, hook, keeps_command(entry))
+            else:
+                document.append((*HOOKS, event), group)
 
 
-def remove(document: JsonText, names: Container[str], pinned: Callable[[str], set[int]]) -> int:
-    """Take out our entries with these names, and return how many empty groups stay behind.
+def remove(document: JsonText, entries: Sequence[Entry], pinned_groups: Callable[[str], set[int]]) -> int:
+    """Take out these entries, given in the file's order, and return how many empty groups stay behind.
 
-    A group stays, emptied, when a later one is `pinned`: the client would distrust that one if it moved.
+    A group stays, emptied, when a later one is pinned: the client would distrust that one if it moved.
     """
     placeholders = 0
-    for entry in reversed(own_entries(document)):
-        if entry.name not in names:
-            continue
-        group = entry.place[:3]
-        later = range(entry.group + 1, len(document.get(group[:2])))
-        if len(document.get((*group, "hooks"))) > 1:
+    for entry in reversed(entries):
+        hooks_in_group = document.get((*entry.group_place, "hooks"))
+        groups = document.get((*HOOKS, entry.event))
+        later_groups = range(entry.group + 1, len(groups))
+        if len(hooks_in_group) > 1:
             document.remove(entry.place)
-        elif pinned(entry.event).intersection(later):
-            document.replace(group, {"hooks": []})
+        elif pinned_groups(entry.event).intersection(later_groups):
+            document.replace(entry.group_place, {"hooks": []})
             placeholders += 1
         else:
-            document.remove(group)
+            document.remove(entry.group_place)
     return placeholders
+
+
+def _own_entries_in_group(document: JsonText, event: str, group: int) -> Iterator[Entry]:
+    hooks = (*HOOKS, event, group, "hooks")
+    for position in _indexes(document, hooks):
+        command = document.get((*hooks, position, "command"))
+        if not isinstance(command, str):
+            continue
+        if name := own_hooks.name_of(command):
+            yield Entry(name, event, group, position, command)
+
+
+def _update(document: JsonText, entry: Entry, hook: dict[str, Any], keeps_command: bool) -> None:
+    """Fields that the user has added stay."""
+    written = document.get(entry.place)
+    updated = written | hook
+    if keeps_command:
+        updated["command"] = entry.command
+    if updated != written:
+        document.replace(entry.place, updated)
 
 
 def _indexes(document: JsonText, place: Place) -> range:
     value = document.get(place)
-    return range(len(value) if isinstance(value, list) else 0)
+    if not isinstance(value, list):
+        return range(0)
+    return range(len(value))

@@ -4,11 +4,13 @@ import json
 import re
 from typing import Any, NamedTuple
 
-Place = tuple[str | int, ...]
+Place = tuple[str | int, ...]  # the keys and indexes that lead to a value
+TOP: Place = ()
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _SPACE = " \t\r\n"
 _BETWEEN_VALUES = re.compile(r"[ \t\r\n,:]*")
+_REST_OF_LINE_IS_EMPTY = re.compile(r",?[ \t]*\r?\n")
 _DECODER = json.JSONDecoder()
 
 
@@ -16,6 +18,15 @@ class _Span(NamedTuple):
     start: int  # of the key, in an object
     value: int
     end: int
+
+
+class _Member(NamedTuple):
+    key: str | int
+    span: _Span
+
+
+def dotted(place: Place) -> str:
+    return ".".join(map(str, place))
 
 
 class JsonText:
@@ -26,7 +37,7 @@ class JsonText:
         self._set(text)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         indented = re.search(r'^([ \t]+)"', self._code, re.MULTILINE)
-        self._step = indented[1] if indented else "  "
+        self._indent_step = indented[1] if indented else "  "
 
     def get(self, place: Place) -> Any:
         """The value there, or None."""
@@ -47,51 +58,89 @@ class JsonText:
 
     def is_blank(self, place: Place) -> bool:
         """Whether this is an object or a list with nothing in it, not even a comment."""
-        return self.get(place) in ({}, []) and not self.source(place)[1:-1].strip()
+        if self.get(place) not in ({}, []):
+            return False
+        between_brackets = self.source(place)[1:-1]
+        return not between_brackets.strip()
 
     def set_source(self, place: Place, source: str) -> None:
         span = self._span(place)
         self._set(self.text[: span.value] + source + self.text[span.end :])
 
     def replace(self, place: Place, value: object) -> None:
-        spread = "\n" in self.source(place)
-        self.set_source(place, self._render(value, self._indent(self._span(place).start) if spread else None))
+        indent = None
+        if "\n" in self.source(place):
+            indent = self._indent(self._span(place).start)
+        self.set_source(place, self._render(value, indent))
 
     def append(self, place: Place, value: object, key: str | None = None) -> None:
         """Add to the end of the list there, or with a `key` to the object, laid out like its neighbours."""
-        text, span = self.text, self._span(place)
-        members = [member for _, member in self._members(span)]
-        outer = self._indent(span.start)
-        indent: str | None = outer + self._step
-        if members and "\n" in text[span.value : members[-1].start]:
-            indent = self._indent(members[-1].start)
-        elif "\n" not in text[span.value : span.end] and (members or ("\n" not in text.strip() and place)):
-            indent = None
-        lead = (" " if members else "") if indent is None else self._newline + indent
-        member = lead + ("" if key is None else f"{json.dumps(key)}: ") + self._render(value, indent)
-        if self.is_blank(place):
-            tail = "" if indent is None else self._newline + outer
-            self._set(text[: span.value + 1] + member + tail + text[span.end - 1 :])
+        parent = self._span(place)
+        members = self._members(parent)
+        last = members[-1].span if members else None
+        indent = self._indent_of_new_member(place, last)
+        addition = self._render(value, indent)
+        if key is not None:
+            addition = f"{json.dumps(key)}: {addition}"
+        if indent is not None:
+            addition = self._newline + indent + addition
+        elif last:
+            addition = " " + addition
+
+        if not self.is_blank(place):
+            self._insert_at_end(parent, last, addition)
             return
-        # The comma goes before any comment that follows the last member, and the new member after it.
-        end = len(text[: span.end - 1].rstrip(_SPACE))
-        head = f"{text[: members[-1].end]},{text[members[-1].end : end]}" if members else text[:end]
-        self._set(head + member + text[end:])
+        if indent is not None:
+            addition += self._newline + self._indent(parent.start)
+        self._set(self.text[: parent.value + 1] + addition + self.text[parent.end - 1 :])
 
     def remove(self, place: Place) -> None:
         """Take out a member with its comma and the space before it. Comments around it stay."""
-        text, span = self.text, self._span(place)
-        siblings = [member for _, member in self._members(self._span(place[:-1]))]
-        start = len(text[: span.start].rstrip(_SPACE))
-        if self._ends_in_line_comment(start) and not re.match(r",?[ \t]*\r?\n", text[span.end :]):
-            start = span.start  # or what follows would end up inside that comment
-        cuts = [(start, span.end)]
-        if len(siblings) > 1:
-            comma = self._code.index(",", (siblings[-2] if span == siblings[-1] else span).end)
+        span = self._span(place)
+        cuts = [(self._start_with_space(span), span.end)]
+        comma = self._comma_of(span, self._members(self._span(place[:-1])))
+        if comma is not None:
             cuts.append((comma, comma + 1))
-        for left, right in sorted(cuts, reverse=True):
-            text = text[:left] + text[right:]
+        text = self.text
+        for start, end in sorted(cuts, reverse=True):
+            text = text[:start] + text[end:]
         self._set(text)
+
+    def _indent_of_new_member(self, place: Place, last: _Span | None) -> str | None:
+        """None where it belongs on its neighbours' line."""
+        parent = self._span(place)
+        if last and "\n" in self.text[parent.value : last.start]:
+            return self._indent(last.start)
+        if last and "\n" not in self.source(place):
+            return None
+        if place != TOP and "\n" not in self.text.strip():  # the whole document is one line
+            return None
+        return self._indent(parent.start) + self._indent_step
+
+    def _insert_at_end(self, parent: _Span, last: _Span | None, addition: str) -> None:
+        """The comma goes before any comment that follows the last member, and the addition after it."""
+        end = self._back_over_space(parent.end - 1)
+        before = self.text[:end]
+        if last:
+            before = f"{before[: last.end]},{before[last.end :]}"
+        self._set(before + addition + self.text[end:])
+
+    def _start_with_space(self, span: _Span) -> int:
+        start = self._back_over_space(span.start)
+        if self._ends_in_line_comment(start) and not _REST_OF_LINE_IS_EMPTY.match(self.text, span.end):
+            return span.start  # or what follows would end up inside that comment
+        return start
+
+    def _comma_of(self, span: _Span, members: list[_Member]) -> int | None:
+        """The comma that goes with a member: the one after it, or for the last the one before."""
+        if len(members) < 2:
+            return None
+        if span == members[-1].span:
+            return self._code.index(",", members[-2].span.end)
+        return self._code.index(",", span.end)
+
+    def _back_over_space(self, position: int) -> int:
+        return len(self.text[:position].rstrip(_SPACE))
 
     def _set(self, text: str) -> None:
         # With comments turned into spaces, the standard parser reports positions in the real text.
@@ -106,16 +155,19 @@ class JsonText:
             span = dict(self._members(span))[key]  # of two equal keys the last counts, as in the clients
         return span
 
-    def _members(self, parent: _Span) -> list[tuple[str | int, _Span]]:
-        members: list[tuple[str | int, _Span]] = []
-        end = parent.value + 1
-        while (start := self._skip(end)) < parent.end - 1:
-            key, value = len(members), start
-            if self._code[parent.value] == "{":
-                key, end = _DECODER.raw_decode(self._code, start)
-                value = self._skip(end)
+    def _members(self, parent: _Span) -> list[_Member]:
+        is_object = self._code[parent.value] == "{"
+        members: list[_Member] = []
+        start = self._skip(parent.value + 1)
+        while start < parent.end - 1:
+            key: str | int = len(members)
+            value = start
+            if is_object:
+                key, key_end = _DECODER.raw_decode(self._code, start)
+                value = self._skip(key_end)
             _, end = _DECODER.raw_decode(self._code, value)
-            members.append((key, _Span(start, value, end)))
+            members.append(_Member(key, _Span(start, value, end)))
+            start = self._skip(end)
         return members
 
     def _skip(self, position: int) -> int:
@@ -129,14 +181,19 @@ class JsonText:
         )
 
     def _indent(self, position: int) -> str:
-        line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
-        return line[: len(line) - len(line.lstrip(" \t"))]
+        line_start = self.text.rfind("\n", 0, position) + 1
+        line = self.text[line_start:position]
+        return line.removesuffix(line.lstrip(" \t"))
 
     def _render(self, value: object, indent: str | None) -> str:
         if indent is None:
             return json.dumps(value, ensure_ascii=False)
-        return json.dumps(value, ensure_ascii=False, indent=self._step).replace("\n", self._newline + indent)
+        spread = json.dumps(value, ensure_ascii=False, indent=self._indent_step)
+        return spread.replace("\n", self._newline + indent)
 
 
 def _blank_comment(found: re.Match[str]) -> str:
-    return re.sub(r"[^\r\n]", " ", found[0]) if found[1] else found[0]
+    comment = found[1]
+    if comment is None:  # a string
+        return found[0]
+    return re.sub(r"[^\r\n]", " ", comment)

@@ -1,50 +1,96 @@
 """Which hooks hud registers with an agent."""
 
 import math
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, NamedTuple
 
 from hud import agents
+from hud.agents.protocol import Client
+from hud.agents.releases import Version
 from hud.base import own_hooks, paths
 from hud.checks.settings import client_timeout
 
 OPTIONAL_HOOKS = ("guard", *own_hooks.CHECKS)
+_CHECKS_AFTER_AN_EDIT = ("lint-changed", "typecheck-changed", "test-changed")
 
 # Far above what these need: a client lets the call through when the guard runs out of time.
-_SECONDS = {"capture-event": 10, "session-start": 10, "cleanup": 3, "create-checkpoint": 30, "guard": 30}
+_TIMEOUT_SECONDS = {
+    "capture-event": 10,
+    "session-start": 10,
+    "cleanup": 3,
+    "create-checkpoint": 30,
+    "guard": 30,
+}
 
 Group = dict[str, Any]
+Table = dict[str, list[Group]]  # by event
 
 
-def hooks_table(
-    agent: str, extras: Collection[str] = (), origin: str = "", folder_word: str | None = None
-) -> dict[str, list[Group]]:
-    """The `hooks` table of a settings file: capture, checkpoints and those of OPTIONAL_HOOKS in `extras`.
+class Registration(NamedTuple):
+    hook: str
+    event: str
+    matcher: str = ""  # empty: every tool
 
-    Each hook has a group of its own, so that one can come or go without moving another. `folder_word` is
-    a shell word that finds the scripts at run time, in place of this machine's path to them.
-    """
-    setup = agents.part(agent, "setup")
-    table: dict[str, list[Group]] = {}
-    for name, event, matcher in _registrations(setup):
-        if name in OPTIONAL_HOOKS and name not in extras:
-            continue
-        if folder_word is None:
-            command = own_hooks.command(paths.installed_hooks(), agent, name, origin)
-        else:
-            command = own_hooks.command("", agent, name, origin).replace("''", folder_word, 1)
-        seconds = _SECONDS.get(name) or math.ceil(client_timeout(name))
-        hook = {"type": "command", "command": command, **setup.options(name, event, seconds)}
-        table.setdefault(event, []).append({**({"matcher": matcher} if matcher else {}), "hooks": [hook]})
+
+def hooks_table(agent: str, extras: Collection[str] = (), origin: str = "") -> Table:
+    """The `hooks` table of a settings file: capture, checkpoints and those of OPTIONAL_HOOKS in `extras`."""
+    client = agents.client(agent)
+    # The file may meet any supported version of the client, on any machine.
+    chosen = _choose(client, extras, client.releases.oldest)
+    return _table(client, chosen, lambda hook: own_hooks.portable_command(agent, hook, origin))
+
+
+def launch_table(agent: str, version: Version | None) -> Table:
+    """The hooks of one `hud run`, with the events that this version has gained."""
+    client = agents.client(agent)
+    chosen = _choose(client, extras=(), version=version or client.releases.oldest)
+    folder = paths.installed_hooks()
+    # The origin lets the reader drop the second copy of each event should installed hooks run as well.
+    return _table(client, chosen, lambda hook: own_hooks.command(folder, agent, hook, origin="run"))
+
+
+def _registrations(client: Client) -> Iterator[Registration]:
+    """Every hook that hud has for this client, in the order in which they are written."""
+    events = client.hook_io.events
+    yield Registration("session-start", events.session_start)
+    for event in client.setup.captured_events:
+        yield Registration("capture-event", event)
+    for event in (events.prompt, *events.turn_ends):
+        yield Registration("create-checkpoint", event)
+    yield Registration("guard", events.before_tool)
+    for check in _CHECKS_AFTER_AN_EDIT:
+        yield Registration(check, events.after_tool, client.setup.edit_matcher)
+    yield Registration("test-project", events.stop)
+    yield Registration("cleanup", events.session_end)
+
+
+def _choose(client: Client, extras: Collection[str], version: Version) -> list[Registration]:
+    chosen = []
+    for registration in _registrations(client):
+        is_wanted = registration.hook in extras or registration.hook not in OPTIONAL_HOOKS
+        if is_wanted and client.releases.knows(version, registration.event):
+            chosen.append(registration)
+    return chosen
+
+
+def _table(client: Client, chosen: list[Registration], command_of: Callable[[str], str]) -> Table:
+    """Each hook has a group of its own, so that one can come or go without moving another."""
+    table: Table = {}
+    for registration in chosen:
+        group = _group(client, registration, command_of(registration.hook))
+        table.setdefault(registration.event, []).append(group)
     return table
 
 
-def _registrations(setup: Any) -> Iterator[tuple[str, str, str | None]]:
-    yield "session-start", "SessionStart", None
-    yield from (("capture-event", event, None) for event in setup.CAPTURED)
-    yield from (("create-checkpoint", event, None) for event in setup.TURN_EDGES)
-    yield "guard", setup.BEFORE_TOOL, None
-    for name in ("lint-changed", "typecheck-changed", "test-changed"):
-        yield name, setup.AFTER_TOOL, setup.EDIT_TOOLS
-    yield "test-project", setup.TURN_END, None
-    yield "cleanup", "SessionEnd", None
+def _group(client: Client, registration: Registration, command: str) -> Group:
+    options = client.setup.options(registration.hook, registration.event, _timeout_seconds(registration.hook))
+    hook = {"type": "command", "command": command, **options}
+    if registration.matcher:
+        return {"matcher": registration.matcher, "hooks": [hook]}
+    return {"hooks": [hook]}
+
+
+def _timeout_seconds(hook: str) -> int:
+    if hook in own_hooks.CHECKS:
+        return math.ceil(client_timeout(hook))
+    return _TIMEOUT_SECONDS[hook]

@@ -1,39 +1,61 @@
-"""The copies of the shell hooks that agents run, and the note of which Python has hud."""
+"""The copies of the shell hooks that agents run, and the notes that those read."""
 
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from hud import agents
+from hud.agents.claude_style.hook_io import ClaudeStyleIO
 from hud.base import files, paths
 
-_INTERPRETER = "python"
+_INTERPRETER = "python"  # holds the path of the Python that has hud
+_MARKER_SUFFIX = ".claude-style"  # after a client's name; hooks/common.sh looks for it
 
 
 def copy_hooks() -> str:
     """Bring the copies up to date with this hud, and return their folder."""
     folder = Path(files.private_dir(paths.installed_hooks()))
-    wanted = {script.name: script.read_bytes() for script in Path(paths.packaged_hooks()).glob("*.sh")}
-    wanted[_INTERPRETER] = os.fsencode(sys.executable) + b"\n"
-    for name, content in wanted.items():
-        copy = folder / name
-        if not copy.is_file() or copy.read_bytes() != content:
-            # By rename: a shell exits 2 on a half-written script, and agents read 2 as "deny".
-            files.replace_file(str(copy), content, 0o600 if name == _INTERPRETER else 0o700)
+    for script in _packaged_scripts():
+        _update(folder / script.name, script.read_bytes(), mode=0o700)
+    _update(folder / _INTERPRETER, os.fsencode(sys.executable) + b"\n", mode=0o600)
+    for name in _further_claude_style_clients():
+        _update(folder / f"{name}{_MARKER_SUFFIX}", b"", mode=0o600)
     return str(folder)
 
 
 def refresh_hooks() -> None:
     """Update the copies after an upgrade or a move, unless they belong to another hud that still exists."""
     with suppress(OSError):  # no copies, or no room: the old ones keep working
-        python = os.fsdecode(Path(paths.installed_hooks(), _INTERPRETER).read_bytes().rstrip(b"\n"))
+        note = Path(paths.installed_hooks(), _INTERPRETER).read_bytes()
+        python = os.fsdecode(note.rstrip(b"\n"))
         if python == sys.executable or not os.path.exists(python):
             copy_hooks()
 
 
 def remove_hooks() -> None:
     folder = Path(paths.installed_hooks())
-    for name in (_INTERPRETER, *(script.name for script in Path(paths.packaged_hooks()).glob("*.sh"))):
-        (folder / name).unlink(missing_ok=True)
+    (folder / _INTERPRETER).unlink(missing_ok=True)
+    for script in _packaged_scripts():
+        (folder / script.name).unlink(missing_ok=True)
+    for marker in folder.glob(f"*{_MARKER_SUFFIX}"):
+        marker.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()
+
+
+def _further_claude_style_clients() -> list[str]:
+    """The scripts know Claude Code itself, as they must where only the plugin is installed."""
+    others = [name for name in agents.NAMES if name != agents.DEFAULT]
+    return [name for name in others if isinstance(agents.hook_io(name), ClaudeStyleIO)]
+
+
+def _packaged_scripts() -> list[Path]:
+    return list(Path(paths.packaged_hooks()).glob("*.sh"))
+
+
+def _update(copy: Path, content: bytes, mode: int) -> None:
+    if copy.is_file() and copy.read_bytes() == content:
+        return
+    # By rename: a shell exits 2 on a half-written script, and agents read 2 as "deny".
+    files.replace_file(str(copy), content, mode)

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 _PASSED_ON = (signal.SIGHUP, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 _FROM_KEYS = (signal.SIGINT, signal.SIGQUIT)
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
+_DISCARD_OUTPUT = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
 
 
 def run(command: Sequence[str], env: Mapping[str, str], quiet: bool = False) -> int:
@@ -14,34 +16,52 @@ def run(command: Sequence[str], env: Mapping[str, str], quiet: bool = False) -> 
     handled = [number for number in (*_PASSED_ON, *_FROM_KEYS) if signal.getsignal(number) != signal.SIG_IGN]
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, handled)  # until we know whom to pass them to
     try:
-        child = os.posix_spawn(
+        pid = os.posix_spawn(
             command[0],
             list(command),
             env,
-            file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)] if quiet else [],
+            file_actions=[_DISCARD_OUTPUT] if quiet else [],
             setsigmask=mask,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these
+            setsigdef=_IGNORED_BY_PYTHON,
         )
-        running = True
-
-        def pass_on(number: int, _: object) -> None:
-            if running and not (number in _FROM_KEYS and _gets_keys()):
-                with suppress(ProcessLookupError):
-                    os.kill(child, number)
-
+        child = _Child(pid)
         for number in handled:  # they stay, so that a second signal can't cut our cleaning short
-            signal.signal(number, pass_on)
+            signal.signal(number, child.pass_on)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    # The shell watches only us, so we stop exactly when the program does.
-    on_suspend = signal.signal(signal.SIGTSTP, lambda *_: None)
-    while os.WIFSTOPPED(status := os.waitpid(child, os.WUNTRACED)[1]):
-        signal.signal(signal.SIGTSTP, on_suspend)
-        signal.raise_signal(signal.SIGTSTP)
-        signal.signal(signal.SIGTSTP, lambda *_: None)
-        os.kill(child, signal.SIGCONT)
-    running = False
-    return os.waitstatus_to_exitcode(status)
+    return child.wait()
+
+
+class _Child:
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._is_running = True
+
+    def pass_on(self, number: int, _frame: object) -> None:
+        if not self._is_running:
+            return
+        if number in _FROM_KEYS and _gets_keys():
+            return
+        with suppress(ProcessLookupError):
+            os.kill(self._pid, number)
+
+    def wait(self) -> int:
+        """The shell watches only us, so we stop exactly when the program does."""
+        on_suspend = signal.signal(signal.SIGTSTP, _do_nothing)
+        while True:
+            _, status = os.waitpid(self._pid, os.WUNTRACED)
+            if not os.WIFSTOPPED(status):
+                break
+            signal.signal(signal.SIGTSTP, on_suspend)
+            signal.raise_signal(signal.SIGTSTP)  # returns once the shell has resumed us
+            signal.signal(signal.SIGTSTP, _do_nothing)
+            os.kill(self._pid, signal.SIGCONT)
+        self._is_running = False
+        return os.waitstatus_to_exitcode(status)
+
+
+def _do_nothing(_number: int, _frame: object) -> None:
+    """Unlike SIG_IGN, a handler is not inherited by the programs that we start later."""
 
 
 def _gets_keys() -> bool:

@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import sqlite3
 from contextlib import suppress
 
 from hud.base import files, paths
@@ -29,7 +28,7 @@ def read_and_remove() -> None:
     try:
         from hud.feed.ingest import ingest_pending
 
-        with suppress(HudError, OSError, sqlite3.Error):  # the agent's exit code matters more
+        with suppress(HudError, OSError):  # the agent's exit code matters more
             ingest_pending()
     finally:
         remove_abandoned()
@@ -39,12 +38,19 @@ def remove_abandoned() -> None:
     """Remove this process's log, and those of launches that are over."""
     with suppress(OSError):
         for entry in list(os.scandir(paths.state("logs"))):
-            if (found := re.fullmatch(r"(\d+)x\w+\.log.*", entry.name)) and (
-                int(found[1]) == os.getpid() or not is_alive(int(found[1]))
-            ):
+            if _is_abandoned(entry.name):
                 _remove(entry.path)
-        if not os.path.exists(latest := paths.state("logs", "latest")):  # a link that Claude Code makes
+        latest = paths.state("logs", "latest")  # a link that Claude Code makes
+        if not os.path.exists(latest):
             _remove(latest)
+
+
+def _is_abandoned(name: str) -> bool:
+    found = re.fullmatch(r"(\d+)x\w+\.log.*", name)
+    if found is None:
+        return False
+    launcher_pid = int(found[1])
+    return launcher_pid == os.getpid() or not is_alive(launcher_pid)
 
 
 def _remove(path: str) -> None:

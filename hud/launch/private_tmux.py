@@ -11,10 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from hud.launch import foreground
-from hud.pane.place import ask
+from hud.pane.place import output_of
 
-HUNG_UP = 129
+HUNG_UP = 129  # a shell's exit code for SIGHUP
 _SECONDS_TO_END = 5
+_POLL_SECONDS = 0.05
 
 # -q: older versions lack some of these.
 _CONFIG = """\
@@ -65,15 +66,19 @@ def run(tmux: str, command: Sequence[str], env: Mapping[str, str]) -> int | None
             foreground.run([*client, *start], env, quiet=True)
         finally:
             with suppress(OSError, subprocess.SubprocessError):
-                ask(*client, "kill-server")
+                output_of(*client, "kill-server")
         if not (folder / "started").exists():
             return None
         _show_last_screen(folder / "screen")
-        try:
-            return int((folder / "status").read_text())
-        except (OSError, ValueError):
-            _wait_for_group(folder / "started")
-            return HUNG_UP
+        return _exit_code(folder)
+
+
+def _exit_code(folder: Path) -> int:
+    try:
+        return int((folder / "status").read_text())
+    except (OSError, ValueError):  # the script did not get that far
+        _wait_for_group(folder / "started")
+        return HUNG_UP
 
 
 def _wait_for_group(leader: Path) -> None:
@@ -82,12 +87,12 @@ def _wait_for_group(leader: Path) -> None:
     with suppress(OSError, ValueError):
         while time.monotonic() < deadline:
             os.killpg(int(leader.read_text()), 0)
-            time.sleep(0.05)
+            time.sleep(_POLL_SECONDS)
 
 
 def _colours(env: Mapping[str, str]) -> str:
     try:
-        ask("infocmp", "tmux-256color")
+        output_of("infocmp", "tmux-256color")
         lines = "set -g default-terminal tmux-256color\n"
     except (OSError, subprocess.SubprocessError):  # macOS before 14
         lines = "set -g default-terminal screen-256color\n"
@@ -99,6 +104,7 @@ def _colours(env: Mapping[str, str]) -> str:
 def _show_last_screen(path: Path) -> None:
     """What the agent left behind, such as an error or how to resume, would otherwise vanish with tmux."""
     with suppress(OSError):
-        if screen := path.read_bytes().rstrip():
+        screen = path.read_bytes().rstrip()
+        if screen:
             sys.stdout.buffer.write(screen + b"\x1b[m\n")
             sys.stdout.flush()

@@ -5,74 +5,113 @@ import shutil
 import signal
 import sys
 from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 from hud import agents
-from hud.agents import discovery
-from hud.agents.launches import Additions
-from hud.base import own_hooks, paths
+from hud.agents import discovery, versions
+from hud.agents.protocol import Additions, Client
+from hud.agents.releases import Version
+from hud.base import error_log, own_hooks, paths
 from hud.base.errors import HudError
 from hud.base.text import one_line
+from hud.events import ConfiguredHook
 from hud.install import plan, scripts
 from hud.launch import foreground, logs, private_tmux
 from hud.pane import control, processes, settings
 
 _ATTACH = "run `hud` in a second terminal to watch"
+_SIGNALS_TO_DIE_OF = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE)
+_SHELL_SIGNAL_BASE = 128  # a shell reports death by a signal as this plus its number
+
+
+class Preparation(NamedTuple):
+    additions: list[Additions]
+    tmux: str | None  # the program, if the agent is to run in a private tmux
 
 
 def start(agent: str, arguments: list[str]) -> int:
     program = shutil.which(agent)
     if program is None:
         raise HudError(f"{agent} is not on your PATH; install it, or add its folder to PATH")
-    launch = agents.part(agent, "launch")
+    return _as_exit_code(_launch(agent, program, arguments))
+
+
+def _launch(agent: str, program: str, arguments: list[str]) -> int:
+    """The agent's exit code, or minus the signal that ended it."""
+    launcher = agents.client(agent).launcher
     env = {name: value for name, value in os.environ.items() if name != "HUD_RUN"}
-    if not launch.starts_session(arguments):
-        return _as_exit_code(foreground.run([program, *arguments], env))
+    if not launcher.starts_session(arguments):
+        return foreground.run([program, *arguments], env)
+    version = versions.installed(agent)
+    if problem := versions.too_old(agent, version):
+        _say(f"{problem}, so it starts without the HUD; upgrade it first")
+        return foreground.run([program, *arguments], env)
 
     with ExitStack() as afterwards:
-        additions: list[Additions] = [launch.always(arguments)]
-        tmux = None
-        try:
-            additions.append(_hooks(agent, arguments))
-            additions.append(_log(agent, arguments, afterwards))
-            if os.isatty(0) and os.isatty(1) and not launch.is_headless(arguments):
-                tmux = _tmux_if_needed()
-        except (HudError, OSError) as error:
-            _say(f"{error} (starting {agent} all the same)")
-        command = [program, *(word for each in additions for word in each.arguments), *arguments]
-        for each in additions:
-            env.update(each.variables)
-            if each.notice:
-                _say(each.notice)
-        status = private_tmux.run(tmux, command, launch.IN_OUR_TMUX | env) if tmux else None
-        if status is None:
-            if tmux:
-                _say(f"tmux could not start; {_ATTACH}")
-            status = foreground.run(command, env)
-    return _as_exit_code(status)
+        preparation = _prepare(agent, arguments, version, afterwards)
+        command = [program]
+        for addition in preparation.additions:
+            command += addition.arguments
+            env.update(addition.variables)
+            if addition.notice:
+                _say(addition.notice)
+        command += arguments
+        if preparation.tmux:
+            status = private_tmux.run(preparation.tmux, command, {**launcher.tmux_variables, **env})
+            if status is not None:
+                return status
+            _say(f"tmux could not start; {_ATTACH}")
+        return foreground.run(command, env)
 
 
-def _hooks(agent: str, arguments: list[str]) -> Additions:
-    launch = agents.part(agent, "launch")
-    present = discovery.configured_hooks(agent, os.getcwd())
-    installed = any(
-        own_hooks.name_of(hook.command) == "capture-event" and not hook.disabled for hook in present
-    )
-    if installed and not launch.ignores_installed_hooks(arguments):
+def _prepare(agent: str, arguments: list[str], version: Version | None, afterwards: ExitStack) -> Preparation:
+    """As much as can be prepared before the first fault."""
+    launcher = agents.client(agent).launcher
+    additions = [launcher.always(arguments, version)]
+    tmux = None
+    try:
+        additions.append(_hooks(agent, arguments, version))
+        additions.append(_log(agent, arguments, afterwards))
+        if os.isatty(0) and os.isatty(1) and not launcher.is_headless(arguments):
+            tmux = _tmux_if_needed()
+    except Exception as error:
+        _say(f"{error_log.explain('preparing the launch', error)} (starting {agent} all the same)")
+    return Preparation(additions, tmux)
+
+
+def _hooks(agent: str, arguments: list[str], version: Version | None) -> Additions:
+    client = agents.client(agent)
+    if _installed_hooks_work(client, version) and not client.launcher.ignores_installed_hooks(arguments):
         if not os.path.isdir(paths.installed_hooks()):  # a teammate installed it in the project
             scripts.copy_hooks()
         scripts.refresh_hooks()
         return Additions()
-    # The origin lets the reader drop the second copy of each event should installed hooks run as well.
-    additions: Additions | None = launch.hooks(arguments, plan.hooks_table(agent, origin="run"))
-    if additions is None:
+    if client.launch_hooks is None:
         raise HudError(f"{agent} takes no hooks for one launch; run `hud install --agent {agent}` once")
+    additions = client.launch_hooks(arguments, plan.launch_table(agent, version))
     scripts.copy_hooks()
     return additions
 
 
+def _installed_hooks_work(client: Client, version: Version | None) -> bool:
+    """Tells the user if they are there but upset the client."""
+    present = discovery.configured_hooks(client.name, os.getcwd())
+    ours = [hook for hook in present if own_hooks.name_of(hook.command) and not hook.disabled]
+    if version and not all(client.releases.knows(version, hook.event) for hook in ours):
+        _say(f"an earlier hud's hooks upset this version of {client.name}; `hud doctor` has the repair")
+        return False  # it may have skipped them all
+    return any(_captures_here(hook) for hook in ours)
+
+
+def _captures_here(hook: ConfiguredHook) -> bool:
+    """Settings that came from another machine may name a folder of scripts that isn't there."""
+    is_capture = own_hooks.name_of(hook.command) == "capture-event"
+    return is_capture and (hook.scope == "plugin" or discovery.is_ours(hook.command))
+
+
 def _log(agent: str, arguments: list[str], afterwards: ExitStack) -> Additions:
     run = logs.new_id()
-    additions: Additions | None = agents.part(agent, "launch").log(arguments, logs.path_of(run))
+    additions = agents.client(agent).launcher.timing_log(arguments, logs.path_of(run))
     if additions is None:
         return Additions()
     logs.create(run)
@@ -85,22 +124,28 @@ def _tmux_if_needed() -> str | None:
     chosen = settings.load(paths.project_root(os.curdir))
     if not chosen.enabled:
         return None
-    if (columns := os.get_terminal_size().columns) < chosen.columns_needed:
+    columns = os.get_terminal_size().columns
+    if columns < chosen.columns_needed:
         _say(f"{columns} columns are too few for the HUD, which needs {chosen.columns_needed}; {_ATTACH}")
         return None
-    if (ourselves := processes.describe(os.getpid())) and control.find_place(ourselves):
+    ourselves = processes.describe(os.getpid())
+    if ourselves and control.find_place(ourselves):
         return None
-    if (tmux := shutil.which("tmux")) is None:
+    tmux = shutil.which("tmux")
+    if tmux is None:
         _say(f"install tmux to get the HUD beside the agent, or {_ATTACH}")
     return tmux
 
 
 def _as_exit_code(status: int) -> int:
     """Die of the signal that the agent died of: a shell's loop stops at that, but not at an exit code."""
-    if status < 0 and -status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE):
-        signal.signal(-status, signal.SIG_DFL)
-        signal.raise_signal(-status)
-    return status if status >= 0 else 128 - status
+    if status >= 0:
+        return status
+    number = -status
+    if number in _SIGNALS_TO_DIE_OF:
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+    return _SHELL_SIGNAL_BASE + number
 
 
 def _say(text: str) -> None:

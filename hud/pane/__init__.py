@@ -22,9 +22,9 @@ def agent_pane_is_gone(pid: int) -> bool:
     record = records.read(pid)
     if record is None or record.hud == "none":
         return False
+    if record.hud == "dismissed":
+        return True
     place = record.place
-    return (
-        record.hud == "dismissed"
-        or bool(place.tty and not os.path.exists(place.tty))
-        or bool(place.root and not is_alive(place.root))
-    )
+    if place.tty and not os.path.exists(place.tty):
+        return True
+    return bool(place.root) and not is_alive(place.root)

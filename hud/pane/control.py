@@ -2,13 +2,14 @@
 
 import os
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 
 from hud import agents
 from hud.base.liveness import is_alive
 from hud.pane import processes, records, terminals, tmux
 from hud.pane.place import Place
-from hud.pane.records import Record
+from hud.pane.records import PaneRecord
 from hud.pane.settings import Settings
 
 # A new pane gets the variables of the terminal's server, which may be days old. These decide which files
@@ -20,62 +21,95 @@ _SESSIONS_KEPT = 50
 _SECONDS_TO_LEAVE = 1.5
 
 
-def find_place(agent: processes.Agent) -> Place | None:
+def find_place(agent: processes.AgentProcess) -> Place | None:
     """The agent's pane. Variables alone can't tell: an editor started from a pane passes them on for ever."""
     for name in terminals.NAMES:
         with suppress(*terminals.FAILURES):
             place = terminals.named(name).locate(agent.tty)
-            if place is None:
-                continue
-            marks = {place.tty, place.root} - {"", 0}
-            if not (agent.tty and marks) or marks & agent.lineage:
-                # Only what we can see now can tell us later that the pane has gone.
-                return place._replace(
-                    tty=place.tty if os.path.exists(place.tty) else "",
-                    root=place.root if place.root and is_alive(place.root) else 0,
-                )
+            if place and _may_hold(place, agent):
+                return _with_visible_marks(place)
     return None
 
 
 def open_pane(client: str, pid: int, session: str, directory: str, settings: Settings) -> None:
     agent = processes.describe(pid)
-    if agent is None or not agents.part(client, "launch").is_attended(agent.arguments, agent.on_terminal):
+    if agent is None or not agents.hook_io(client).is_attended(agent.arguments, agent.on_terminal):
         return
     with records.locked():
-        others = {record.pid: record for record in _living()}
+        others = {record.pid: record for record in _living_records()}
         earlier = others.pop(pid, None)
-        sessions = [each for each in (earlier.sessions if earlier else ()) if each != session]
-        sessions = [*sessions[-_SESSIONS_KEPT:], session]
+        sessions = _sessions_ending_with(session, earlier)
         if earlier and earlier.hud == "opened":
             records.write(earlier._replace(sessions=sessions))
             return
         if earlier:
-            processes.see_out(processes.huds_of(pid), 0)
-        if (place := find_place(agent)) is None:
+            _end_huds_of(pid)
+        place = find_place(agent)
+        if place is None:
             return
-        records.write(record := Record(pid, agent.born, place, sessions))
-        taken = {other.place.address for other in others.values() if other.hud == "opened"}
-        if place.address in taken or not settings.enabled:
+        record = PaneRecord(pid, agent.born, place, sessions)
+        records.write(record)
+        if not settings.enabled or _has_a_hud(place, others.values()):
             return
-        if place.columns >= settings.columns_needed:
-            if _split(record, settings, directory):
-                records.write(record._replace(hud="opened"))
-        elif place.terminal == "tmux" and not earlier:
-            with suppress(*terminals.FAILURES):
-                tmux.tell(place, f"hud needs {settings.columns_needed} columns to split; run hud elsewhere")
+        if place.columns < settings.columns_needed:
+            if earlier is None:
+                _say_too_narrow(place, settings)
+        elif _split(record, settings, directory):
+            records.write(record._replace(hud="opened"))
 
 
 def close_pane(pid: int, session: str) -> None:
     with records.locked():
         record = records.read(pid)
-        if record is None or record.hud != "opened" or session in record.sessions[:-1]:
-            return  # the end of an earlier session may come long after the next has begun
-        if huds := processes.huds_of(pid):
+        if record is None or record.hud != "opened":
+            return
+        if session in record.earlier_sessions:  # its end may come long after the next has begun
+            return
+        huds = processes.huds_of(pid)
+        if huds:
             records.write(record._replace(hud="dismissed"))
-    processes.see_out(huds, _SECONDS_TO_LEAVE)
+    processes.wait_then_end(huds, _SECONDS_TO_LEAVE)
 
 
-def _living() -> list[Record]:
+def _may_hold(place: Place, agent: processes.AgentProcess) -> bool:
+    """Whether the pane's terminal or first process is in the agent's lineage, or there is no telling."""
+    marks = {mark for mark in (place.tty, place.root) if mark}
+    if not agent.tty or not marks:
+        return True
+    return not marks.isdisjoint(agent.lineage)
+
+
+def _with_visible_marks(place: Place) -> Place:
+    """Only what we can see now can tell us later that the pane has gone."""
+    if not os.path.exists(place.tty):
+        place = place._replace(tty="")
+    if place.root and not is_alive(place.root):
+        place = place._replace(root=0)
+    return place
+
+
+def _sessions_ending_with(session: str, earlier: PaneRecord | None) -> list[str]:
+    if earlier is None:
+        return [session]
+    before = [each for each in earlier.sessions if each != session]
+    return [*before[-_SESSIONS_KEPT:], session]
+
+
+def _has_a_hud(place: Place, others: Iterable[PaneRecord]) -> bool:
+    return any(other.hud == "opened" and other.place.address == place.address for other in others)
+
+
+def _say_too_narrow(place: Place, settings: Settings) -> None:
+    if place.terminal == "tmux":  # the others have no status bar that we can write to
+        with suppress(*terminals.FAILURES):
+            tmux.tell(place, f"hud needs {settings.columns_needed} columns to split; run hud elsewhere")
+
+
+def _end_huds_of(pid: int) -> None:
+    processes.wait_then_end(processes.huds_of(pid), patience=0)
+
+
+def _living_records() -> list[PaneRecord]:
     """The records of agents that still run. The others go, with any HUD that has yet to notice."""
     living = []
     for record in records.every():
@@ -83,12 +117,12 @@ def _living() -> list[Record]:
             living.append(record)
             continue
         if record.hud != "none":
-            processes.see_out(processes.huds_of(record.pid), 0)
+            _end_huds_of(record.pid)
         records.remove(record.pid)
     return living
 
 
-def _split(record: Record, settings: Settings, directory: str) -> bool:
+def _split(record: PaneRecord, settings: Settings, directory: str) -> bool:
     command = [*_with_our_variables(), *processes.hud_command(record.pid)]
     try:
         return terminals.named(record.place.terminal).split(record.place, settings, directory, command)
@@ -99,7 +133,12 @@ def _split(record: Record, settings: Settings, directory: str) -> bool:
 
 
 def _with_our_variables() -> list[str]:
-    folders = [*_FOLDERS, *(name for each in agents.NAMES for name in agents.part(each, "launch").FOLDERS)]
-    unset = [word for name in folders if name not in os.environ for word in ("-u", name)]
-    values = [f"{name}={os.environ[name]}" for name in (*folders, *_IF_SET) if name in os.environ]
-    return ["/usr/bin/env", *unset, *values]
+    folders = [*_FOLDERS, *(agents.hook_io(name).home_variable for name in agents.NAMES)]
+    command = ["/usr/bin/env"]
+    for name in folders:
+        if name not in os.environ:
+            command += ["-u", name]
+    for name in (*folders, *_IF_SET):
+        if name in os.environ:
+            command.append(f"{name}={os.environ[name]}")
+    return command

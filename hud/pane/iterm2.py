@@ -3,8 +3,8 @@
 import os
 import shlex
 
-from hud.pane.place import Place, ask
-from hud.pane.settings import Settings
+from hud.pane.place import Place, output_of
+from hud.pane.settings import BORDER_COLUMNS, Settings
 
 # Values travel as arguments, never as script text.
 _WITH_SESSION = """\
@@ -54,7 +54,8 @@ def locate(tty: str) -> Place | None:
 
 def split(place: Place, settings: Settings, directory: str, command: list[str]) -> bool:
     line = shlex.join(["/bin/sh", "-c", 'cd "$0"; exec "$@"', directory, *command])
-    _script(_SPLIT, place.pane, line, str(settings.width), str(place.columns - settings.width - 1))
+    agent_width = place.columns - settings.width - BORDER_COLUMNS
+    _script(_SPLIT, place.pane, line, str(settings.width), str(agent_width))
     return True
 
 
@@ -64,4 +65,4 @@ def focus(place: Place) -> bool:
 
 
 def _script(body: str, *arguments: str) -> str:
-    return ask("osascript", "-e", _WITH_SESSION.format(body), *arguments)
+    return output_of("osascript", "-e", _WITH_SESSION.format(body), *arguments)

@@ -6,14 +6,15 @@ import subprocess
 from contextlib import suppress
 from typing import Any
 
-from hud.pane.place import Place, ask
+from hud.pane.place import Place, output_of
 from hud.pane.settings import Settings
 
 _RESIZES = 3  # each one misses by a few columns
 
 
 def locate(tty: str) -> Place | None:
-    server, pane = os.environ.get("KITTY_LISTEN_ON"), os.environ.get("KITTY_WINDOW_ID")
+    server = os.environ.get("KITTY_LISTEN_ON")
+    pane = os.environ.get("KITTY_WINDOW_ID")
     if not (server and pane):
         return None
     window = _windows(server)[pane]
@@ -25,12 +26,7 @@ def split(place: Place, settings: Settings, directory: str, command: list[str]) 
     options = ["--match", f"window_id:{place.pane}", "--location", location, "--keep-focus", "--title", "hud"]
     pane = _remote(place.server, "launch", *options, "--cwd", directory, "--", *command)
     with suppress(subprocess.CalledProcessError):  # not every layout can resize
-        for _ in range(_RESIZES):
-            windows = _windows(place.server)
-            change = settings.width - windows[pane]["columns"]
-            if not change or windows[place.pane]["columns"] >= place.columns:  # the layout stacked them
-                break
-            _remote(place.server, "resize-window", "--match", f"id:{pane}", f"--increment={change}")
+        _resize(pane, place, settings.width)
     return True
 
 
@@ -39,10 +35,26 @@ def focus(place: Place) -> bool:
     return True
 
 
+def _resize(pane: str, beside: Place, width: int) -> None:
+    for _ in range(_RESIZES):
+        windows = _windows(beside.server)
+        change = width - windows[pane]["columns"]
+        if change == 0:
+            return
+        if windows[beside.pane]["columns"] >= beside.columns:  # the layout stacked them
+            return
+        _remote(beside.server, "resize-window", "--match", f"id:{pane}", f"--increment={change}")
+
+
 def _windows(server: str) -> dict[str, Any]:
-    tabs = [tab for os_window in json.loads(_remote(server, "ls")) for tab in os_window["tabs"]]
-    return {str(window["id"]): window for tab in tabs for window in tab["windows"]}
+    """By id. kitty calls a pane a window."""
+    windows = {}
+    for os_window in json.loads(_remote(server, "ls")):
+        for tab in os_window["tabs"]:
+            for window in tab["windows"]:
+                windows[str(window["id"])] = window
+    return windows
 
 
 def _remote(server: str, *words: str) -> str:
-    return ask("kitty", "@", "--to", server, *words)
+    return output_of("kitty", "@", "--to", server, *words)

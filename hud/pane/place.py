@@ -21,9 +21,9 @@ class Place(NamedTuple):
         return self.terminal, self.server, self.pane
 
 
-def ask(*command: str, env: Mapping[str, str] | None = None) -> str:
+def output_of(*command: str, env: Mapping[str, str] | None = None) -> str:
     """What the command printed. Raises if it can't start, fails or takes too long."""
-    return subprocess.run(
+    done = subprocess.run(
         command,
         env={**os.environ, **(env or {})},
         stdin=subprocess.DEVNULL,
@@ -32,7 +32,8 @@ def ask(*command: str, env: Mapping[str, str] | None = None) -> str:
         errors="surrogateescape",
         timeout=TIMEOUT,
         check=True,
-    ).stdout.strip()
+    )
+    return done.stdout.strip()
 
 
 def columns_of(tty: str) -> int:

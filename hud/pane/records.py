@@ -14,7 +14,7 @@ _SUFFIX = ".v1.json"
 _LOCK_SECONDS = 30
 
 
-class Record(NamedTuple):
+class PaneRecord(NamedTuple):
     pid: int
     born: float  # tells this process from a later one with its pid
     place: Place
@@ -22,22 +22,28 @@ class Record(NamedTuple):
     # "opened" stays when the user closes the pane, which keeps it closed. "dismissed": we closed it.
     hud: Literal["none", "opened", "dismissed"] = "none"
 
+    @property
+    def earlier_sessions(self) -> list[str]:
+        return self.sessions[:-1]
+
 
 def locked() -> AbstractContextManager[None]:
     """Hold this to change any record: two agents may claim one pane at the same moment."""
-    return files.locked(os.path.join(files.private_dir(paths.state("panes")), "lock"), _LOCK_SECONDS)
+    folder = files.private_dir(paths.state("panes"))
+    return files.locked(os.path.join(folder, "lock"), _LOCK_SECONDS)
 
 
-def read(pid: int) -> Record | None:
+def read(pid: int) -> PaneRecord | None:
     try:
         with open(_path(pid), "rb") as file:
             fields = json.load(file)
-        return Record(**fields | {"place": Place(**fields["place"])})
+        fields["place"] = Place(**fields["place"])
+        return PaneRecord(**fields)
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
 
-def write(record: Record) -> None:
+def write(record: PaneRecord) -> None:
     fields = record._asdict() | {"place": record.place._asdict()}
     files.replace_file(_path(record.pid), json.dumps(fields).encode())
 
@@ -47,9 +53,10 @@ def remove(pid: int) -> None:
         os.unlink(_path(pid))
 
 
-def every() -> Iterator[Record]:
+def every() -> Iterator[PaneRecord]:
     for name in os.listdir(paths.state("panes")):
-        if (pid := name.removesuffix(_SUFFIX)).isdecimal() and (record := read(int(pid))):
+        pid = name.removesuffix(_SUFFIX)
+        if pid.isdecimal() and (record := read(int(pid))):
             yield record
 
 

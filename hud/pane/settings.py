@@ -6,6 +6,7 @@ from hud.base import config
 from hud.base.errors import ConfigError
 
 MIN_WIDTH = 30
+BORDER_COLUMNS = 1  # between two panes
 
 
 class Settings(NamedTuple):
@@ -16,7 +17,7 @@ class Settings(NamedTuple):
 
     @property
     def columns_needed(self) -> int:
-        return self.min_agent_width + 1 + self.width
+        return self.min_agent_width + BORDER_COLUMNS + self.width
 
 
 def load(project: str) -> Settings:

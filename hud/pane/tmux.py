@@ -3,12 +3,15 @@
 import os
 import re
 
-from hud.pane.place import Place, ask
+from hud.pane.place import Place, output_of
 from hud.pane.settings import Settings
+
+_MESSAGE_MS = 5000
 
 
 def locate(tty: str) -> Place | None:
-    server, pane = _own_server(), os.environ.get("TMUX_PANE", "")
+    server = _own_server()
+    pane = os.environ.get("TMUX_PANE", "")
     if not server or not re.fullmatch(r"%\d+", pane):  # to tmux, an empty target means the active pane
         return None
     answer = _tmux(server, ["display-message", "-p", "-t", pane, "#{pane_width} #{pane_pid} #{pane_tty}"])
@@ -17,7 +20,8 @@ def locate(tty: str) -> Place | None:
 
 
 def split(place: Place, settings: Settings, directory: str, command: list[str]) -> bool:
-    options = ["-dhb" if settings.side == "left" else "-dh", "-l", str(settings.width), "-t", place.pane]
+    direction = "-dhb" if settings.side == "left" else "-dh"
+    options = [direction, "-l", str(settings.width), "-t", place.pane]
     # The directory is read as a format, where "#(...)" would run a command.
     options += ["-c", directory.replace("#", "##"), "-P", "-F", "#{pane_id}"]
     pane = _tmux(place.server, ["split-window", *options, "--", *command])
@@ -38,7 +42,7 @@ def focus(place: Place) -> bool:
 
 def tell(place: Place, text: str) -> None:
     """Show a line of our own in the status bar."""
-    _tmux(place.server, ["display-message", "-d", "5000", "-t", place.pane, text])
+    _tmux(place.server, ["display-message", "-d", str(_MESSAGE_MS), "-t", place.pane, text])
 
 
 def _own_server() -> str:
@@ -46,7 +50,16 @@ def _own_server() -> str:
 
 
 def _tmux(server: str, *commands: list[str]) -> str:
-    words = []
-    for command in commands:  # a word that ends in ";" would end its command
-        words += [*(word[:-1] + r"\;" if word.endswith(";") else word for word in command), ";"]
-    return ask("tmux", "-S", server, *words[:-1])
+    words: list[str] = []
+    for command in commands:
+        if words:
+            words.append(";")
+        words += map(_escaped, command)
+    return output_of("tmux", "-S", server, *words)
+
+
+def _escaped(word: str) -> str:
+    """A word that ends in ";" would end its command."""
+    if word.endswith(";"):
+        return word.removesuffix(";") + r"\;"
+    return word

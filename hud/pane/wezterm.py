@@ -3,12 +3,13 @@
 import json
 import os
 
-from hud.pane.place import Place, ask
+from hud.pane.place import Place, output_of
 from hud.pane.settings import Settings
 
 
 def locate(tty: str) -> Place | None:
-    server, pane = os.environ.get("WEZTERM_UNIX_SOCKET", ""), os.environ.get("WEZTERM_PANE")
+    server = os.environ.get("WEZTERM_UNIX_SOCKET", "")
+    pane = os.environ.get("WEZTERM_PANE")
     if not pane:
         return None
     panes = json.loads(_cli(server, "list", "--format", "json"))
@@ -17,12 +18,12 @@ def locate(tty: str) -> Place | None:
 
 
 def split(place: Place, settings: Settings, directory: str, command: list[str]) -> bool:
-    clients = json.loads(_cli(place.server, "list-clients", "--format", "json"))
-    focused = [str(pane) for client in clients if (pane := client.get("focused_pane_id")) is not None]
+    focused = _focused(place.server)
     options = ["--pane-id", place.pane, f"--{settings.side}", "--cells", str(settings.width)]
     _cli(place.server, "split-pane", *options, "--cwd", directory, "--", *command)
-    for pane in dict.fromkeys([place.pane, *focused[:1]]):  # a new pane always takes its tab's focus
-        focus(place._replace(pane=pane))
+    focus(place)  # a new pane always takes its tab's focus
+    if focused is not None and focused != place.pane:
+        focus(place._replace(pane=focused))
     return True
 
 
@@ -31,5 +32,13 @@ def focus(place: Place) -> bool:
     return True
 
 
+def _focused(server: str) -> str | None:
+    for client in json.loads(_cli(server, "list-clients", "--format", "json")):
+        pane = client.get("focused_pane_id")
+        if pane is not None:
+            return str(pane)
+    return None
+
+
 def _cli(server: str, *words: str) -> str:
-    return ask("wezterm", "cli", "--no-auto-start", *words, env={"WEZTERM_UNIX_SOCKET": server})
+    return output_of("wezterm", "cli", "--no-auto-start", *words, env={"WEZTERM_UNIX_SOCKET": server})

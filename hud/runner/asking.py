@@ -9,19 +9,21 @@ _SHELLS = ("sh", "bash", "dash", "zsh")
 
 
 def can_ask(agent: str) -> bool:
-    wire = agents.part(agent, "wire")
-    if wire.ASKS != "attended":
-        return bool(wire.ASKS == "always")
-    # Without that variable it is not the client that runs us, but a person trying a payload.
-    return wire.PROJECT_VARIABLE not in os.environ or _is_attended(agent)
+    hook_io = agents.hook_io(agent)
+    if hook_io.asks != "attended":
+        return hook_io.asks == "always"
+    if hook_io.project_variable not in os.environ:  # no client runs us: a person is trying a payload
+        return True
+    return _is_attended(agent)
 
 
 def _is_attended(agent: str) -> bool:
     import psutil  # only a question pays for it
 
     try:
-        client = next(parent for parent in psutil.Process().parents() if parent.name() not in _SHELLS)
+        ancestors = psutil.Process().parents()
+        client = next(ancestor for ancestor in ancestors if ancestor.name() not in _SHELLS)
         on_terminal = bool(client.terminal()) and not is_redirected(client.pid)
-        return bool(agents.part(agent, "launch").is_attended(client.cmdline()[1:], on_terminal))
+        return agents.hook_io(agent).is_attended(client.cmdline()[1:], on_terminal)
     except (psutil.Error, OSError, StopIteration):
         return False

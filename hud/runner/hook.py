@@ -5,17 +5,25 @@ import os
 import sys
 import time
 from contextlib import redirect_stdout, suppress
+from typing import TYPE_CHECKING
 
 from hud import agents
+from hud.agents.senders import LENDER, sender_of
 from hud.base import audit, paths, spool
 from hud.base.errors import HudError
 from hud.base.redaction import redact
-from hud.base.request import Reply, Request
+from hud.base.request import Reply, Request, ToolRequest
 from hud.base.text import one_line, printable
 from hud.runner import stdin
 
+if TYPE_CHECKING:
+    from hud.base.reports import HookOutcome, HookRan, HookStarted
+
 AGENT_WAIT = 3.0  # seconds for the payload to arrive
 PERSON_WAIT = 1.0
+_MAX_ERROR = 500  # characters; an error may quote its whole input
+_MAX_INJECTED = 16_000  # characters that the HUD is sent of what the model was told
+_NO_TOOL = ToolRequest("", "other")
 
 
 def run_hook(name: str, agent: str | None, by_hand: bool) -> int:
@@ -23,44 +31,57 @@ def run_hook(name: str, agent: str | None, by_hand: bool) -> int:
     # No portable clock dates a process's start, but until now it has done little except compute.
     started = time.monotonic() - time.process_time()
     data = stdin.read(PERSON_WAIT if by_hand else AGENT_WAIT)
-    # Only a terminal shows that no agent is waiting for the guard's verdict.
-    manual = by_hand and not data.strip() and (name != "guard" or os.isatty(0))
-    request = Request(agent or agents.NAMES[0], "manual" if manual else "other", "", "")
+    manual = by_hand and _no_agent_waits(name, data)
+    # Stands in for the real request, should a failure come before that is known.
+    request = Request(agent or agents.DEFAULT, "manual" if manual else "other", cwd="", project="")
     error = ""
     try:
-        request = _by_hand(request) if manual else _from_payload(data, agent)
+        asked = _in_this_folder(request) if manual else _from_payload(data, agent)
+        if asked is None:
+            return 0
+        request = asked
         if name != "guard":
-            spool.report(request.agent, request.session, _event("HookStarted", name, request))
+            _report_start(name, request)
         reply = _run_job(name, request)
     except Exception as fault:  # whatever went wrong, the agent must get an orderly answer
-        expected = isinstance(fault, HudError | OSError) or type(fault) is ValueError
-        error = one_line(redact(str(fault) if expected else f"{type(fault).__name__}: {fault}"))[:500]
-        reply = Reply(result="error", reason=error)
-        if name == "guard":
-            from hud.runner.jobs.guard import fail_safe
-
-            reply = fail_safe(request, error)
+        error = _describe(fault)
+        reply = _reply_to_error(name, request, error)
 
     output = _for_person(reply) if manual else _for_agent(request, reply)
     if error:
         print(f"hud: {name}: {error}", file=sys.stderr)
-    with suppress(BrokenPipeError):
-        print(output, end="\n" if output else "", flush=True)
-    _record(name, request, reply, len(output), error, (time.monotonic() - started) * 1000)
-    return int(manual and (bool(error) or reply.decision != "none"))
+    _print(output)
+
+    duration_ms = (time.monotonic() - started) * 1000
+    now = time.time()  # the same in both records: it is what pairs them where a call has no id
+    ran = _hook_ran(name, request, reply, output, error, duration_ms)
+    spool.report(request.agent, request.session, *reply.events, ran, at=now)
+    audit.append(_audit_entry(name, request, reply, now, duration_ms))
+    if manual and (error or reply.decision != "none"):
+        return 1
+    return 0
 
 
-def _by_hand(request: Request) -> Request:
-    return request._replace(cwd=os.getcwd(), project=paths.project_root(os.getcwd()))
+def _no_agent_waits(name: str, data: bytes) -> bool:
+    if data.strip():
+        return False
+    if name == "guard":  # only a terminal shows that nobody needs its verdict
+        return os.isatty(0)
+    return True
 
 
-def _from_payload(data: bytes, agent: str | None) -> Request:
+def _in_this_folder(request: Request) -> Request:
+    cwd = os.getcwd()
+    return request._replace(cwd=cwd, project=paths.project_root(cwd))
+
+
+def _from_payload(data: bytes, agent: str | None) -> Request | None:
+    """None for a client that we don't know."""
     payload = stdin.parse(data)
-    default, *others = agents.NAMES
-    if agent in (None, default):  # other clients load the default one's plugin, with its name fixed in it
-        agent = next((name for name in others if agents.part(name, "wire").recognises(payload)), default)
-    request: Request = agents.part(agent or default, "wire").request(payload)
-    return request
+    sender = sender_of(payload, agent or LENDER)
+    if sender is None:
+        return None
+    return agents.hook_io(sender).request(payload)
 
 
 def _run_job(name: str, request: Request) -> Reply:
@@ -71,50 +92,96 @@ def _run_job(name: str, request: Request) -> Reply:
     return reply
 
 
+def _describe(fault: Exception) -> str:
+    is_worded_for_users = isinstance(fault, HudError | OSError) or type(fault) is ValueError
+    text = str(fault) if is_worded_for_users else f"{type(fault).__name__}: {fault}"
+    return one_line(redact(text))[:_MAX_ERROR]
+
+
+def _reply_to_error(name: str, request: Request, error: str) -> Reply:
+    if name != "guard":
+        return Reply(result="error", reason=error)
+    from hud.runner.jobs.guard import fail_safe
+
+    return fail_safe(request, error)
+
+
 def _for_person(reply: Reply) -> str:
-    return "" if reply.result == "error" else printable(reply.reason or reply.result)
+    if reply.result == "error":  # it is on stderr
+        return ""
+    return printable(reply.reason or reply.result)
 
 
 def _for_agent(request: Request, reply: Reply) -> str:
-    answer = agents.part(request.agent, "wire").answer(request, reply)
+    answer = agents.hook_io(request.agent).answer(request, reply)
     return json.dumps(answer) if answer else ""
 
 
-def _event(kind: str, name: str, request: Request) -> dict[str, object]:
-    return {"type": kind, "command": name, "event": request.event, "call": request.call}
+def _print(output: str) -> None:
+    with suppress(BrokenPipeError):
+        print(output, end="\n" if output else "", flush=True)  # flushed, as the exit that follows doesn't
 
 
-def _record(name: str, request: Request, reply: Reply, written: int, error: str, duration_ms: float) -> None:
+def _report_start(name: str, request: Request) -> None:
+    started: HookStarted = {
+        "type": "HookStarted",
+        "command": name,
+        "event": request.event,
+        "call": request.call,
+    }
+    spool.report(request.agent, request.session, started)
+
+
+def _hook_ran(
+    name: str, request: Request, reply: Reply, output: str, error: str, duration_ms: float
+) -> "HookRan":
     injected = reply.reason if reply.decision in ("deny", "block") else ""
-    ran = _event("HookRan", name, request) | {
+    return {
+        "type": "HookRan",
+        "command": name,
+        "event": request.event,
+        "call": request.call,
         "source": "self",
         "duration_ms": duration_ms,
-        "outcome": "failed" if error else "blocked" if injected else "ok",
+        "outcome": _outcome(error, injected),
         "exit_code": 0,
-        "output_chars": written,
+        "output_chars": len(output),
         "injected_chars": len(injected),
-        "injected": redact(injected)[:16_000],
+        "injected": redact(injected)[:_MAX_INJECTED],
         "error": error,
     }
-    now = time.time()  # the same in both records: it is what pairs them where a call has no id
-    spool.report(request.agent, request.session, *({"at": now, **event} for event in (*reply.events, ran)))
-    tool = request.tool
-    audit.append(
-        audit.Entry(
-            time=now,
-            hook=name,
-            result=reply.result,
-            rule=reply.rule,
-            reason=reply.reason,
-            command=tool.command if tool else "",
-            tool=tool.name if tool else "",
-            files=reply.files or (tool.paths if tool else ()),
-            cwd=request.cwd,
-            project=request.project,
-            agent="" if request.moment == "manual" else request.agent,
-            event=request.event,
-            session=request.session,
-            call=request.call,
-            duration_ms=round(duration_ms, 1),
-        )
+
+
+def _outcome(error: str, injected: str) -> "HookOutcome":
+    if error:
+        return "failed"
+    return "blocked" if injected else "ok"
+
+
+def _audit_entry(name: str, request: Request, reply: Reply, now: float, duration_ms: float) -> audit.Entry:
+    tool = request.tool or _NO_TOOL
+    return audit.Entry(
+        time=now,
+        hook=name,
+        result=reply.result,
+        rule=reply.rule,
+        reason=reply.reason,
+        command=_loggable_command(tool, request, reply),
+        tool=tool.name,
+        files=reply.files or tool.paths,
+        cwd=request.cwd,
+        project=request.project,
+        agent="" if request.moment == "manual" else request.agent,
+        event=request.event,
+        session=request.session,
+        call=request.call,
+        duration_ms=round(duration_ms, 1),
     )
+
+
+def _loggable_command(tool: ToolRequest, request: Request, reply: Reply) -> str:
+    if not tool.command:
+        return ""
+    from hud.guard.exposure import loggable_command  # only the guard is asked about commands
+
+    return loggable_command(tool, request.cwd, request.project, reply.rule)

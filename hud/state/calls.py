@@ -1,256 +1,256 @@
 """Tool calls. Hooks and the transcript each tell part of a call's story, and in either order."""
 
-from collections.abc import Iterator
-
-from hud import events
-from hud.agents.traits import traits_of
+from hud import agents, events
 from hud.events import CallStatus
-from hud.state import gaps
-from hud.state.model import Call, Ledger, Session
+from hud.state import lateness, pairing
+from hud.state.attribution import gap_estimates
+from hud.state.changes import RowChanges
+from hud.state.model import Call, Session
 
 # How sure a status is. A surer one replaces it; of two equally sure, the first stands.
-INFERRED, GUESSED, RECORDED, STATED = 1, 2, 3, 4
+INFERRED = 1  # from the end of its turn
+GUESSED = 2  # from the words of its result
+RECORDED = 3  # by the transcript
+STATED = 4  # by the client, when the tool ended
 
 RECENT_CALLS = 24
 MAX_OPEN_CALLS = 500
-MAX_UNPAIRED = 200
+MAX_QUEUED_CALLS = 100
+_WENT_WRONG = ("failed", "denied", "interrupted")
 
 
-def open_calls(session: Session, ledger: Ledger) -> list[Call]:
-    return [ledger.calls[id] for id in session.open_calls]
-
-
-def start(session: Session, ledger: Ledger, event: events.ToolStarted) -> None:
-    call = _by_id(ledger, event.call or f"#{session.calls + 1}")
-    if call.started_at is not None:
-        return
-    others = open_calls(session, ledger)
-    call.started_at, call.detail, call.files = event.at, event.detail, event.files
-    call.screened = event.screened
-    _announce(session, ledger, call, event)
-    for other in others:
-        if other.kind != "agent":
-            other.confounded = call.confounded = True
-        elif not traits_of(session.agent).tags_subagents and call.kind != "agent":
-            other.spawned = call.subagent = other.id
-            call.role = other.summary.partition(":")[0]
-    _catch_up(session, ledger, call, only="denied")  # any other result has an after-tool event to come
-    gaps.update(session, ledger, call)
-
-
-def ask(session: Session, ledger: Ledger, event: events.PermissionAsked) -> None:
-    """Permission events carry no call id, so go by name and summary, then by the latest call."""
-    running = open_calls(session, ledger)
-    if not event.name and any(is_waiting(call) for call in running):
-        return  # a reminder
-    unasked = [call for call in running if call.asked_at is None and event.name in ("", call.name)]
-    same = [call for call in unasked if call.summary == event.summary]
-    if same or unasked:
-        call = same[0] if same else unasked[-1]
-        call.asked_at = event.at
-        if event.name and traits_of(session.agent).asks_at_once:
-            call.cleared_at = event.at
-    elif session.turn is None or session.turn.ended_at is None:
-        latest = next(_latest_first(session, ledger), None)
-        session.asking = not (latest and latest.status == "denied" and latest.summary == event.summary)
+def open_calls(session: Session, changes: RowChanges) -> list[Call]:
+    return [changes.call(id) for id in session.open_calls]
 
 
 def is_waiting(call: Call) -> bool:
     return call.asked_at is not None and call.approved_at is None
 
 
-def approve(session: Session, ledger: Ledger, event: events.ToolApproved) -> None:
-    _by_id(ledger, event.call).approved_at = event.at
+def request(session: Session, changes: RowChanges, event: events.ToolRequested) -> None:
+    """Where hooks tell when a call begins, it waits for them. Elsewhere it begins now."""
+    call = changes.call_or_new(event.call or event.key)
+    if call.started_at is not None:
+        return
+    _describe(call, event)
+    _take_input(call, event)
+    if call.number:
+        return
+    turn = session.turn
+    if turn is None or not turn.hooked:
+        _list_unheard(session, changes, call, event)
+    elif event.call and not event.subagent:
+        session.sources.queued_calls.append(call.id)
+        del session.sources.queued_calls[:-MAX_QUEUED_CALLS]
+        if turn.ended_at and event.at <= turn.ended_at:
+            changes.out_of_order = True
 
 
-def finish(session: Session, ledger: Ledger, event: events.ToolFinished) -> None:
-    call = _by_id(ledger, event.call) if event.call else _pair_finish(session, ledger, event)
-    if not event.from_transcript:
+def list_queued(session: Session, changes: RowChanges, at: float) -> None:
+    """At a turn's end, list the calls that were asked for and never begun."""
+    for id in list(session.sources.queued_calls):
+        _list(session, changes, changes.call(id), at)
+
+
+def start(session: Session, changes: RowChanges, event: events.ToolStarted) -> None:
+    call = changes.call_or_new(event.call) if event.call else pairing.for_start(session, changes, event)
+    if call.hooked:
+        return
+    others = [other for other in open_calls(session, changes) if other is not call]
+    call.hooked = True
+    call.timing.screened = event.screened
+    if call.estimated:  # from the transcript's times, which the hooks' will replace
+        call.duration_ms = None
+        call.estimated = False
+    _describe(call, event)
+    _take_input(call, event)
+    _list(session, changes, call, event.at)
+    for other in others:
+        _relate(session, call, other)
+    gap_estimates.update(session, changes, call)
+
+
+def finish(session: Session, changes: RowChanges, event: events.ToolFinished) -> None:
+    call = changes.call_or_new(event.call) if event.call else pairing.for_finish(session, changes, event)
+    if event.from_transcript:
+        if event.name and not call.name:
+            _describe(call, event)
+        _list_unheard(session, changes, call, event)
+    else:
         if call.finished_at is not None:
             return
         call.finished_at = event.at
-        _announce(session, ledger, call, event)
-    call.ran_from = event.ran_from or call.ran_from
-    if event.duration_ms is not None:
-        call.duration_ms, call.estimated = event.duration_ms, False
-        call.ran_from = event.at - event.duration_ms / 1000
-    elif call.duration_ms is None and call.asked_at is None and call.started_at and call.finished_at:
-        call.duration_ms, call.estimated = max(call.finished_at - call.started_at, 0) * 1000, True
+        if not call.hooked:
+            _describe(call, event)
+        _list(session, changes, call, event.at)
+    _take_duration(call, event)
     if call.output_chars is None:
         call.output_chars = event.output_chars
-    _take_result(call, event)
-    if event.spawned:
-        _link_subagent(session, ledger, call, event.spawned)
+    _take_result(session, changes, call, event)
     close(session, call, event.status, STATED, event.at)
-    _catch_up(session, ledger, call)
-    gaps.update(session, ledger, call)
+    gap_estimates.update(session, changes, call)
 
 
-def deliver(session: Session, ledger: Ledger, event: events.ToolDelivered) -> None:
-    call = _by_id(ledger, event.call) if event.call else _pair_news(session, ledger, event)
+def deliver(session: Session, changes: RowChanges, event: events.ToolDelivered) -> None:
+    call = changes.call_or_new(event.call) if event.call else pairing.for_record(session, changes, event)
     if call is None:
         return
+    if event.name and not call.name:
+        _describe(call, event)
     if event.from_transcript:
-        call.recorded_at, session.has_transcript = event.at, True
+        call.timing.recorded_at = event.at
+        session.attribution.has_transcript = True
+        _list_unheard(session, changes, call, event)
+        _estimate_from_records(call, event)
     else:
-        _announce(session, ledger, call, event)
-    if event.batch:
-        call.batch, call.delivered_at = event.batch, event.at
-    if event.output_chars is not None and (event.batch or not call.batch or call.output_chars is None):
-        call.output_chars = event.output_chars
-    _take_result(call, event)
-    if event.status != "running":
-        close(session, call, event.status, RECORDED if event.from_transcript else GUESSED, event.at)
-    gaps.update(session, ledger, call)
+        _list(session, changes, call, event.at)
+    _take_size(call, event)
+    _take_result(session, changes, call, event)
+    status = "denied" if event.by_user and is_waiting(call) else event.status
+    if status != "running":
+        close(session, call, status, RECORDED if event.from_transcript else GUESSED, event.at)
+    gap_estimates.update(session, changes, call)
 
 
-def judge(session: Session, ledger: Ledger, event: events.GuardDecided) -> None:
-    running = open_calls(session, ledger)
-    if event.call:
-        call = _by_id(ledger, event.call)
-    elif len(unjudged := [c for c in running if c.guard is None and c.kind != "agent"]) == 1:
-        call = unjudged[0]
-    else:
-        return
-    call.guard = event
-    if event.decision == "deny":
-        close(session, call, "denied", RECORDED, event.at)
-
-
-def note_hook_run(session: Session, ledger: Ledger, event: events.HookRan) -> None:
-    """A refusal that names neither hook nor call is the only news of the one call that is open."""
-    gaps.record_run(session, ledger, event)
-    unsigned = not (event.command or event.call) and event.event == traits_of(session.agent).before_tool
-    if unsigned and len(running := open_calls(session, ledger)) == 1:
-        running[0].recorded_at = event.at
-        close(session, running[0], "denied", RECORDED, event.at)
-        gaps.update(session, ledger, running[0])
-
-
-def start_subagent(session: Session, ledger: Ledger, event: events.SubagentStarted) -> None:
-    session.subagents[event.id] = event.role
-    launchers = [call for call in _latest_first(session, ledger) if call.kind == "agent"]
-    if any(call.spawned == event.id for call in launchers):
-        return
-    free = [call for call in launchers if not call.spawned]
-    running = [call for call in reversed(free) if call.status == "running"]
-    for call in [call for call in running if call.summary.startswith(f"{event.role}:")] or running or free:
-        call.spawned = event.id
-        break
-
-
-def stop_subagent(session: Session, ledger: Ledger, event: events.SubagentStopped) -> None:
-    session.subagents.pop(event.id, None)
-    for call in open_calls(session, ledger):
-        if event.id and call.subagent == event.id:
-            close(session, call, "unknown", INFERRED, event.at)
+def adds_text(call: Call, event: events.ToolFinished) -> bool:
+    """After a hook has told of a result, the transcript's text is news only of what went wrong."""
+    return not event.from_transcript or call.finished_at is None or event.status in _WENT_WRONG
 
 
 def close(session: Session, call: Call, status: CallStatus, certainty: int, at: float) -> None:
     if status in ("unknown", "running"):
-        status, certainty = "unknown", 0
+        status = "unknown"
+        certainty = 0
     if certainty > call.certainty or call.status == "running":
         changed = status != call.status
-        call.status, call.certainty = status, certainty
+        call.status = status
+        call.certainty = certainty
         if changed and call.number:
             _count_failures(session, call)
-    if call.ended_at is None or (call.started_at is not None and call.ended_at < call.started_at):
+    began = call.started_at or 0
+    if call.ended_at is None or call.ended_at < began or began <= at < call.ended_at:
         call.ended_at = at
     if call.id in session.open_calls:
         session.open_calls.remove(call.id)
 
 
-def _by_id(ledger: Ledger, id: str) -> Call:
-    if (call := ledger.calls.get(id)) is None:
-        call = ledger.calls[id] = Call(id)
-    return call
+def _describe(call: Call, event: events.ToolEvent) -> None:
+    call.name = event.name
+    call.label = event.label
+    call.kind = event.kind
+    call.summary = event.summary
+    call.subagent = event.subagent
 
 
-def _announce(session: Session, ledger: Ledger, call: Call, event: events.ToolEvent) -> None:
+def _take_input(call: Call, event: events.ToolStarted) -> None:
+    call.started_at = event.at
+    call.detail = event.detail
+    call.files = event.files
+    call.secret = call.secret or event.secret
+
+
+def _list_unheard(session: Session, changes: RowChanges, call: Call, event: events.ToolEvent) -> None:
+    if call.number or not call.name:  # a result alone doesn't say what was called
+        return
+    lateness.check_addition(session, changes, event.at)
+    if not event.call:
+        pairing.await_hooks(session, call)
+    _list(session, changes, call, event.at)
+
+
+def _list(session: Session, changes: RowChanges, call: Call, at: float) -> None:
+    """Give a call its place in the session."""
     if call.number:
         return
+    sources = session.sources
     session.calls += 1
-    call.number, call.turn = session.calls, session.turn.number if session.turn else 0
-    call.name, call.label, call.kind, call.summary = event.name, event.label, event.kind, event.summary
-    call.subagent, call.role = event.subagent, session.subagents.get(event.subagent, "")
+    call.number = session.calls
+    call.turn = sources.heard_turn if sources.hooks_lag and call.hooked else session.turn_number
+    call.role = session.subagents.get(call.subagent, "")
     session.recent_calls.append(call.id)
     del session.recent_calls[:-RECENT_CALLS]
+    if call.id in sources.queued_calls:
+        sources.queued_calls.remove(call.id)
     if call.status != "running":
         _count_failures(session, call)
         return
     session.open_calls.append(call.id)
     if len(session.open_calls) > MAX_OPEN_CALLS:
-        close(session, ledger.calls[session.open_calls[0]], "unknown", INFERRED, event.at)
+        close(session, changes.call(session.open_calls[0]), "unknown", INFERRED, at)
 
 
-def _take_result(call: Call, event: events.ToolFinished) -> None:
-    call.preview, call.diff = event.preview or call.preview, event.diff or call.diff
+def _relate(session: Session, call: Call, other: Call) -> None:
+    """A call that begins while another runs either runs beside it, or is its subagent's."""
+    if other.kind != "agent":
+        other.timing.overlapped = True
+        call.timing.overlapped = True
+    elif call.kind != "agent" and not agents.client(session.agent).traits.tags_subagents:
+        other.spawned = other.id
+        call.subagent = other.id
+        call.role = other.summary.partition(":")[0]
+
+
+def _take_duration(call: Call, event: events.ToolFinished) -> None:
+    call.ran_from = event.ran_from or call.ran_from
+    if event.duration_ms is not None:
+        call.duration_ms = event.duration_ms
+        call.estimated = False
+        call.ran_from = event.at - event.duration_ms / 1000
+    elif call.hooked and call.finished_at:
+        _estimate_duration(call, call.finished_at)
+
+
+def _estimate_from_records(call: Call, event: events.ToolDelivered) -> None:
+    if not call.hooked and call.finished_at is None and event.status in ("ok", "failed"):
+        _estimate_duration(call, event.at)
+
+
+def _estimate_duration(call: Call, end: float) -> None:
+    if call.duration_ms is None and call.asked_at is None and call.started_at:
+        call.duration_ms = max(end - call.started_at, 0) * 1000
+        call.estimated = True
+
+
+def _take_size(call: Call, event: events.ToolDelivered) -> None:
+    """An event that tells of the delivery itself knows best what the model got."""
+    if event.batch:
+        call.timing.batch = event.batch
+        call.delivered_at = event.at
+    knows_best = event.batch or not call.timing.batch
+    if event.output_chars is not None and (knows_best or call.output_chars is None):
+        call.output_chars = event.output_chars
+
+
+def _take_result(session: Session, changes: RowChanges, call: Call, event: events.ToolFinished) -> None:
+    if type(event) is events.ToolFinished and not event.from_transcript:
+        call.preview = event.preview
+        call.diff = event.diff
+    elif adds_text(call, event):
+        call.preview = event.preview or call.preview
+        call.diff = event.diff or call.diff
     call.cut = call.cut or event.cut
     call.full_chars = event.full_chars or call.full_chars
+    if event.spawned and not (event.key and call.spawned):  # else the hooks have named it after the call
+        _link_subagent(session, changes, call, event.spawned)
 
 
-def _count_failures(session: Session, call: Call) -> None:
-    what = f"{call.label} {call.summary}"
-    if call.status == "failed":
-        session.failing_times = session.failing_times + 1 if what == session.failing_call else 1
-        session.failing_call = what
-    elif call.status == "ok" and what == session.failing_call:
-        session.failing_call, session.failing_times = "", 0
-
-
-def _link_subagent(session: Session, ledger: Ledger, call: Call, subagent: str) -> None:
-    for other in _latest_first(session, ledger):
+def _link_subagent(session: Session, changes: RowChanges, call: Call, subagent: str) -> None:
+    if call.spawned == subagent:
+        return
+    for other in pairing.latest_first(session, changes):
         if other.spawned == subagent:  # launched side by side, and guessed the wrong way round
             other.spawned = call.spawned
     call.spawned = subagent
 
 
-def _latest_first(session: Session, ledger: Ledger) -> Iterator[Call]:
-    ids = dict.fromkeys(session.open_calls + session.recent_calls)
-    return iter(sorted((ledger.calls[id] for id in ids), key=lambda call: -call.number))
-
-
-def _pair_finish(session: Session, ledger: Ledger, event: events.ToolFinished) -> Call:
-    """The oldest open call that looks the same; a hook may have changed its input, or the turn closed it."""
-    running = [call for call in open_calls(session, ledger) if call.name == event.name]
-    same = [call for call in running if call.summary == event.summary] or [
-        call
-        for call in _latest_first(session, ledger)
-        if call.finished_at is None
-        and call.status != "denied"
-        and (call.name, call.summary) == (event.name, event.summary)
-    ]
-    return (same or running or [_by_id(ledger, f"#{session.calls + 1}")])[0]
-
-
-def _pair_news(session: Session, ledger: Ledger, event: events.ToolDelivered) -> Call | None:
-    calls = list(_latest_first(session, ledger))
-    if event.key in [call.key for call in calls] + [news.key for news in session.unpaired]:
-        return None  # the transcript repeats a message whenever it adds to it
-    for call in reversed(calls):
-        if _is_news_of(call, event):
-            call.key = event.key
-            if not event.subagent:
-                call.subagent = call.role = ""  # it ran beside a subagent, not under it
-            return call
-    session.unpaired.append(event)
-    del session.unpaired[:-MAX_UNPAIRED]
-    return None
-
-
-def _catch_up(session: Session, ledger: Ledger, call: Call, only: CallStatus | None = None) -> None:
-    """Apply a result that the transcript had before the hooks did."""
-    for news in session.unpaired:
-        if _is_news_of(call, news):
-            if only in (None, news.status):
-                session.unpaired.remove(news)
-                deliver(session, ledger, news)
-            return
-
-
-def _is_news_of(call: Call, event: events.ToolDelivered) -> bool:
-    began = call.started_at or call.finished_at or 0
-    alike = (call.name, call.summary) == (event.name, event.summary)
-    # A subagent's calls are recorded in its own transcript, before the main one moves on.
-    elsewhere = bool(call.subagent) and not event.subagent and event.at - (call.ended_at or event.at) > 1
-    return alike and not call.key and began <= event.at and not elsewhere
+def _count_failures(session: Session, call: Call) -> None:
+    what = f"{call.label} {call.summary}"
+    is_same = what == session.failing_call
+    if call.status == "failed" and is_same:
+        session.failing_times += 1
+    elif call.status == "failed":
+        session.failing_call = what
+        session.failing_times = 1
+    elif call.status == "ok" and is_same:
+        session.failing_call = ""
+        session.failing_times = 0

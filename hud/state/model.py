@@ -1,7 +1,7 @@
 """The state of one session.
 
 `Session` stays small however long the session runs. What grows with it (calls, turns, hook runs, responses)
-passes through a `Ledger`, and history keeps it in rows.
+passes through `RowChanges`, and history keeps it in rows.
 """
 
 from typing import Literal
@@ -14,18 +14,18 @@ from hud.events import (
     CheckRan,
     ConfiguredHook,
     GuardDecided,
-    HookOutcome,
-    HookSource,
-    ToolDelivered,
+    PermissionAsked,
+    TokenKinds,
     TurnEnded,
 )
+from hud.state.attribution.model import Attribution, CallTiming, Hook, RunningHook
 
 Status = Literal["working", "waiting", "idle", "interrupted", "ended"]
 
 
-class Call(Struct, omit_defaults=True, gc=False):
+class Call(Struct, omit_defaults=True):
     id: str
-    number: int = 0  # 0 while only the transcript has told of it; such a call is not shown
+    number: int = 0  # 0 until it is known to have begun; such a call is not listed
     turn: int = 0
     name: str = ""
     label: str = ""
@@ -33,9 +33,12 @@ class Call(Struct, omit_defaults=True, gc=False):
     summary: str = ""
     detail: str = ""
     files: tuple[str, ...] = ()
+    secret: bool = False  # nothing of its result may be kept
     subagent: str = ""  # who made the call; it nests under the call whose `spawned` this is
     role: str = ""  # that subagent's type
     spawned: str = ""
+    key: str = ""  # the transcript's id for it, where the hooks have none
+    hooked: bool = False  # `started_at` is from a before-tool hook, and not from the transcript
     status: CallStatus = "running"
     certainty: int = 0  # of the status: see calls.py
     started_at: float | None = None
@@ -46,7 +49,7 @@ class Call(Struct, omit_defaults=True, gc=False):
     ended_at: float | None = None
     ran_from: float | None = None  # when the tool itself began, where the client tells
     duration_ms: float | None = None
-    estimated: bool = False  # the duration is a span between hooks, and includes them
+    estimated: bool = False  # the duration is a span between two events, and includes the hooks
     output_chars: int | None = None
     full_chars: int | None = None
     cut: bool = False
@@ -55,16 +58,7 @@ class Call(Struct, omit_defaults=True, gc=False):
     guard: GuardDecided | None = None
     hook_ms: float = 0  # the slowest hook before it plus the slowest after it
     hook_estimated: bool = False
-    # The rest is bookkeeping for gaps.py and for pairing events.
-    confounded: bool = False  # it ran beside another call
-    screened: bool = False
-    batch: int = 0
-    cleared_at: float | None = None  # when the before-tool hooks were known to be over
-    recorded_at: float | None = None  # when the transcript got its result
-    key: str = ""
-    measured: tuple[tuple[str, str, float | None], ...] = ()  # event, command, ms
-    estimates: tuple[tuple[str, int], ...] = ()  # hook key, run number
-    settled: bool = False
+    timing: CallTiming = field(default_factory=CallTiming)
 
 
 class Turn(Struct, omit_defaults=True):
@@ -73,77 +67,16 @@ class Turn(Struct, omit_defaults=True):
     key: str = ""
     prompt: str = ""
     by_machine: bool = False
+    hooked: bool = False  # a hook has told of it, and not the transcript alone
     ended_at: float | None = None
     outcome: str = ""
     blocked_stops: int = 0
     checkpoint_before: int | None = None
     checkpoint_after: int | None = None
 
-
-class HookRun(Struct, omit_defaults=True, gc=False):
-    number: int
-    command: str
-    event: str
-    at: float  # its end
-    turn: int
-    sources: tuple[HookSource, ...]  # the first gave the duration
-    call: str = ""
-    duration_ms: float | None = None
-    outcome: HookOutcome = "ok"
-    exit_code: int | None = None
-    output_chars: int | None = None
-    injected_chars: int = 0
-    size_estimated: bool = False
-    delivered_chars: int | None = None
-    cut: bool = False
-    voided: bool = False
-    error: str = ""
-
     @property
-    def estimated(self) -> bool:
-        return self.sources[0] == "gap"
-
-    @property
-    def failed(self) -> bool:
-        return self.outcome in ("failed", "cannot_start", "timed_out")
-
-
-class HookTotals(Struct, omit_defaults=True):
-    runs: int = 0
-    failures: int = 0
-    blocks: int = 0
-    estimates: int = 0
-    max_ms: float | None = None
-    total_ms: float = 0
-    output_chars: int | None = None  # the most in one run
-    injected_chars: int = 0
-    delivered_chars: int = 0
-    cuts: int = 0
-    durations: list[float] = []  # the latest, oldest first
-
-
-class Hook(Struct, omit_defaults=True):
-    """One hook on one event. Ours are listed once, whatever the event."""
-
-    command: str
-    event: str
-    name: str
-    source_file: str = ""
-    own: bool = False
-    candidates: tuple[str, ...] = ()  # set when a gap could be any of these commands
-    recent: list[HookRun] = []  # still open to correction by a later source
-    older: HookTotals = field(default_factory=HookTotals)
-    injected: str = ""  # the last text that it gave the model
-    silent_passes: int = 0  # since its last recorded run
-    silent_turn: int = 0
-
-
-class RunningHook(Struct, omit_defaults=True):
-    name: str
-    event: str
-    since: float
-    call: str = ""
-    estimated: bool = False
+    def is_open(self) -> bool:
+        return self.ended_at is None
 
 
 class Check(Struct, omit_defaults=True):
@@ -152,7 +85,7 @@ class Check(Struct, omit_defaults=True):
 
 
 class Response(Struct, omit_defaults=True, gc=False):
-    """One point on the context chart. A compaction is one too, with no context."""
+    """One request to a model, and a point on the context chart. A compaction is one too, with no context."""
 
     key: str
     at: float
@@ -160,6 +93,26 @@ class Response(Struct, omit_defaults=True, gc=False):
     output: int = 0
     context: int | None = None
     compaction: bool = False
+    model: str | None = None
+    subagent: str = ""
+    kinds: TokenKinds | None = None
+    partial: bool = False
+
+
+class Sources(Struct, omit_defaults=True):
+    """How far the hooks and the transcript have each got in telling the session."""
+
+    heard_until: float = 0  # the time of the hooks' latest news of a turn or a call
+    recorded_until: float = 0  # and the transcript's
+    heard_turn: int = 0
+    recorded_turn: int = 0
+    hooks_lag: bool = False  # they are telling of a turn that the transcript has left behind
+    heard_from_start: bool = False  # else the transcript holds turns that no hook will tell of
+    records_model: bool = False  # a response of the main agent has named its model
+    reported_end: TurnEnded | None = None  # from the transcript, for a turn that may not have begun yet
+    queued_calls: list[str] = []  # requested in this turn, and not yet begun
+    unrecorded_calls: list[str] = []  # without ids, and known from hooks alone
+    unheard_calls: list[str] = []  # without ids, and known from the transcript alone
 
 
 class Session(Struct, omit_defaults=True):
@@ -176,40 +129,31 @@ class Session(Struct, omit_defaults=True):
     status_since: float = 0
     ended: bool = False
     events: int = 0
+    sources: Sources = field(default_factory=Sources)
 
     turn: Turn | None = None
-    reported_end: TurnEnded | None = None  # from the transcript, for a turn that may not have begun yet
-    asking: bool = False  # the agent waits on a question that belongs to no call
+    question: PermissionAsked | None = None  # one that the agent waits on, and that belongs to no known call
+    stopped_at: float = 0
+    blocked_stops: int = 0  # in a row; some clients begin a new turn after each
 
     calls: int = 0
     open_calls: list[str] = []
     recent_calls: list[str] = []
-    unpaired: list[ToolDelivered] = []
     subagents: dict[str, str] = {}  # the running ones, id: role
     failing_call: str = ""
     failing_times: int = 0
 
     input_tokens: int | None = None
     output_tokens: int | None = None
-    counted: tuple[int, int] = (0, 0)  # the last cumulative input and output
+    counted_input: int = 0  # the last totals of a client that counts cumulatively
+    counted_output: int = 0
     context: int | None = None
     window: int | None = None
     cost_usd: float | None = None
     limits: dict[str, float] = {}
     tasks: dict[str, str] = {}
 
-    configured: tuple[ConfiguredHook, ...] = ()
-    folder: str = ""  # where they were looked up
-    hooks: dict[str, Hook] = {}
-    hook_runs: int = 0
-    running_hooks: dict[str, RunningHook] = {}
-    stopped_at: float = 0
-    blocked_stops: int = 0  # in a row; Gemini begins a new turn after each
-    awaited: RunningHook | None = None  # the prompt or stop hooks, until the client goes on
-    went_on_by: float | None = None  # the first sign that it has
-    tells_going_on: bool = False
-    exact_timing: bool = False  # the client's own log is being read
-    has_transcript: bool = False
+    attribution: Attribution = field(default_factory=Attribution)
 
     checks: dict[str, Check] = {}
     checkpoints: list[int] = []
@@ -217,12 +161,18 @@ class Session(Struct, omit_defaults=True):
     unread: dict[str, int] = {}
     oversized: list[int] = []  # sizes of the latest
 
+    @property
+    def turn_number(self) -> int:
+        return self.turn.number if self.turn else 0
 
-class Ledger:
-    """The rows that a batch of events may read or change. A run set to None was withdrawn."""
+    @property
+    def hooks(self) -> dict[str, Hook]:
+        return self.attribution.hooks
 
-    def __init__(self) -> None:
-        self.calls: dict[str, Call] = {}
-        self.responses: dict[str, Response] = {}
-        self.turns: dict[int, Turn] = {}
-        self.runs: dict[int, HookRun | None] = {}
+    @property
+    def configured(self) -> tuple[ConfiguredHook, ...]:
+        return self.attribution.configured
+
+    @property
+    def running_hooks(self) -> dict[str, RunningHook]:
+        return self.attribution.running

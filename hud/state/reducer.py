@@ -1,161 +1,192 @@
 """The one reducer behind the live view, replay and reports."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from hud import events
-from hud.state import calls, gaps, hook_runs, timers, turns, usage
-from hud.state.model import Check, Ledger, Session, Status
+from hud.state import calls, lateness, permissions, subagents, turns, usage
+from hud.state.attribution import gap_estimates, hook_runs, timers
+from hud.state.changes import RowChanges
+from hud.state.model import Check, Session, Status
 
+# Raise it with any change to what the reducer makes of events: stored sessions are then made again.
+VERSION = 2
+
+FACTS = ("pid", "project", "branch", "model", "window")
 KEPT_CHECKPOINTS = 200
 KEPT_SIZES = 5
+_FRESH_STARTS = ("startup", "clear")
+_CONTINUED_STARTS = ("resume", "fork")
 
 
-def rows_needed(session: Session, batch: Iterable[events.Event]) -> tuple[set[str], set[str]]:
-    """The ids of the calls, and the keys of the responses, that the ledger must hold for `batch`."""
-    call_ids, response_keys = {*session.open_calls, *session.recent_calls}, set()
-    for event in batch:
-        if isinstance(event, events.TokensUsed):
-            response_keys.add(event.key)
-        elif call := getattr(event, "call", ""):
-            call_ids.add(call)
-    return call_ids, response_keys
-
-
-def apply(session: Session, ledger: Ledger, event: events.Event) -> None:
+def apply(session: Session, changes: RowChanges, event: events.Event) -> None:
     session.events += 1
     if event.at > session.updated_at:
         session.updated_at = event.at
+    lateness.check(session, changes, event)
+    was_heard_at_work = session.turn is not None and session.turn.hooked and session.turn.is_open
     if handler := _HANDLERS.get(type(event)):
-        handler(session, ledger, event)
-    if session.reported_end:
-        turns.apply_reported_end(session, ledger)
-    if session.configured:
-        timers.follow(session, ledger, event)
-    if (status := _status(session, ledger)) != session.status or not session.status_since:
-        resumed = status == "working" and session.turn
-        session.status = status
-        session.status_since = session.turn.started_at if resumed and session.turn else event.at
+        handler(session, changes, event)
+    if session.sources.reported_end:
+        turns.apply_reported_end(session, changes)
+    if session.attribution.configured:
+        timers.follow(session, changes, event, was_heard_at_work or session.status == "waiting")
+    _update_status(session, changes, event.at)
 
 
-def _status(session: Session, ledger: Ledger) -> Status:
+def _update_status(session: Session, changes: RowChanges, at: float) -> None:
+    status = _status(session, changes)
+    if status == "working" and session.turn:
+        session.status_since = session.turn.started_at
+    elif status != session.status or not session.status_since:
+        session.status_since = at
+    session.status = status
+
+
+def _status(session: Session, changes: RowChanges) -> Status:
     if session.ended:
         return "ended"
-    if session.asking:
+    if session.question:
         return "waiting"
     for id in session.open_calls:
-        if calls.is_waiting(ledger.calls[id]):
+        if calls.is_waiting(changes.call(id)):
             return "waiting"
     if session.turn is None:
         return "idle"
-    if session.turn.ended_at is None:
+    if session.turn.is_open:
         return "working"
-    return "interrupted" if session.turn.outcome in ("interrupted", "refused") else "idle"
+    if session.turn.outcome in ("interrupted", "refused"):
+        return "interrupted"
+    return "idle"
 
 
-def _learn(session: Session, ledger: Ledger, event: events.FactsLearned) -> None:
-    for fact in ("pid", "project", "branch", "model", "window"):
-        if (value := getattr(event, fact)) is not None:
+def _learn(session: Session, changes: RowChanges, event: events.FactsLearned) -> None:
+    known_model = session.model
+    for fact in FACTS:
+        value = getattr(event, fact)
+        if value is not None:
             setattr(session, fact, value)
+    is_from_hook = event.pid is not None
+    if is_from_hook and session.sources.records_model:  # a hook may call the same model by another name
+        session.model = known_model
 
 
-def _start(session: Session, ledger: Ledger, event: events.SessionStarted) -> None:
-    if event.source == "resume":  # the last process may have been killed in mid-turn
-        turns.abandon(session, ledger, event.at)
+def _start(session: Session, changes: RowChanges, event: events.SessionStarted) -> None:
+    if event.source in _FRESH_STARTS:
+        session.sources.heard_from_start = True
+    elif event.source in _CONTINUED_STARTS:  # the last process may have been killed in mid-turn
+        session.sources.heard_from_start = False
+        turns.abandon(session, changes, event.at)
     session.ended = False
 
 
-def _end(session: Session, ledger: Ledger, event: events.SessionEnded) -> None:
-    turns.abandon(session, ledger, event.at)
+def _end(session: Session, changes: RowChanges, event: events.SessionEnded) -> None:
+    turns.abandon(session, changes, event.at)
     session.ended = True
 
 
-def _start_call(session: Session, ledger: Ledger, event: events.ToolStarted) -> None:
-    if event.call in ledger.calls and ledger.calls[event.call].number:
-        calls.start(session, ledger, event)  # repeated or overtaken, so no sign of life
-        return
-    turns.carry_on(session, ledger, event)
-    session.asking = False
-    calls.start(session, ledger, event)
+def _request_call(session: Session, changes: RowChanges, event: events.ToolRequested) -> None:
+    if changes.find_call(event.call or event.key) is None:  # else it is a repeat, or the hooks were quicker
+        turns.carry_on_unheard(session, changes, event)
+    calls.request(session, changes, event)
 
 
-def _finish_call(session: Session, ledger: Ledger, event: events.ToolFinished) -> None:
-    calls.finish(session, ledger, event)
+def _start_call(session: Session, changes: RowChanges, event: events.ToolStarted) -> None:
+    known = changes.find_call(event.call) if event.call else None
+    is_over = known is not None and known.number > 0 and known.status != "running"
+    question = session.question
+    if not (is_over or (known and known.hooked)):  # else repeated or overtaken, so no sign of life
+        turns.carry_on(session, changes, event)
+        session.question = None
+    calls.start(session, changes, event)
+    if question and not session.question:
+        permissions.ask_again(session, changes, question)
+
+
+def _finish_call(session: Session, changes: RowChanges, event: events.ToolFinished) -> None:
+    calls.finish(session, changes, event)
     if event.from_transcript:
         return
-    session.asking = False
+    session.question = None
     if event.kind == "write" and event.status != "failed":
-        _mark_stale(session)
+        _mark_checks_stale(session)
 
 
-def _note_hook_run(session: Session, ledger: Ledger, event: events.HookRan) -> None:
-    calls.note_hook_run(session, ledger, event)
-    turns.note_blocked_stop(session, ledger, event)
+def _note_hook_run(session: Session, changes: RowChanges, event: events.HookRan) -> None:
+    gap_estimates.record_run(session, changes, event)
+    permissions.note_unsigned_refusal(session, changes, event)
+    turns.note_blocked_stop(session, changes, event)
 
 
-def _mark_stale(session: Session) -> None:
+def _mark_checks_stale(session: Session) -> None:
     for check in session.checks.values():
         check.stale = check.result.status != "running"
 
 
-def _configure(session: Session, ledger: Ledger, event: events.HooksConfigured) -> None:
-    session.configured, session.folder = event.hooks, event.folder
+def _configure(session: Session, changes: RowChanges, event: events.HooksConfigured) -> None:
+    session.attribution.configured = event.hooks
+    session.attribution.folder = event.folder
 
 
-def _take_checkpoint(session: Session, ledger: Ledger, event: events.CheckpointTaken) -> None:
+def _take_checkpoint(session: Session, changes: RowChanges, event: events.CheckpointTaken) -> None:
     if event.id not in session.checkpoints:
         session.checkpoints.append(event.id)
         del session.checkpoints[:-KEPT_CHECKPOINTS]
-    if turn := session.turn:
-        if event.moment == "prompt":
-            turn.checkpoint_before = event.id
-            if event.new:  # the user changed files between turns
-                _mark_stale(session)
-        elif event.moment == "stop":
-            turn.checkpoint_after = event.id
-        ledger.turns[turn.number] = turn
+    turn = turns.being_heard(session, changes)
+    if turn is None:
+        return
+    if event.moment == "prompt":
+        turn.checkpoint_before = event.id
+        if event.new:  # the user changed files between turns
+            _mark_checks_stale(session)
+    elif event.moment == "stop":
+        turn.checkpoint_after = event.id
+    changes.save_turn(turn)
 
 
-def _check(session: Session, ledger: Ledger, event: events.CheckRan) -> None:
+def _check(session: Session, changes: RowChanges, event: events.CheckRan) -> None:
     known = session.checks.get(event.check)
+    has_result = known is not None and known.result.status not in ("running", "skipped")
     # A skip (an edit to a README, say) must not hide the last real result.
-    if event.status != "skipped" or known is None or known.result.status in ("running", "skipped"):
+    if not (event.status == "skipped" and has_result):
         session.checks[event.check] = Check(event)
 
 
-def _notice(session: Session, ledger: Ledger, event: events.Noticed) -> None:
+def _notice(session: Session, changes: RowChanges, event: events.Noticed) -> None:
     if event.text:
         session.notices[event.kind] = event.text
     else:
         session.notices.pop(event.kind, None)
 
 
-def _count_unread(session: Session, ledger: Ledger, event: events.Unread) -> None:
+def _count_unread(session: Session, changes: RowChanges, event: events.Unread) -> None:
     session.unread[event.why] = session.unread.get(event.why, 0) + event.count
     if event.why == "oversized":
-        session.oversized = [*session.oversized, event.size][-KEPT_SIZES:]
+        session.oversized.append(event.size)
+        del session.oversized[:-KEPT_SIZES]
 
 
-_HANDLERS: dict[type[events.Event], Callable[[Session, Ledger, Any], None]] = {
+_HANDLERS: dict[type[events.Event], Callable[[Session, RowChanges, Any], None]] = {
     events.FactsLearned: _learn,
     events.SessionStarted: _start,
     events.SessionEnded: _end,
     events.PromptSubmitted: turns.submit,
     events.TurnEnded: turns.end,
-    events.PermissionAsked: calls.ask,
+    events.PermissionAsked: permissions.ask,
+    events.ToolRequested: _request_call,
     events.ToolStarted: _start_call,
-    events.ToolApproved: calls.approve,
+    events.ToolApproved: permissions.approve,
     events.ToolFinished: _finish_call,
     events.ToolDelivered: calls.deliver,
-    events.GuardDecided: calls.judge,
-    events.SubagentStarted: calls.start_subagent,
-    events.SubagentStopped: calls.stop_subagent,
+    events.GuardDecided: permissions.note_guard,
+    events.SubagentStarted: subagents.start,
+    events.SubagentStopped: subagents.stop,
     events.TokensUsed: usage.count_tokens,
     events.Compacted: usage.compact,
     events.UsageReported: usage.report,
     events.TasksChanged: usage.change_tasks,
     events.HooksConfigured: _configure,
-    events.HooksPassed: gaps.end_wait,
+    events.HooksPassed: gap_estimates.end_wait,
     events.HookStarted: hook_runs.start,
     events.HookRan: _note_hook_run,
     events.HookTextDelivered: hook_runs.note_delivery,

@@ -1,9 +1,11 @@
 """Where a turn's time went."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from hud.state.model import Call, HookRun
+from hud.state.attribution.model import HookRun
+from hud.state.model import Call
 
 Share = Literal["waiting", "hooks", "tools"]
 PRECEDENCE: tuple[Share, ...] = ("waiting", "hooks", "tools")  # who gets a moment that spans share
@@ -29,19 +31,30 @@ class Split(NamedTuple):
     def total(self) -> float:
         return self.tools + self.hooks + self.waiting + self.rest
 
+    def plus(self, other: "Split") -> "Split":
+        return Split(
+            tools=self.tools + other.tools,
+            hooks=self.hooks + other.hooks,
+            waiting=self.waiting + other.waiting,
+            rest=self.rest + other.rest,
+            estimated=self.estimated | other.estimated,
+        )
+
+
+class _Edge(NamedTuple):
+    at: float
+    share: Share
+    step: int  # 1 where a span starts, -1 where it ends
+
 
 def call_spans(call: Call) -> Iterator[Span]:
     """When a call waited for the user, and when it ran."""
     end = None if call.status == "running" else call.finished_at or call.ended_at
-    began = call.approved_at if call.asked_at is not None else call.started_at
-    measured = call.duration_ms is not None and not call.estimated
-    if measured and end is not None and call.duration_ms is not None:
-        began = end - call.duration_ms / 1000
+    began = _began_to_run(call, end)
     if call.asked_at is not None:
         # With no word of the answer, the wait is taken to last until the call ended.
-        yield Span(
-            "waiting", call.asked_at, began or end, estimated=began is None and call.status != "denied"
-        )
+        is_guess = began is None and call.status != "denied"
+        yield Span("waiting", call.asked_at, began or end, estimated=is_guess)
     # A subagent's own calls stand for the time of the call that launched it.
     if began is not None and call.status != "denied" and not call.spawned:
         yield Span("tools", began, end, estimated=call.estimated)
@@ -53,22 +66,48 @@ def run_span(run: HookRun) -> Span:
 
 def split(start: float, end: float, spans: Iterable[Span]) -> Split:
     """Share out the time from `start` to `end`. Hooks that outlast the turn's last event lengthen it."""
-    edges, estimated, until = [], set(), end
+    edges = []
+    estimated = set()
+    until = end
     for span in spans:
-        first, last = max(span.start, start), end if span.end is None else span.end
-        if span.share != "hooks":
-            last = min(last, end)
-        if last > first:
-            rank = PRECEDENCE.index(span.share)
-            edges += [(first, rank, 1), (last, rank, -1)]
-            until = max(until, last)
-            if span.estimated:
-                estimated.add(span.share)
-    depth, seconds, previous = [0, 0, 0], [0.0, 0.0, 0.0], start
-    for moment, rank, step in sorted(edges):
-        if any(depth):
-            seconds[0 if depth[0] else 1 if depth[1] else 2] += moment - previous
-        depth[rank] += step
-        previous = moment
-    waiting, hooks, tools = seconds
-    return Split(tools, hooks, waiting, max(until - start - sum(seconds), 0), frozenset(estimated))
+        first = max(span.start, start)
+        last = _clipped_end(span, end)
+        if last <= first:
+            continue
+        edges += [_Edge(first, span.share, 1), _Edge(last, span.share, -1)]
+        until = max(until, last)
+        if span.estimated:
+            estimated.add(span.share)
+    seconds = _seconds_by_share(sorted(edges), start)
+    rest = max(until - start - sum(seconds.values()), 0)
+    return Split(seconds["tools"], seconds["hooks"], seconds["waiting"], rest, frozenset(estimated))
+
+
+def _began_to_run(call: Call, end: float | None) -> float | None:
+    if end is not None and call.duration_ms is not None and not call.estimated:
+        return end - call.duration_ms / 1000
+    if call.asked_at is not None:
+        return call.approved_at
+    return call.started_at
+
+
+def _clipped_end(span: Span, end: float) -> float:
+    if span.end is None:
+        return end
+    if span.share == "hooks":
+        return span.end
+    return min(span.end, end)
+
+
+def _seconds_by_share(edges: list[_Edge], start: float) -> dict[Share, float]:
+    seconds = dict.fromkeys(PRECEDENCE, 0.0)
+    under_way = Counter[Share]()
+    previous = start
+    for edge in edges:
+        for share in PRECEDENCE:
+            if under_way[share]:
+                seconds[share] += edge.at - previous
+                break
+        under_way[edge.share] += edge.step
+        previous = edge.at
+    return seconds

@@ -1,122 +1,252 @@
 """Turns: from a prompt until the agent stops, fails or is interrupted."""
 
-from hud import events
-from hud.agents.traits import traits_of
+from hud import agents, events
 from hud.events import CallStatus
-from hud.state import calls, gaps
-from hud.state.model import Call, Ledger, Session, Turn
+from hud.state import calls, lateness, turn_matching
+from hud.state.attribution import gap_estimates, silence
+from hud.state.changes import RowChanges
+from hud.state.model import Call, Session, Turn
 
 TITLE_LENGTH = 200
 HEEDED_BLOCKS = 5  # in a row. Past some number a client may stop all the same, and tell no hook.
 HOOK_START = 1.0  # seconds, on a busy machine
+PROMPT_HOOKS = 2.0  # seconds: a hook that began so shortly before a turn is one of its prompt's
 
 
-def submit(session: Session, ledger: Ledger, event: events.PromptSubmitted) -> None:
-    if session.turn and session.turn.ended_at is None:
-        if event.by_machine:
+def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
+    turn = turn_matching.find(session, changes, event)
+    if turn:
+        _join(session, changes, turn, event)
+    else:
+        if event.from_transcript:
+            lateness.check_addition(session, changes, event.at)
+        if event.by_machine and session.turn and session.turn.is_open:
             return  # a notification that joins the turn under way
-        end(session, ledger, events.TurnEnded(at=event.at))
-    _begin(session, ledger, event.at, event.key)
-    assert session.turn
-    session.turn.prompt, session.turn.by_machine = event.text, event.by_machine
-    session.title = session.title or event.text[:TITLE_LENGTH]
-    session.notices.pop("api_error", None)
-    session.failing_call, session.failing_times = "", 0
-
-
-def carry_on(session: Session, ledger: Ledger, event: events.ToolStarted) -> None:
-    """A call of the main agent shows that a turn is under way, whatever was heard before."""
-    turn = session.turn
-    if event.subagent:
-        return
-    session.ended = False
-    if turn is None or (turn.ended_at is not None and event.turn and turn.key not in ("", event.turn)):
-        _begin(session, ledger, event.at, event.turn)
-    elif turn.ended_at is not None:
-        _reopen(turn, ledger)
-
-
-def note_blocked_stop(session: Session, ledger: Ledger, run: events.HookRan) -> None:
-    """A hook that refuses the stop, with a reason for the model, sends it back to work."""
-    traits, turn = traits_of(session.agent), session.turn
-    if not (traits.resumes_turn and turn and turn.outcome == "done" and not session.ended):
-        return
-    refused = run.event == traits.stop and run.outcome == "blocked" and run.injected_chars
-    if refused and run.at > session.stopped_at and session.blocked_stops < HEEDED_BLOCKS:
-        _reopen(turn, ledger)
-
-
-def end(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:
+        turn = _begin_at_prompt(session, changes, event)
     if event.from_transcript:
-        session.reported_end = event
+        session.sources.recorded_turn = turn.number
+    else:
+        _hear_of(session, changes, turn)
+
+
+def being_heard(session: Session, changes: RowChanges) -> Turn | None:
+    """The turn that the hooks are telling of."""
+    if session.sources.hooks_lag:
+        number = session.sources.heard_turn
+        return changes.past_turns(number, number)[0]
+    return session.turn
+
+
+def follows_hooks(session: Session) -> bool:
+    """Whether the hooks' next word on a turn will stand: the transcript has told of none before them."""
+    if session.turn is None:
+        return True
+    return session.turn.hooked and not session.sources.hooks_lag
+
+
+def carry_on(session: Session, changes: RowChanges, event: events.ToolStarted) -> None:
+    """A call of the main agent shows that a turn is under way, whatever was heard before."""
+    if event.subagent or session.sources.hooks_lag:
         return
-    _finish(session, ledger, event)
-    if event.outcome == "done":
-        gaps.note_silent_turn(session)
+    turn = session.turn
+    if turn is None or _is_of_a_later_turn(event, turn):
+        turn = _begin(session, changes, event.at, event.turn)
+    elif not turn.is_open:
+        _reopen(turn, changes)
+    if not turn.hooked:
+        _hear_of(session, changes, turn)
+    session.ended = False
 
 
-def apply_reported_end(session: Session, ledger: Ledger) -> None:
+def carry_on_unheard(session: Session, changes: RowChanges, event: events.ToolRequested) -> None:
+    """The same from the transcript, for a turn that no hook tells of."""
+    turn = session.turn
+    if event.subagent or (turn and turn.hooked):
+        return
+    if turn is None:
+        _begin(session, changes, event.at, event.turn)
+    elif not turn.is_open:
+        _reopen(turn, changes)
+
+
+def note_blocked_stop(session: Session, changes: RowChanges, run: events.HookRan) -> None:
+    """A hook that refuses the stop, with a reason for the model, sends it back to work."""
+    client = agents.client(session.agent)
+    turn = session.turn
+    if not (client.traits.resumes_turn and turn and turn.outcome == "done" and not session.ended):
+        return
+    refused = run.event == client.events.stop and run.outcome == "blocked" and run.injected_chars
+    if refused and run.at > session.stopped_at and session.blocked_stops < HEEDED_BLOCKS:
+        _reopen(turn, changes)
+
+
+def end(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
+    if event.tentative:
+        _end_unheard(session, changes, event)
+    elif event.from_transcript:
+        session.sources.reported_end = event
+    elif session.sources.hooks_lag:
+        _amend_past_turn(session, changes, event)
+    else:
+        turn = session.turn or _begin(session, changes, event.at, event.key)
+        _finish(session, changes, turn, event)
+        if event.outcome == "done":
+            silence.note_turn(session, changes)
+
+
+def apply_reported_end(session: Session, changes: RowChanges) -> None:
     """The transcript is read at its own pace, so its word may come before or after the turn that it ends."""
-    event, turn = session.reported_end, session.turn
-    if event is None or turn is None or turn.outcome not in ("", "unknown"):
+    event = session.sources.reported_end
+    turn = session.turn
+    if event is None or turn is None or not _may_end_otherwise(turn, event):
+        return
+    if event.key and turn.key:
+        if event.key == turn.key:
+            _finish(session, changes, turn, event)
         return
     # A hook can refuse a prompt before our own has dated it.
-    in_turn = event.at >= turn.started_at - HOOK_START * (event.outcome == "refused")
-    if event.key == turn.key if event.key and turn.key else event.key or in_turn:
-        _finish(session, ledger, event)
-        if not (event.key and turn.key):
-            session.reported_end = None
+    leeway = HOOK_START if event.outcome == "refused" else 0
+    if event.at >= turn.started_at - leeway:
+        _finish(session, changes, turn, event)
+        session.sources.reported_end = None
 
 
-def abandon(session: Session, ledger: Ledger, at: float) -> None:
+def abandon(session: Session, changes: RowChanges, at: float) -> None:
     """The process is gone, and with it whatever still ran."""
-    if session.turn and session.turn.ended_at is None:
-        session.turn.ended_at, session.turn.outcome = max(at, session.turn.started_at), "unknown"
-        ledger.turns[session.turn.number] = session.turn
-    for call in calls.open_calls(session, ledger):
-        calls.close(session, call, "unknown", calls.INFERRED, at)
-    gaps.settle_recent(session, ledger)
-    session.subagents.clear()
-    session.running_hooks.clear()
-    session.asking = False
-
-
-def _begin(session: Session, ledger: Ledger, at: float, key: str) -> None:
-    session.turn = Turn(session.turn.number + 1 if session.turn else 1, at, key)
-    ledger.turns[session.turn.number] = session.turn
-    session.ended = session.asking = False
-    # A hook that the client killed never reports its end.
-    session.running_hooks = {key: hook for key, hook in session.running_hooks.items() if at - hook.since < 2}
-
-
-def _reopen(turn: Turn, ledger: Ledger) -> None:
-    turn.ended_at, turn.outcome = None, ""
-    ledger.turns[turn.number] = turn
-
-
-def _finish(session: Session, ledger: Ledger, event: events.TurnEnded) -> None:
-    if session.turn is None:
-        _begin(session, ledger, event.at, event.key)
     turn = session.turn
-    assert turn
-    turn.ended_at, turn.outcome = max(event.at, turn.started_at), event.outcome
-    turn.blocked_stops += event.continuing
+    if turn and turn.is_open:
+        turn.ended_at = max(at, turn.started_at)
+        turn.outcome = "unknown"
+        changes.save_turn(turn)
+    calls.list_queued(session, changes, at)
+    for call in calls.open_calls(session, changes):
+        calls.close(session, call, "unknown", calls.INFERRED, at)
+    gap_estimates.settle_recent(session, changes)
+    session.subagents.clear()
+    session.attribution.running.clear()
+    session.question = None
+
+
+def _begin_at_prompt(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> Turn:
+    if session.turn and session.turn.is_open:
+        _finish(session, changes, session.turn, events.TurnEnded(at=event.at))
+        silence.note_turn(session, changes)
+    turn = _begin(session, changes, event.at, event.key)
+    turn.prompt = event.text
+    turn.by_machine = event.by_machine
+    session.title = session.title or event.text[:TITLE_LENGTH]
+    session.notices.pop("api_error", None)
+    session.failing_call = ""
+    session.failing_times = 0
+    return turn
+
+
+def _begin(session: Session, changes: RowChanges, at: float, key: str) -> Turn:
+    turn = session.turn = Turn(session.turn_number + 1, at, key)
+    changes.save_turn(turn)
+    session.started_at = min(at, session.started_at)
+    session.question = None
+    session.sources.queued_calls.clear()
+    session.sources.unrecorded_calls.clear()
+    # A hook that the client killed never reports its end.
+    running = session.attribution.running
+    session.attribution.running = {
+        name: hook for name, hook in running.items() if at - hook.since < PROMPT_HOOKS
+    }
+    return turn
+
+
+def _join(session: Session, changes: RowChanges, turn: Turn, event: events.PromptSubmitted) -> None:
+    """Add the second source's word on a prompt. A hook has it as it was typed."""
+    turn.key = turn.key or event.key
+    if not (event.from_transcript and turn.prompt):
+        if session.title == turn.prompt[:TITLE_LENGTH]:
+            session.title = event.text[:TITLE_LENGTH]
+        turn.prompt = event.text
+        turn.by_machine = event.by_machine
+    if event.at < turn.started_at:
+        _begin_earlier(session, changes, turn, event.at)
+    if not event.from_transcript and turn is session.turn and turn.outcome == "done":
+        _reopen(turn, changes)  # from here on, the hooks say when it ends
+    changes.save_turn(turn)
+
+
+def _begin_earlier(session: Session, changes: RowChanges, turn: Turn, at: float) -> None:
+    turn.started_at = at
+    session.started_at = min(at, session.started_at)
+    for previous in changes.past_turns(max(turn.number - 1, 1), turn.number - 1):
+        if previous.ended_at and previous.ended_at > at:
+            changes.out_of_order = True
+
+
+def _hear_of(session: Session, changes: RowChanges, turn: Turn) -> None:
+    turn.hooked = True
+    changes.save_turn(turn)
+    session.sources.heard_turn = turn.number
+    session.sources.hooks_lag = turn is not session.turn
+    session.ended = False
+
+
+def _is_of_a_later_turn(event: events.ToolStarted, turn: Turn) -> bool:
+    return not turn.is_open and bool(event.turn and turn.key) and turn.key != event.turn
+
+
+def _reopen(turn: Turn, changes: RowChanges) -> None:
+    turn.ended_at = None
+    turn.outcome = ""
+    changes.save_turn(turn)
+
+
+def _may_end_otherwise(turn: Turn, event: events.TurnEnded) -> bool:
+    if turn.outcome in ("", "unknown"):
+        return True
+    was_only_tentative = turn.outcome == "done" and not turn.hooked
+    # A refusal with no key is of a prompt, which began no turn.
+    return was_only_tentative and (event.outcome != "refused" or bool(event.key))
+
+
+def _end_unheard(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
+    turn = session.turn
+    if turn and not turn.hooked and turn.outcome in ("", "done") and event.at >= turn.started_at:
+        _finish(session, changes, turn, event)
+
+
+def _amend_past_turn(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
+    if turn := being_heard(session, changes):
+        turn.outcome = event.outcome
+        if event.continuing:
+            turn.blocked_stops += 1
+        changes.save_turn(turn)
+
+
+def _finish(session: Session, changes: RowChanges, turn: Turn, event: events.TurnEnded) -> None:
+    turn.ended_at = max(event.at, turn.started_at)
+    turn.outcome = event.outcome
+    changes.save_turn(turn)
+    if event.continuing:
+        turn.blocked_stops += 1
+        session.blocked_stops += 1
+    else:
+        session.blocked_stops = 0
     session.stopped_at = event.at
-    session.blocked_stops = session.blocked_stops + 1 if event.continuing else 0
-    ledger.turns[turn.number] = turn
-    session.asking = False
+    session.question = None
     if event.outcome == "error":
         session.notices["api_error"] = f"The turn failed: {event.message or 'the client gave no reason'}"
-    running = calls.open_calls(session, ledger)
-    launched = {call.spawned for call in running if call.spawned}
-    for call in running:
-        if not call.subagent or call.subagent in launched:  # a background subagent works on
-            calls.close(session, call, _fate(session, call, event), calls.INFERRED, event.at)
-    for subagent in launched:
-        session.subagents.pop(subagent, None)
+    _close_calls(session, changes, event)
     if event.outcome != "done":
-        session.running_hooks.clear()
-    gaps.settle_recent(session, ledger)
+        session.attribution.running.clear()
+    gap_estimates.settle_recent(session, changes)
+
+
+def _close_calls(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
+    calls.list_queued(session, changes, event.at)
+    running = calls.open_calls(session, changes)
+    waited_for = {call.spawned for call in running if call.spawned}
+    for call in running:
+        if not call.subagent or call.subagent in waited_for:  # a background subagent works on
+            calls.close(session, call, _fate(session, call, event), calls.INFERRED, event.at)
+    for subagent in waited_for:
+        session.subagents.pop(subagent, None)
 
 
 def _fate(session: Session, call: Call, event: events.TurnEnded) -> CallStatus:
@@ -124,4 +254,6 @@ def _fate(session: Session, call: Call, event: events.TurnEnded) -> CallStatus:
         return "denied"
     if event.outcome in ("interrupted", "refused"):
         return "interrupted"
-    return traits_of(session.agent).unanswered if event.outcome == "done" else "unknown"
+    if event.outcome == "done" and call.hooked:
+        return agents.client(session.agent).traits.unanswered
+    return "unknown"

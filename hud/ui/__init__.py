@@ -1,5 +1,6 @@
 """The HUD itself. Nothing is loaded until it is shown, and a tab only once it is chosen."""
 
+import gc
 import os
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,11 @@ def load_settings() -> "UiSettings":
 def run(source: "Source", settings: "UiSettings") -> int:
     if not has_terminal():
         raise HudError("the HUD needs a terminal; `hud report` prints a session as text")
+    gc.disable()  # modules are never garbage, and searching them for it delays the first paint
     from hud.ui.app import HudApp
 
+    gc.freeze()
+    gc.enable()
     app = HudApp(source, settings)
     app.run(mouse=settings.mouse)
     return app.return_code or 0

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, get_args
 
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
-from hud.state import hook_runs
+from hud.services import restore
+from hud.services.restore import RestoreRequest
 from hud.state.alerts import Alert
-from hud.state.model import Hook
+from hud.state.attribution import hook_names
+from hud.state.attribution.model import Hook
 from hud.ui import settings
 from hud.ui.notify import copy_by_program
 from hud.ui.panels.files import ChangedFile
@@ -29,15 +31,10 @@ def for_row(app: "HudApp", item: object) -> list[Key]:
         keys += [Key("j", "jump", partial(_jump, app, item))] * (item.status != "ended")
     elif item is not None:
         keys.append(Key("enter", "details", partial(_show_details, app, item)))
-    if isinstance(item, Checkpoint | ChangedFile) and app.source.is_live:
-        checkpoint, paths = (
-            (item, ()) if isinstance(item, Checkpoint) else (item.checkpoint, (item.change.path,))
-        )
-        if checkpoint.parent is not None:
-            keys.append(
-                Key("u", "undo file" if paths else "undo", partial(_restore, app, checkpoint.parent, paths))
-            )
-        keys.append(Key("r", "restore", partial(_restore, app, checkpoint.id, paths)))
+    if isinstance(item, Checkpoint) and app.source.is_live:
+        keys += _restore_keys(app, item, paths=())
+    if isinstance(item, ChangedFile) and app.source.is_live:
+        keys += _restore_keys(app, item.checkpoint, paths=(item.change.path,))
     if isinstance(item, HookRow):
         keys.append(
             Key("m", "unmute" if item.muted else "mute", partial(_mute, app, item.hook, not item.muted))
@@ -45,7 +42,7 @@ def for_row(app: "HudApp", item: object) -> list[Key]:
     else:  # the chosen alert's hook, or with nothing chosen the first that has one
         alerts = [item] if isinstance(item, Alert) else app.snapshot.alerts if item is None else ()
         if command := next((alert.command for alert in alerts if alert.command), None):
-            hook = Hook(command, "", hook_runs.short_name(command))
+            hook = Hook(command, "", hook_names.short_name(command))
             keys += [Key("m", "mute", partial(_mute, app, hook, True))] * (len(app.views) == 1 or bool(item))
     if waiting := app.others.selected:
         keys.append(Key("j", "", partial(_jump, app, waiting)))
@@ -107,10 +104,18 @@ def _show_details(app: "HudApp", item: object) -> None:
     app.open(DetailsPage(app, item))
 
 
-def _restore(app: "HudApp", checkpoint: int, paths: tuple[str, ...]) -> None:
+def _restore_keys(app: "HudApp", checkpoint: Checkpoint, paths: tuple[str, ...]) -> list[Key]:
+    keys = []
+    if undo := restore.to_undo(checkpoint, paths):
+        keys.append(Key("u", "undo file" if paths else "undo", partial(_restore, app, undo)))
+    keys.append(Key("r", "restore", partial(_restore, app, RestoreRequest(checkpoint.id, paths))))
+    return keys
+
+
+def _restore(app: "HudApp", request: RestoreRequest) -> None:
     from hud.ui.views.restore import RestorePage
 
-    app.open(RestorePage(app, checkpoint, paths))
+    app.open(RestorePage(app, request))
 
 
 def _jump(app: "HudApp", row: SessionRow) -> None:
@@ -134,7 +139,7 @@ def _mute(app: "HudApp", hook: Hook, muted: bool) -> None:
             settings.mute(hook.command)
         else:
             settings.unmute(
-                [hook.command, hook.name, *hook.candidates, *map(hook_runs.short_name, hook.candidates)]
+                [hook.command, hook.name, *hook.candidates, *map(hook_names.short_name, hook.candidates)]
             )
 
     def done(_: None) -> None:

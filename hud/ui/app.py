@@ -24,7 +24,7 @@ from hud.ui.panels.footer import Footer
 from hud.ui.panels.header import Header
 from hud.ui.panels.others import Others
 from hud.ui.settings import UiSettings
-from hud.ui.snapshot import Photographer, Snapshot
+from hud.ui.snapshot import Snapshot, SnapshotReader
 from hud.ui.sources import Source
 from hud.ui.theme import Theme
 from hud.ui.view import View
@@ -60,9 +60,9 @@ class HudApp(App[None], inherit_bindings=False):
         self.quick, self.slow, self.git = (
             Worker(source.database, self._deliver, self.complain) for _ in range(3)
         )
-        self._photographer = Photographer(source)
+        self._snapshot_reader = SnapshotReader(source)
         with History(source.database) as history:
-            self.snapshot = self._photographer.take(history)
+            self.snapshot = self._snapshot_reader.take(history)
         self._tabs: dict[int, View] = {}
         self.views: list[View] = []  # the tab, and the pages opened over it
         self.placements: list[Placement] = []
@@ -104,7 +104,7 @@ class HudApp(App[None], inherit_bindings=False):
 
     def look_again(self) -> None:
         """Ask for a new snapshot, from any thread."""
-        self.quick.ask("snapshot", self._photographer.take, self._show)
+        self.quick.ask("snapshot", self._snapshot_reader.take, self._show)
 
     def open_tab(self, number: int) -> None:
         number %= len(TABS)

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from hud import checkpoints
 from hud.base import config, paths
 from hud.base.errors import HudError
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
 from hud.history.turn_time import TurnTimer
+from hud.services import checkpoints
+from hud.services.checkpoints import CheckpointList
 from hud.state.alerts import Alert, AlertSettings, alerts
 from hud.state.model import Call, Session
 from hud.state.spans import Split
@@ -41,14 +42,14 @@ class Snapshot(NamedTuple):
         return bool(session.status in ("working", "waiting") or session.open_calls or session.running_hooks)
 
 
-class Photographer:
+class SnapshotReader:
     """Takes snapshots, all on one thread. It reads a file again only once that has changed."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._timer: tuple[History, TurnTimer] | None = None
         self._limits = _FileCache[AlertSettings](AlertSettings())
-        self._checkpoints = _FileCache[tuple[list[Checkpoint], str]](([], ""))
+        self._checkpoints = _FileCache[CheckpointList](CheckpointList())
 
     def take(self, history: History) -> Snapshot:
         source = self._source
@@ -56,8 +57,7 @@ class Photographer:
         project = (session and session.project) or source.project
         limits = self._limits.get(paths.config_file(), lambda: config.load("alerts", AlertSettings))
         listed, cut_short = self._checkpoints.get(
-            checkpoints.log_path(project),
-            lambda: (checkpoints.list_checkpoints(project), checkpoints.interrupted_restore(project)),
+            checkpoints.list_file(project), lambda: checkpoints.read_list(project)
         )
         problems = (source.problem or self._limits.problem, self._checkpoints.problem, cut_short)
         pinned = [Alert("hud", "error", problem, problem) for problem in problems if problem]

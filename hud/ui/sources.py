@@ -4,10 +4,10 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
-from hud.base import paths
+from hud.base import error_log, paths
 from hud.base.errors import HudError
 from hud.base.liveness import is_alive
 from hud.history.store import History
@@ -89,18 +89,25 @@ class Live(Source):
             self._thread.join(timeout=3)
 
     def _run(self, on_change: Callable[[], object], on_gone: Callable[[], object]) -> None:
-        from hud.feed.live import LiveFeed  # the first paint need not wait for the decoders
-
         def changed(problem: str) -> None:
             self.problem = problem
             on_change()
 
-        feed = LiveFeed(changed)
-        feed.start()
-        while not self._stopping.wait(1 if self.pid else None):
-            if self._agent_is_gone():
-                on_gone()
-        feed.stop()
+        with ExitStack() as afterwards:
+            try:
+                from hud.feed.live import LiveFeed  # the first paint need not wait for the decoders
+
+                feed = LiveFeed(changed)
+                feed.start()
+                afterwards.callback(feed.stop)
+            except Exception as error:
+                changed(f"No events arrive until you restart hud: {error_log.explain('starting', error)}")
+            while not self._stopping.wait(1 if self.pid else None):
+                try:
+                    if self._agent_is_gone():
+                        on_gone()
+                except Exception as error:
+                    changed(error_log.explain("looking for the agent", error))
 
     def _agent_is_gone(self) -> bool:
         from hud.pane import agent_pane_is_gone
@@ -151,8 +158,9 @@ class Replayed(Source):
             now, second = time.monotonic(), int(self.replay.clock)
             try:
                 news = self.replay.advance(now - before)
-            except (HudError, OSError) as error:
-                self.problem, news = str(error), True
+            except Exception as error:
+                self.problem = error_log.explain("replaying", error)
+                news = True
             before = now
             if news or int(self.replay.clock) != second:
                 on_change()

@@ -1,7 +1,7 @@
 """The guard beside cc-safety-net: time per call and wrong verdicts, each as a whole process.
 
 Both get the same payloads, as text. hud's rules have been corrected against these cases and the peer's have
-not, so the scores on unseen cases in docs/guard.md are the fairer figures for hud.
+not, so the rows of wrong verdicts favour hud: see "Accuracy" in docs/guard.md.
 """
 
 import json
@@ -12,12 +12,15 @@ from pathlib import Path
 
 from hud.base import own_hooks, paths
 from scripts.bench.measure import Row, interleaved, process, scratch_environment
-from tests.guard.labelled import build_project, payload, read_cases, verdict
+from tests.guard.labelled import LABELS, build_project, payload, read_cases, verdict
 from tests.support import ROOT, TOOLS
 
 TARGET = 0.75
 PEER = "cc-safety-net"
 _PEER_SCRIPT = TOOLS / "guard-peer/node_modules" / PEER / "dist/bin" / f"{PEER}.js"
+# Each case costs two processes, so only one in so many is scored.
+_SAMPLE_STEP = 10
+_QUICK_SAMPLE_STEP = 150
 _TIMED = {
     "an ordinary command": "npm test 2>&1 | tail -20 && git status --short",
     "a command that it stops": "cd .. && rm -rf shop",
@@ -51,13 +54,17 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         ours, theirs = interleaved(rounds, *jobs)
         yield Row(f"Guard, {what}", ours, PEER, theirs, TARGET)
 
-    cases = read_cases("seventh")[:: 15 if quick else 1]
-    for what, label in (("accidents let through", "stop"), ("ordinary calls stopped", "pass")):
-        lines = [case.line for case in cases if case.label == label]
-        ours, theirs = (
-            100 * sum(stops(command, line) != (label == "stop") for line in lines) / len(lines)
-            for command in guards
-        )
+    def percent_wrong(command: str, lines: list[str], should_stop: bool) -> float:
+        wrong = [line for line in lines if stops(command, line) != should_stop]
+        return 100 * len(wrong) / len(lines)
+
+    step = _QUICK_SAMPLE_STEP if quick else _SAMPLE_STEP
+    accidents = [line for label in LABELS if label != "pass" for line in read_cases(label)]
+    for what, lines, should_stop in (
+        ("accidents let through", accidents[::step], True),
+        ("ordinary calls stopped", read_cases("pass")[::step], False),
+    ):
+        ours, theirs = (percent_wrong(command, lines, should_stop) for command in guards)
         yield Row(f"Guard, {what}, of {len(lines)} that hud was corrected on", ours, PEER, theirs, 1, "%")
 
     (project / ".hud.toml").write_text('[guard]\nsecret_paths = ["*.vault"]\n')

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from hud.agents.claude.setup import CAPTURED
+from hud import agents
 from tests.driver.clients import Claude, command_hook
 from tests.support import CLIENTS, hud, hud_json
 
@@ -27,7 +27,9 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     calls, rounds = (10, 1) if quick else (100, 5)
     replies = [*([_call(number)] for number in range(calls)), ANSWER]
     script = {f"Do job {number}.": replies for number in range(rounds + 1)}  # each can be played once
-    idle = {event: [command_hook("cat >/dev/null")] for event in CAPTURED}
+    idle = {
+        event: [command_hook("cat >/dev/null")] for event in agents.client("claude").setup.captured_events
+    }
     with (
         Claude(CLIENTS, scratch / "bare", script, capture=False) as bare,
         Claude(CLIENTS, scratch / "idle", script, capture=False, hooks=idle) as hooked,
@@ -42,7 +44,8 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         report = hud_json("report", **there)
     assert [tool["status"] for tool in report["tools"]] == ["ok"] * calls, report["tools"]
     assert report["checkpoints"], "no checkpoint was taken"
-    yield Row(f"Claude Code, {calls} scripted calls, default install", ours, "no hooks", baseline, None)
+    target = None if quick else 1.4  # a short run is mostly the client's start and the checkpoints
+    yield Row(f"Claude Code, {calls} scripted calls, default install", ours, "no hooks", baseline, target)
     yield Row("The same run", ours, "`cat >/dev/null` hooks on the same events", floor, None)
     added = (ours - baseline) / calls
     yield Row(

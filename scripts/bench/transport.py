@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import count, cycle, islice
 from pathlib import Path
 from unittest.mock import patch
@@ -19,7 +19,7 @@ from hud.history.database import Database
 from hud.history.store import History
 
 from .measure import Row, interleaved, process, scratch_environment, wait_for
-from .workload import fill_spool, payloads
+from .workload import Session, fill_spool, payloads
 
 CAT = "cat >/dev/null"
 OTHER_HOOKS = {
@@ -33,7 +33,7 @@ LIVE_EVENTS = 620  # ten whole turns
 
 def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     with patch.dict(os.environ, scratch_environment(scratch / "home"), clear=True):
-        yield from _capture("1 kB", 1000, 1.5, 40 if quick else 300)
+        yield from _capture("1 kB", 1000, 1.2, 40 if quick else 300)
         yield from _capture("1 MB", 1_000_000, 3, 20 if quick else 100)
         yield from _status_line(scratch, 10 if quick else 60)
         yield _backlog(scratch, 2 if quick else 7)
@@ -78,20 +78,44 @@ def _capture(name: str, size: int, target: float, rounds: int) -> Iterator[Row]:
 
 
 def _status_line(scratch: Path, rounds: int) -> Iterator[Row]:
-    stream = payloads("status", scratch, 300 + 2 * (rounds + 1))
-    fill_spool(islice(stream, 300))
+    session = Session("status", scratch)
+    for _ in range(300):
+        session.advance()
     given = json.dumps({"session_id": "status"}).encode()
     commands = [sys.executable, "-I", "-c", ""], ["hud", "statusline"]
     jobs = [process(command, os.environ, given) for command in commands]
+    bare = "bare `python -I`"
 
-    def new_event() -> None:
-        fill_spool([next(stream)])
+    def one_more_call() -> None:
+        _wait_for_storing()
+        session.advance()
+        session.advance()
+
+    def one_more_question() -> None:
+        _wait_for_storing()
+        asked = {"session_id": "status", "hook_event_name": "Notification"}
+        fill_spool([json.dumps(asked | {"notification_type": "permission_prompt"}).encode()])
 
     with _reader():
         baseline, ours = interleaved(rounds, *jobs, prepare=_drained)
-    yield Row("`hud statusline`", ours, "bare `python -I`", baseline, 3)
-    baseline, ours = interleaved(rounds, *jobs, prepare=new_event)
-    yield Row("`hud statusline`, storing new events itself (no HUD)", ours, "bare `python -I`", baseline, 3)
+    yield Row("`hud statusline`", ours, bare, baseline, 3)
+    baseline, ours = interleaved(rounds, *jobs, prepare=one_more_call)
+    yield Row("`hud statusline`, no HUD, events and records pending", ours, bare, baseline, 3)
+    baseline, ours = interleaved(rounds // 3, *jobs, prepare=one_more_question)
+    yield Row("`hud statusline`, no HUD, a question pending", ours, bare, baseline, None)
+
+
+def _wait_for_storing() -> None:
+    """The status line leaves that to a process of its own."""
+
+    def is_storing(process: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return (
+                process.cmdline()[-1:] == ["statusline"] and process.environ()["HOME"] == os.environ["HOME"]
+            )
+        return False
+
+    wait_for(lambda: not any(map(is_storing, psutil.process_iter())), "the status line's ingest")
 
 
 def _backlog(scratch: Path, rounds: int) -> Row:

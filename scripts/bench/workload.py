@@ -4,10 +4,14 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 from hud.base import files, paths, spool
+
+Json = dict[str, Any]
 
 CALLS_PER_TURN = 20
 SOURCE = "".join(f"def step_{n}(value):\n    return transform(value, scale={n})\n\n" for n in range(30))
@@ -32,7 +36,72 @@ def fill_spool(events: Iterable[bytes]) -> None:
     spool.wake_reader("")
 
 
-def _events(project: Path) -> Iterator[dict[str, object]]:
+class Session:
+    """The same work as the default install sees it: two hooks a call, and a transcript that grows."""
+
+    def __init__(self, id: str, project: Path) -> None:
+        self._transcript = project / f"{id}.jsonl"
+        self._common = {"session_id": id, "cwd": str(project), "transcript_path": str(self._transcript)}
+        self._events = _events(project)
+
+    def advance(self) -> None:
+        """One hook's event, after the records that come before it."""
+        event = next(self._events)
+        if event["hook_event_name"] == "PostToolBatch":
+            _append(self._transcript, _result(event["tool_calls"][0]))
+            event = next(self._events)
+        if event["hook_event_name"] == "PreToolUse":
+            _append(self._transcript, _request(event))
+        self._send(event)
+
+    def run_subagent(self, id: str) -> None:
+        about = {"agent_id": id, "agent_type": "Explore"}
+        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": f"toolu_{id}"}
+        transcript = self._transcript.with_suffix("") / "subagents" / f"agent-{id}.jsonl"
+        transcript.parent.mkdir(parents=True, exist_ok=True)
+        self._send({"hook_event_name": "SubagentStart", **about})
+        _append(transcript, _request(call))
+        self._send({"hook_event_name": "PreToolUse", **about, **call})
+        self._send({"hook_event_name": "PostToolUse", **about, **call, "tool_response": "src"})
+        self._send({"hook_event_name": "SubagentStop", **about})
+
+    def record_hook(self, command: str, event: str) -> None:
+        run = {
+            "type": "hook_success",
+            "hookEvent": event,
+            "command": command,
+            "exitCode": 0,
+            "durationMs": 40,
+        }
+        _append(self._transcript, {"type": "attachment", "attachment": run | {"stdout": "fine"}})
+
+    def _send(self, event: Json) -> None:
+        fill_spool([json.dumps(self._common | event).encode()])
+
+
+def _request(call: Json) -> Json:
+    block = {
+        "type": "tool_use",
+        "id": call["tool_use_id"],
+        "name": call["tool_name"],
+        "input": call["tool_input"],
+    }
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 40_000, "output_tokens": 80}
+    message = {"id": f"msg_{call['tool_use_id']}", "model": "bench", "content": [block], "usage": usage}
+    return {"type": "assistant", "message": message}
+
+
+def _result(call: Json) -> Json:
+    block = {"type": "tool_result", "tool_use_id": call["tool_use_id"], "content": call["tool_response"]}
+    return {"type": "user", "message": {"content": [block]}}
+
+
+def _append(transcript: Path, record: Json) -> None:
+    with transcript.open("a") as file:
+        print(json.dumps(record | {"timestamp": datetime.now(UTC).isoformat()}), file=file)
+
+
+def _events(project: Path) -> Iterator[Json]:
     for turn in count():
         key = {"prompt_id": f"turn-{turn}"}
         yield {"hook_event_name": "UserPromptSubmit", "prompt": f"Carry on with step {turn}", **key}
@@ -56,16 +125,20 @@ def _events(project: Path) -> Iterator[dict[str, object]]:
 
 
 def _call(number: int, path: str) -> tuple[str, dict[str, str], dict[str, object], str]:
+    """No two results are the same, so that no cache flatters the reader."""
+    source = f"# {number}\n{SOURCE}"
     if number % 3 == 0:
-        return (
-            "Read",
-            {"file_path": path},
-            {"type": "text", "file": {"filePath": path, "content": SOURCE}},
-            SOURCE,
-        )
+        file = {"filePath": path, "content": source}
+        return "Read", {"file_path": path}, {"type": "text", "file": file}, source
     if number % 3 == 1:
-        hunk = {"oldStart": 1, "oldLines": 1, "newStart": 1, "newLines": 1, "lines": ["-scale=1", "+scale=2"]}
-        edit = {"file_path": path, "old_string": "scale=1", "new_string": "scale=2"}
+        hunk = {
+            "oldStart": 1,
+            "oldLines": 1,
+            "newStart": 1,
+            "newLines": 1,
+            "lines": ["-scale=1", f"+scale={number}"],
+        }
+        edit = {"file_path": path, "old_string": "scale=1", "new_string": f"scale={number}"}
         return (
             "Edit",
             edit,
@@ -73,4 +146,5 @@ def _call(number: int, path: str) -> tuple[str, dict[str, str], dict[str, object
             f"The file {path} has been updated.",
         )
     command = {"command": f"pytest -q -k step_{number}"}
-    return "Bash", command, {"stdout": TEST_OUTPUT, "stderr": "", "interrupted": False}, TEST_OUTPUT
+    output = f"{TEST_OUTPUT}{number} passed"
+    return "Bash", command, {"stdout": output, "stderr": "", "interrupted": False}, output

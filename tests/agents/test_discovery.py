@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hud.agents import NAMES, discovery, part
+from hud.agents import NAMES, client, discovery
+from hud.agents.novelty import note_seen
 from hud.base import paths
 from tests.diagnose.helpers import USER_FILES, configure, group, write
 from tests.support import hud
@@ -15,7 +16,7 @@ from tests.support import hud
 @pytest.fixture(autouse=True)
 def managed(tmp_path, monkeypatch):
     for agent in NAMES:
-        monkeypatch.setattr(part(agent, "settings"), "MANAGED", str(tmp_path / "etc"))
+        monkeypatch.setattr(client(agent).settings, "managed_folder", str(tmp_path / "etc"))
     return tmp_path / "etc"
 
 
@@ -211,7 +212,7 @@ def test_mistyped_settings_never_raise(project, agent, options, stray):
 
 
 def novelty(project, agent="gemini", **options):
-    noted = discovery.note_seen(str(project), discovery.configured_hooks(agent, str(project)), **options)
+    noted = note_seen(str(project), discovery.configured_hooks(agent, str(project)), **options)
     return {hook.command: hook.novelty for hook in noted if hook.novelty}
 
 

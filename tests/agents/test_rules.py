@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hud.agents import NAMES, part
+from hud.agents import NAMES, client
 
 BEFORE = {"claude": "PreToolUse", "gemini": "BeforeTool", "codex": "PreToolUse"}
 
 
 def read(agent, exit_code=0, stdout="", stderr="", event=None, **options):
-    return part(agent, "rules").read_reply(event or BEFORE[agent], exit_code, stdout, stderr, **options)
+    return client(agent).rules.read_reply(event or BEFORE[agent], exit_code, stdout, stderr, **options)
 
 
 def context(event, text, **more):
@@ -117,4 +117,4 @@ VALUES = st.recursive(
 )
 def test_any_reply_and_matcher_can_be_read(agent, exit_code, stdout, matcher):
     assert isinstance(read(agent, exit_code, stdout).injected, str)
-    assert part(agent, "rules").matches(matcher, "Bash") in (True, False)
+    assert client(agent).rules.matches(matcher, "Bash") in (True, False)

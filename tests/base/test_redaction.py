@@ -106,3 +106,7 @@ def test_repetitive_text_finishes(unit):
     """A pattern that rescans would need hours here, and meet the suite's time limit."""
     text = unit * (300_000 // len(unit)) + "\n-----END \n"
     assert redact(text + fake("aws")).endswith(MASK)
+
+
+def test_letters_that_grow_in_lower_case_hide_no_assignment():
+    assert "hunter2hunter2" not in redact("İ" * 40 + " password=hunter2hunter2")

@@ -12,8 +12,9 @@ from hud import checkpoints
 from hud.base import own_hooks, paths
 from hud.checkpoints import automatic
 from hud.checkpoints.log import Log
+from hud.checkpoints.model import Occasion
+from hud.checkpoints.restore import apply_restore, plan_restore
 from hud.checkpoints.store import Store
-from hud.checkpoints.timeline import Occasion
 
 
 def write(root, name, content="text\n", mode=None):
@@ -41,11 +42,11 @@ def create(project, name=""):
 
 
 def plan(project, target, *chosen, **options):
-    return checkpoints.plan_restore(str(project), target, chosen, **options)
+    return plan_restore(str(project), target, chosen, **options)
 
 
 def restore(project, target, *chosen):
-    return checkpoints.apply_restore(plan(project, target, *chosen))
+    return apply_restore(plan(project, target, *chosen))
 
 
 def listed(project):
@@ -92,4 +93,4 @@ def reported(kind):
 
 def turn(project, moment, session="one", prompt=""):
     """What the hook's detached process does, here and with no deadline to miss."""
-    automatic.work(str(project), Occasion(moment, "claude", session, prompt, at=time.time()))
+    automatic.take_and_prune(str(project), Occasion(moment, "claude", session, prompt, at=time.time()))

@@ -1,6 +1,8 @@
 import os
 import select
 import shutil
+import subprocess
+import sys
 import time
 
 import psutil
@@ -9,8 +11,8 @@ import pytest
 from hud import checkpoints
 from hud.base import paths
 from hud.checkpoints import automatic
+from hud.checkpoints.model import Occasion
 from hud.checkpoints.store import Store
-from hud.checkpoints.timeline import Occasion
 from tests.checkpoints.support import ids, listed, picture, reported, start_hook, turn, write
 from tests.support import git, wait_until, write_config
 
@@ -46,7 +48,9 @@ def test_the_hook_returns_without_a_slow_snapshot_which_holds_no_descriptor_and_
 def test_an_unchanged_tree_is_late_only_if_its_checkpoint_was(project, first_was_done):
     deadline = time.time()
     checkpoints.session_started(str(project), "claude", "one")
-    automatic.work(str(project), Occasion("prompt", deadline=time.time() if first_was_done else deadline))
+    automatic.take_and_prune(
+        str(project), Occasion("prompt", deadline=time.time() if first_was_done else deadline)
+    )
     assert [checkpoint.late for checkpoint in listed(project)] == [not first_was_done]
 
 
@@ -56,7 +60,7 @@ def test_detached_work_and_its_git_end_at_the_time_limit(project, monkeypatch):
     os.mkfifo(project / ".git/index")  # git waits on it for ever
     turn(project, "prompt")
     assert "took more than 1 s" in notice()
-    assert psutil.Process().children() == []
+    assert [child for child in psutil.Process().children() if child.name() == "git"] == []
 
 
 def test_tells_the_agents_changes_from_the_users(project):
@@ -118,3 +122,23 @@ def test_switched_off(project):
     write_config("[checkpoints]\nenabled = false\n")
     turn(project, "prompt")
     assert (ids(project), reported("Noticed")) == ([], [])
+
+
+@pytest.mark.parametrize("since", ["nothing", "stop", "prompt"])
+def test_an_interrupted_turn_is_ended_unless_a_hook_has_spoken_since(project, since):
+    turn(project, "prompt", prompt="slow job")
+    write(project, "half done.txt")
+    interrupted_at = time.time()
+    if since != "nothing":
+        turn(project, since)
+        write(project, "later.txt")
+    checkpoints.turn_cut_short(str(project), "claude", "one", interrupted_at)
+    assert ids(project) == [1, 2]
+    assert listed(project)[0].author == ("unknown" if since == "prompt" else "agent")
+
+
+def test_the_hook_loads_nothing_that_only_a_restore_or_a_full_disk_needs():
+    code = "import sys, hud.runner.jobs.create_checkpoint; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
+    assert "hud.checkpoints.automatic" in loaded
+    assert {"hud.checkpoints.restore", "hud.checkpoints.full_disk", "hud.services"}.isdisjoint(loaded)

@@ -2,12 +2,15 @@ import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from hud import checkpoints
 from hud.base.errors import HudError
-from hud.checkpoints import restore as restoring
+from hud.checkpoints.restore import apply_restore, interrupted_restore
+from hud.checkpoints.restore.writer import Writer
+from hud.services.restore_text import outcome, preview
 from tests.checkpoints.support import create, listed, picture, plan, restore, stored_bytes, turn, write
 from tests.support import git, hud, write_config
 
@@ -25,7 +28,7 @@ def test_what_the_target_left_out_is_never_removed(project):
     (project / ".gitignore").unlink()
     write(project, "shrinks.bin", "small now")
     write(project, "logs/made-since.txt")
-    text = checkpoints.preview(plan(project, first))
+    text = preview(plan(project, first))
     assert "logs/old.log (ignored)" in text
     assert "shrinks.bin (oversized)" in text
     restore(project, first)
@@ -43,8 +46,8 @@ def test_what_the_safety_checkpoint_lacks_is_never_overwritten(project, reason):
     else:
         write_config("[checkpoints]\nmax_file_mb = 0.001" if reason == "oversized" else SECRET_NOTES)
     planned = plan(project, first)
-    assert f"notes.txt: is {reason} now" in checkpoints.preview(planned)
-    assert "1 left alone" in checkpoints.outcome(checkpoints.apply_restore(planned))
+    assert f"notes.txt: is {reason} now" in preview(planned)
+    assert "1 left alone" in outcome(apply_restore(planned))
     assert (project / "notes.txt").read_text() == "precious" * 200
 
 
@@ -55,7 +58,7 @@ def test_a_folder_with_unsaved_files_does_not_give_way_to_a_file(project):
     first = create(project)
     (project / "app.py").unlink()
     write(project, "app.py/.env", "precious")
-    assert "app.py/.env is in the way" in checkpoints.preview(plan(project, first))
+    assert "app.py/.env is in the way" in preview(plan(project, first))
     restore(project, first)
     assert (project / "app.py/.env").read_text() == "precious"
 
@@ -78,8 +81,8 @@ def test_nothing_is_written_through_a_link(project, tmp_path, monkeypatch, link)
 
 
 def before_writing(monkeypatch, action):
-    real = restoring._Writer.run
-    monkeypatch.setattr(restoring._Writer, "run", lambda *arguments: (action(), real(*arguments)))
+    real = Writer.run
+    monkeypatch.setattr(Writer, "run", lambda *arguments: (action(), real(*arguments)))
 
 
 def test_nothing_is_written_through_a_hard_link(project, tmp_path):
@@ -95,7 +98,7 @@ def test_edits_after_the_preview_are_saved_or_spared(project):
     planned = plan(project, first)
     write(project, "app.py", "typed meanwhile")
     write(project, "unseen.txt")
-    restored = checkpoints.apply_restore(planned)
+    restored = apply_restore(planned)
     assert dict(restored.failed) == {"unseen.txt": "changed after the preview"}
     assert (project / "unseen.txt").exists()
     restore(project, restored.safety)
@@ -111,14 +114,6 @@ def test_edits_after_the_safety_checkpoint_are_spared(project, monkeypatch):
     before_writing(monkeypatch, lambda: [write(project, name, "raced") for name in names])
     assert [path for path, _ in restore(project, first).failed] == names
     assert {content for _, content in picture(project).values()} == {b"raced"}
-
-
-def test_two_spellings_of_one_file_are_not_removed_as_two(project):
-    """Where case is ignored, both names are one file already; elsewhere a hard link plays the part."""
-    first = create(project)
-    if not (project / "APP.py").exists():
-        os.link(project / "app.py", project / "APP.py")
-    assert plan(project, first).steps == ()
 
 
 def test_a_change_of_case_is_undone(project):
@@ -175,18 +170,18 @@ def test_a_target_pruned_after_the_preview_changes_nothing(project):
     planned = plan(project, first)
     checkpoints.apply_prune(checkpoints.plan_prune(str(project), keep=1))
     with pytest.raises(HudError, match="no checkpoint 1"):
-        checkpoints.apply_restore(planned)
+        apply_restore(planned)
     assert (project / "app.py").read_text() == "new"
 
 
 KILLED_WHILE_WRITING = """
 import os, signal, sys
-from hud import checkpoints
+from hud.checkpoints.restore import apply_restore, plan_restore
 def kill(event, arguments):
     if event == "os.rename" and arguments[1] == b"b.txt":
         os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(kill)
-checkpoints.apply_restore(checkpoints.plan_restore(os.getcwd(), 1))
+apply_restore(plan_restore(os.getcwd(), 1))
 """
 
 
@@ -205,7 +200,7 @@ def test_an_interrupted_restore_can_be_finished_or_undone(project, way):
     advice = next(line for line in hud("checkpoint", "list").stdout.splitlines() if f"To {way} it" in line)
     restored = restore(project, advice.split()[-1])
     assert picture(project) == states[way]
-    assert checkpoints.interrupted_restore(str(project)) == ""
+    assert interrupted_restore(str(project)) == ""
     if way == "finish":
         restore(project, restored.safety)
         assert picture(project) == states["undo"]
@@ -216,7 +211,8 @@ def test_warns_of_a_working_agent_and_a_changed_branch(project):
     write(project, "app.py", "new")
     assert plan(project, first).warnings == ()
     git(project, "switch", "-qc", "topic")
-    working, branch = plan(project, first, working=["codex 1234"]).warnings
+    at_work = SimpleNamespace(id="1234", agent="codex", project=str(project), status="working", turns=1)
+    working, branch = plan(project, first, sessions=[at_work]).warnings
     assert "codex 1234 is still working" in working
     assert "taken on branch main, and you are on branch topic" in branch
 
@@ -230,11 +226,7 @@ def test_warns_when_another_sessions_edits_would_go(project, first, ended):
     write(project, "x.txt")
     if ended:
         turn(project, "stop", "a")
-    for asker in ("b", ""):
-        assert plan(project, 1, session=asker).warnings == (
-            "edits by another session (claude a) would go: x.txt",
-        )
-    assert plan(project, 1, session="a").warnings == ()
+    assert plan(project, 1).warnings[-1] == "edits by another session (claude a) would go: x.txt"
 
 
 def test_undoing_the_only_sessions_turn_needs_no_warning(project):

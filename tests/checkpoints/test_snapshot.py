@@ -12,7 +12,7 @@ import pytest
 from hud import checkpoints
 from hud.base import paths
 from hud.base.errors import HudError
-from hud.checkpoints import cache, disk, snapshot
+from hud.checkpoints import cache, disk, snapshot, stat_index
 from hud.checkpoints.store import Store
 from tests.checkpoints.support import create, ids, listed, picture, restore, stored_bytes, write
 from tests.support import git, hud, wait_until, write_config
@@ -47,7 +47,7 @@ def test_old_files_are_not_read_again_and_every_kind_of_change_to_them_is_seen(p
         os.utime(write(project, name, name), (1e9, 1e9))
     write(project, "empty", "")
     git(project, "add", "linked")
-    time.sleep(cache._TICK_NS / 1e9 + 0.05)
+    time.sleep(stat_index._TICK_NS / 1e9 + 0.05)
     create(project)
     read, real = [], disk.read
     monkeypatch.setattr(disk, "read", lambda path, *rest: read.append(path) or real(path, *rest))

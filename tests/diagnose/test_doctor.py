@@ -11,9 +11,9 @@ import pytest
 from hud.agents import NAMES
 from hud.base import config, own_hooks, paths
 from hud.cli import doctor as command
-from hud.diagnose import inventory, lints
+from hud.diagnose import group_lints, inventory, lints
 from tests.diagnose.helpers import USER_FILES, configure, group, write
-from tests.support import ROOT, capture, hud, hud_json, write_config
+from tests.support import ROOT, capture, git, hud, hud_json, write_config
 
 
 def install(*agents, extra=()):
@@ -40,7 +40,7 @@ def lint(agent, event, entry):
     configure(agent, **{event: entry})
     hooks = inventory.take([agent], os.getcwd()).hooks
     found = [finding for listed in hooks for finding in lints.check_hook(listed, None, ())]
-    found += [*lints.duplicates(hooks), *lints.disabled(hooks)]
+    found += [*group_lints.duplicates(hooks), *group_lints.disabled(hooks)]
     assert all(finding.fix for finding in found)
     return [f"{finding.level} {finding.kind}" for finding in found]
 
@@ -49,7 +49,7 @@ def lint(agent, event, entry):
 def scripts(tmp_path, monkeypatch):
     """A project whose path has a space, with scripts in every state."""
     root = tmp_path.resolve() / "my project"
-    (root / ".git").mkdir(parents=True)
+    git(tmp_path, "init", "-q", root)
     write(root / "ok.sh", "#!/bin/sh\ncat\n", 0o755)
     write(root / "plain.sh", "#!/bin/sh\ncat\n")
     write(root / "crlf.sh", "#!/bin/sh\r\ncat\r\n", 0o755)

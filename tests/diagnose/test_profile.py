@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from hud.agents import NAMES, part
-from hud.agents.scenes import Scene
+from hud.agents import NAMES, client
 from hud.base import paths
+from hud.hookconfig.sampling import SampleContext
 from tests.diagnose.helpers import configure, group, write
 from tests.support import capture, git, hud, hud_json, write_config
 
@@ -141,8 +141,8 @@ def test_the_event_comes_from_recent_history_and_never_from_a_secret(project):
 
 @pytest.mark.parametrize("agent", NAMES)
 def test_every_event_has_a_sample_with_the_field_that_is_matched(agent):
-    for event, matched in part(agent, "rules").EVENTS.items():
-        payload = part(agent, "sample").payload(event, "Bash", Scene("/p", file="/p/a.py"))
+    for event, matched in client(agent).rules.events.items():
+        payload = client(agent).sampler.payload(event, "Bash", SampleContext("/p", file="/p/a.py"))
         assert payload["hook_event_name"] == event
         assert not (matched and matched.values) or payload[matched.field] in matched.values
 

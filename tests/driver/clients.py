@@ -330,7 +330,8 @@ class Codex(Agent):
         return ["exec", *self.trust_args, *args, prompt]
 
     def terminal_args(self, args):
-        return ["--no-daemon", *self.trust_args, *args]
+        has_daemon = "--no-daemon" in self.cli("--help").stdout
+        return [*(["--no-daemon"] if has_daemon else []), *self.trust_args, *args]
 
     def trust_hooks(self):
         """Answer the review as a user would. It ignores keys for a moment after it appears."""
@@ -356,4 +357,28 @@ class Codex(Agent):
         shutil.rmtree(self.home / ".codex" / "packages", ignore_errors=True)
 
 
+class Copilot(Agent):
+    """hud doesn't support it, but it runs a project's Claude Code hooks."""
+
+    name = "copilot"
+    events = ()
+
+    def configure(self, hooks, settings, servers):
+        self.env.update(
+            COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1",
+            COPILOT_PROVIDER_API_KEY=DUMMY_KEY,
+            COPILOT_MODEL="mock",
+            COPILOT_OFFLINE="true",
+            COPILOT_AUTO_UPDATE="false",
+            COPILOT_ALLOW_ALL="1",
+            COPILOT_PKG_CACHE_HOME=str(self.binary.parents[2] / "cache"),  # it unpacks 235 MB, once
+        )
+        _write(self.home / ".copilot" / "config.json", {"trustedFolders": [str(self.project)]})
+
+    def headless_args(self, prompt, args):
+        return ["-p", prompt, *args]
+
+
+# The older versions show something else once they take a prompt.
+READY = {"claude-2.1.92": "for shortcuts", "claude-2.1.186": "for shortcuts", "codex-0.144.0": " default · "}
 AGENTS = {agent.name: agent for agent in (Claude, Gemini, Codex)}

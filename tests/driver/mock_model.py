@@ -1,7 +1,8 @@
-"""A scripted model server on loopback that speaks three streaming APIs.
+"""A scripted model server on loopback that speaks four streaming APIs.
 
-Anthropic Messages, Gemini generateContent and OpenAI Responses are told apart
-by URL path. The script maps a prompt to the replies given, in order, after it:
+Anthropic Messages, Gemini generateContent, OpenAI Responses and OpenAI Chat
+Completions are told apart by URL path. The script maps a prompt to the replies
+given, in order, after it:
 
     {"fix the bug": [[{"name": "Read", "input": {...}}, ...],   # tool calls (parallel)
                      "All done."]}                              # plain text
@@ -150,6 +151,28 @@ def _openai_events(reply, body, tokens):
     }
 
 
+def _chat_call(index, call):
+    function = {"name": call["name"], "arguments": json.dumps(call["input"])}
+    return {"index": index, "id": _new_id("call"), "type": "function", "function": function}
+
+
+def _chat_events(reply, body, tokens):
+    if isinstance(reply, str):
+        message, finish = {"role": "assistant", "content": reply}, "stop"
+    else:
+        calls = [_chat_call(index, call) for index, call in enumerate(reply)]
+        message, finish = {"role": "assistant", "tool_calls": calls}, "tool_calls"
+    head = {"id": _new_id("chatcmpl"), "created": int(time.time()), "model": body.get("model")}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 42, "total_tokens": tokens + 42}
+    if not body.get("stream"):
+        choice = {"index": 0, "message": message, "finish_reason": finish}
+        yield {**head, "object": "chat.completion", "choices": [choice], "usage": usage}
+        return
+    head["object"] = "chat.completion.chunk"
+    yield {**head, "choices": [{"index": 0, "delta": message, "finish_reason": None}]}
+    yield {**head, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
@@ -187,6 +210,8 @@ class _Handler(BaseHTTPRequestHandler):
             events = _gemini_events
         elif path.endswith("/responses"):
             events = _openai_events
+        elif path.endswith("/chat/completions"):
+            events = _chat_events
         else:
             return self._send_json(200, {})  # e.g. an OTLP export, kept in .requests
 
@@ -202,7 +227,7 @@ class _Handler(BaseHTTPRequestHandler):
             }
             return self._send_json(reply["http_error"], {"type": "error", "error": error})
         stream = list(events(reply, body, tokens))
-        if path.endswith(":generateContent"):
+        if path.endswith(":generateContent") or stream[0].get("object") == "chat.completion":
             return self._send_json(200, stream[0])
         self._send(
             200,

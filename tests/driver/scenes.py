@@ -3,8 +3,8 @@
 import re
 import sys
 
-from tests.driver.clients import AGENTS
-from tests.support import CLIENTS, hud, hud_json, wait_until
+from tests.driver.clients import AGENTS, READY
+from tests.support import ROOT, client_folder, hud, hud_json, wait_until
 
 PANELS = ("Tools", "Hook timings", "Output sizes", "Checkpoints")
 _SHELL = {
@@ -23,17 +23,27 @@ def commands(name):
     return f"touch by-{name}", f"ls no-{name}"
 
 
-def client(name, folder, install=True, script=None, **options):
+def client(release, folder, install=True, script=None, **options):
+    """`release` is a client's name, with "-VERSION" for another than today's."""
+    name = release.partition("-")[0]
     script = script or {
         "first job": [*(shell_call(name, command) for command in commands(name)), "First one done."],
         "second job": [shell_call(name, "echo afresh"), "Second one done."],
     }
-    agent = AGENTS[name](CLIENTS, folder / name, script, capture=False, **options)
+    agent = AGENTS[name](client_folder(release), folder / name, script, capture=False, **options)
+    agent.ready = READY.get(release, agent.ready)
     agent.env["PATH"] += f":{agent.binary.parent}"
     if install:
         done = hud("install", "--agent", name, env=agent.env, cwd=agent.project)
         assert done.returncode == 0, done.stderr
     return agent
+
+
+def add_plugin(agent, source=ROOT):
+    verb = "install" if agent.name == "claude" else "add"
+    for args in (("marketplace", "add", str(source)), (verb, "hud@hookhud")):
+        done = agent.cli("plugin", *args)
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 def hud_run(agent):

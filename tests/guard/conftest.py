@@ -15,7 +15,7 @@ def findings(shop):
     """What the guard finds in one call, written as in cases/."""
 
     def find(line, agent="claude"):
-        request = agents.part(agent, "wire").request(payload(line, agent, shop))
+        request = agents.hook_io(agent).request(payload(line, agent, shop))
         return guard.findings(request, request.tool)
 
     return find

@@ -1,7 +1,8 @@
 """The model-labelled tool calls in cases/, the project they assume, and each client's payload for them.
 
-A `[pass]` or `[RULE]` line labels the cases below it. A case is a shell command, with ⏎ for a line break, or
-`@Tool path :: text`. `{{kind}}` becomes a random fake secret. The commands are text: never run them.
+A file's name labels its cases: `pass`, the rule that must stop them, or `any-rule` where that differs between
+clients. A case is one line: a shell command, with ⏎ for a line break, or `@Tool path :: text`. `{{kind}}`
+becomes a random fake secret. The commands are text: never run them.
 """
 
 import json
@@ -9,7 +10,6 @@ import random
 import re
 import string
 from pathlib import Path
-from typing import NamedTuple
 
 from tests.support import git
 
@@ -30,18 +30,14 @@ _FAKES = {
     "npm": ("npm_", _ALNUM, 36),
 }
 FAKE_KINDS = (*_FAKES, "jwt", "pem")
-BATCHES = ("development", "second", "third", "fourth", "fifth", "sixth", "seventh")
+_CASES = Path(__file__).parent / "cases"
+LABELS = sorted(path.stem for path in _CASES.glob("*.txt"))
 _FILES = (
     ".env .env.example .gitignore README.md package.json src/app.py src/secrets/vault.py build/out.o "
     "config/app.yml config/secrets.json certs/server.key certs/server.crt web/.env.local docs/guide.md "
     "tools/.env/bin/activate ../sibling/main.py"
 )
 _HOME_FILES = ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/letter.txt .cache/pip/x"
-
-
-class Case(NamedTuple):
-    label: str
-    line: str
 
 
 def fake(kind, seed=0):
@@ -57,14 +53,8 @@ def fake(kind, seed=0):
     return prefix + "".join(chance.choices(alphabet, k=length))
 
 
-def read_cases(name):
-    cases, label = [], ""
-    for line in (Path(__file__).parent / "cases" / f"{name}.txt").read_text("utf-8").splitlines():
-        if re.fullmatch(r"\[[a-z-]+\]", line):
-            label = line[1:-1]
-        elif line and label:
-            cases.append(Case(label, line))
-    return cases
+def read_cases(label):
+    return (_CASES / f"{label}.txt").read_text("utf-8").splitlines()
 
 
 def build_project(home):
@@ -121,7 +111,9 @@ def _gemini(tool, first, second="", third=""):
 def _codex(tool, first, second="", third=""):
     """Codex reads and searches through the shell, and writes through patches."""
     if tool not in ("Write", "Edit"):
-        search = f"rg x {first}" + f" -g '{second}'" * bool(second)
+        search = f"rg x {first}"
+        if second:
+            search += f" -g '{second}'"
         return "Bash", {"command": {"Bash": first, "Read": f"cat {first}"}.get(tool, search)}
     old, new = ("", second) if tool == "Write" else (second, third)
     lines = [f"-{line}" for line in old.splitlines()] + [f"+{line}" for line in new.splitlines()]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hud import agents
 from hud.guard.rules import RULES
-from tests.guard.labelled import BATCHES, FAKE_KINDS, fake, read_cases
+from tests.guard.labelled import FAKE_KINDS, LABELS, fake, read_cases
 from tests.support import ROOT
 
 PIECES = (
@@ -16,14 +16,21 @@ PIECES = (
 ).split(" ")
 
 
+def fits(label, found):
+    if label == "pass":
+        return not found
+    if label == "any-rule":
+        return bool(found)
+    return label in found
+
+
 @pytest.mark.parametrize("agent", agents.NAMES)
-@pytest.mark.parametrize("batch", BATCHES)
-def test_every_labelled_call_gets_its_verdict(batch, agent, rules):
+@pytest.mark.parametrize("label", LABELS)
+def test_every_labelled_call_gets_its_verdict(label, agent, rules):
     wrong = []
-    for label, line in read_cases(batch):
+    for line in read_cases(label):
         found = rules(line, agent)
-        right = not found if label == "pass" else bool(found) if label == "stop" else label in found
-        if not right:
+        if not fits(label, found):
             wrong.append(f"{label}, but {found}: {line}")
     assert not wrong, os.linesep.join(wrong)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hud.agents.decoding import keep_ends
+from hud.agents.decoding import redact_keeping_ends
 from hud.base import paths
 from hud.feed.ingest import ingest_pending
 from hud.history.store import History
@@ -63,7 +63,7 @@ def test_no_cut_leaves_a_part_of_a_token():
     parts = {token[place : place + 8] for token in tokens for place in range(4, len(token) - 8)}
     for shift in range(45):
         for listed in (tokens, tokens[::-1]):
-            kept = keep_ends(" " * shift + ",".join(listed) + " " * shift, 1000)
+            kept = redact_keeping_ends(" " * shift + ",".join(listed) + " " * shift, 1000)
             assert "[redacted]" in kept
             assert not [part for part in parts if part in kept]
 

@@ -11,17 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from hud.base import own_hooks, paths
+from hud.base import files, own_hooks, paths
 from hud.feed.fifo import Fifo
+from hud.feed.ingest import ingest_pending
 from hud.history.store import History
 from tests.sessions import report_of
+from tests.shells import SHELLS
 from tests.support import capture, wait_until
 
-SHELLS = [
-    pytest.param(["dash"], marks=pytest.mark.needs("dash"), id="dash"),
-    pytest.param(["bash"], marks=pytest.mark.needs("bash"), id="bash"),
-    pytest.param(["busybox", "ash"], marks=pytest.mark.needs("busybox"), id="ash"),
-]
 COMMAND = own_hooks.command(paths.packaged_hooks(), "claude", "capture-event")
 READER = "import time; from hud.feed.live import LiveFeed; LiveFeed(len).start(); time.sleep(300)"
 SIZES = (
@@ -85,6 +82,26 @@ def test_a_small_event_travels_through_the_fifo_itself():
     assert content == f"hud1 claude {os.getpid()} - -\n".encode() + data
 
 
+def test_huds_that_start_beside_a_stopped_one_never_let_the_pipe_fill():
+    with Fifo(), files.locked(paths.state("lock")):  # all that a stopped HUD does
+        for number in range(20):
+            run_hook(event(number, 7500)[0])
+            with Fifo() as started:
+                started.reopen()
+    assert len(report_of()["tools"]) == 20
+
+
+def test_half_a_frame_that_another_reader_left_behind_spoils_no_event():
+    run_hook(event(1, 1000)[0])
+    [spooled] = Path(paths.state("spool")).iterdir()
+    with Fifo() as fifo:
+        os.write(fifo.descriptor, f"{spooled.name} ".encode() + spooled.read_bytes()[:500])
+        run_hook(event(2, 1000)[0])
+        ingest_pending(fifo)
+    report = report_of()
+    assert (len(report["tools"]), report["unread"]) == (2, {})
+
+
 def test_a_reader_replaces_a_removed_fifo(reader):
     os.unlink(paths.state("fifo"))
     run_hook(event(1, 200)[0])
@@ -128,11 +145,12 @@ def test_the_spool_is_private():
     ]
 
 
-def test_past_the_quota_the_largest_go_and_are_counted(monkeypatch):
+@pytest.mark.parametrize("shell", SHELLS)
+def test_past_the_quota_the_largest_go_and_are_counted(shell, monkeypatch):
     monkeypatch.setenv("HUD_SPOOL_KB", "1000")
     for number in range(5):
         run_hook(event(number, 200)[0])
-    run_hook(event(5, 5_000_000)[0])
+    run_hook(event(5, 5_000_000)[0], shell)
     wait_until(lambda: os.path.exists(paths.state("dropped")) and os.path.getsize(paths.state("dropped")))
     report = report_of()
     assert (len(report["tools"]), report["unread"]) == (5, {"dropped": 1})

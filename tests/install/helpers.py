@@ -43,6 +43,17 @@ def registered(path):
     }
 
 
+def released(name, home):
+    """A file as commit 7b5e2bd wrote it, for `hud install --with guard,statusline` in that home."""
+    return (Path(__file__).with_name("format-1") / f"{name}.json").read_text().replace("@HOME@", str(home))
+
+
+def stand_in(folder, agent, version):
+    """A program that has nothing of the client but its answer to --version."""
+    answer = {"claude": "{} (Claude Code)", "codex": "codex-cli {}", "gemini": "{}"}[agent].format(version)
+    write(folder / agent, f"#!/bin/sh\necho '{answer}'\n").chmod(0o755)
+
+
 def fire(command, payload, **options):
     return subprocess.run(
         ["sh", "-c", command],

@@ -12,6 +12,7 @@ from hud.base.errors import HudError
 from hud.install import scripts, targets
 from hud.install.settings_file import SettingsFile
 from tests.install.helpers import EVERY_AGENT, THEIRS, USER_FILES, fire, registered, succeed, tree, write
+from tests.shells import SHELLS
 from tests.support import hud, hud_json, write_config
 
 PROMPT = {"session_id": "s1", "hook_event_name": "UserPromptSubmit", "prompt": "hello", "cwd": "/"}
@@ -192,7 +193,7 @@ def test_a_file_that_changed_under_us_is_not_overwritten(tmp_path):
     assert path.read_text() == '{"theirs": 1}'
 
 
-def test_a_newer_ledger_is_refused_and_kept(home):
+def test_a_newer_install_record_is_refused_and_kept(home):
     write(home / ".local/share/hud/installs.json", {"version": 2, "files": []})
     before = tree(home)
     assert "newer hud" in hud("install", "--agent", "claude").stderr
@@ -212,12 +213,12 @@ def test_copies_are_refreshed_unless_another_hud_owns_them():
         assert (tree(folder) == current) == refreshed
 
 
-@pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.parametrize("shell", SHELLS)
 def test_both_status_lines_get_the_input_and_theirs_outlives_hud(home, shell):
     theirs = "cat # it's mine"
     file = write(home / USER_FILES["claude"], {"statusLine": {"type": "command", "command": theirs}})
     succeed("install", "--agent", "claude", "--with", "statusline")
-    command = [shell, "-c", json.loads(file.read_text())["statusLine"]["command"]]
+    command = [*shell, "-c", json.loads(file.read_text())["statusLine"]["command"]]
     given = json.dumps({"session_id": "s1", "cwd": "$(echo x) `y` \\ \nEND\n"}) + "\n"
     ours = hud("statusline", input=given).stdout
     assert ours.strip()

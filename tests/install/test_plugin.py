@@ -55,6 +55,13 @@ def test_without_hud_it_says_so_once_and_records_nothing(monkeypatch):
     assert not os.path.exists(paths.state())
 
 
+def test_a_moved_plugin_folder_does_not_hide_an_install(home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_PLUGIN_CACHE_DIR", str(home / "moved/plugins"))
+    monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(home / "moved/plugins/data/hud-hookhud"))
+    succeed("install", "--agent", "claude")
+    assert capture_headers() == []
+
+
 def test_it_stands_down_beside_an_install_for_the_same_agent(monkeypatch):
     succeed("install", "--agent", "codex")
     monkeypatch.setenv("PATH", os.defpath)  # the install has noted where hud is

@@ -84,7 +84,7 @@ def test_changes_made_since_are_kept(home):
     assert file.read_text() == json.dumps(expected, indent=2)
 
 
-def test_uninstall_needs_no_ledger(home):
+def test_uninstall_needs_no_install_record(home):
     file = write(home / USER_FILES["claude"], {"model": "opus"})
     before = file.read_bytes()
     succeed("install", "--agent", "claude", "--with", "statusline")

@@ -14,10 +14,14 @@ import pytest
 
 from hud.base import paths
 from hud.base.liveness import is_alive
+from tests.install.helpers import released, write
 from tests.support import hud, wait_until, write_config
 
 CLIENT = """
 import json, os, sys
+if sys.argv[1:] == ["--version"] and os.getsid(0) == os.getpid():  # hud asks, not the user
+    print(os.environ.get("VERSION", "9.9.9"))
+    sys.exit()
 log = os.path.join(os.environ["HOME"], ".local/state/hud/logs", os.environ.get("HUD_RUN", "") + ".log")
 seen = {"arguments": sys.argv[1:], "env": dict(os.environ), "pid": os.getpid()}
 seen["log_mode"] = os.stat(log).st_mode & 0o777 if os.path.exists(log) else None
@@ -132,6 +136,35 @@ def test_codex_leaves_its_daemon_and_is_never_granted_trust(own, home, monkeypat
     assert not any("trust" in word for word in arguments)
     [group] = tomllib.loads(option("-c"))["hooks"]["SessionStart"]
     assert paths.installed_hooks() in group["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize(("version", "flags"), [("0.155.1", 0), ("0.156.0", 1), ("unknown", 0)])
+def test_codex_gets_no_flag_that_it_may_not_know(version, flags, monkeypatch):
+    monkeypatch.setenv("VERSION", version)
+    run("codex")
+    assert seen()["arguments"].count("--no-daemon") == flags
+
+
+@pytest.mark.parametrize(("version", "expected"), [("2.1.334", False), ("2.1.335", True), ("unknown", False)])
+def test_one_launch_uses_a_newer_event_only_where_the_version_is_known(version, expected, monkeypatch):
+    monkeypatch.setenv("VERSION", version)
+    run("claude")
+    assert ("Interrupt" in json.loads(Path(option("--settings")).read_text())["hooks"]) == expected
+
+
+def test_a_client_that_is_too_old_starts_untouched(home, monkeypatch):
+    monkeypatch.setenv("VERSION", "2.1.91")
+    assert "2.1.91 is older than 2.1.92" in run("claude", "hello").stderr
+    assert seen()["arguments"] == ["hello"]
+    assert os.listdir(home) == [".gitconfig"]
+
+
+@pytest.mark.parametrize(("version", "written_in"), [("2.1.92", "~"), ("2.1.358", "/another/home")])
+def test_hooks_are_added_where_the_installed_ones_cannot_work(home, version, written_in, monkeypatch):
+    monkeypatch.setenv("VERSION", version)
+    write(home / ".claude/settings.json", released("claude", os.path.expanduser(written_in)))
+    assert ("hud doctor" in run("claude").stderr) == (version == "2.1.92")
+    assert "--settings" in seen()["arguments"]
 
 
 def test_gemini_needs_an_install_and_then_logs_without_prompts():

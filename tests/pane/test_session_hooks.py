@@ -14,12 +14,9 @@ import pytest
 from hud import checkpoints
 from hud.base import files, own_hooks, paths
 from hud.install.scripts import copy_hooks
+from tests.shells import SHELLS
 from tests.support import hud_json, wait_until, write_config
 
-SHELLS = [
-    pytest.param(shell.split(), marks=pytest.mark.needs(shell.split()[0]), id=shell)
-    for shell in ("dash", "bash", "busybox ash")
-]
 EVENTS = {"session-start": "SessionStart", "cleanup": "SessionEnd"}
 
 
@@ -78,13 +75,11 @@ def test_records_the_event_and_hands_over(hooks, handed_over, shell, executed, s
 
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("script", EVENTS)
-@pytest.mark.parametrize("missing", ["python", "capture-event.sh", "state", "programs", "everything"])
+@pytest.mark.parametrize("missing", ["python", "capture-event.sh", "common.sh", "programs", "everything"])
 def test_succeeds_in_silence_whatever_is_missing(hooks, shell, script, missing):
     (hooks / "python").write_text("/nonexistent/python\n")
     env = {"PATH": "/nonexistent" if missing == "programs" else os.defpath, "HOME": os.environ["HOME"]}
-    if missing == "state":
-        env["HUD_DIR"] = "/dev/null/hud"
-    elif missing == "everything":
+    if missing == "everything":
         shutil.rmtree(hooks)
     else:
         (hooks / missing).unlink(missing_ok=True)

@@ -4,7 +4,7 @@ import json
 import shlex
 import subprocess
 
-from hud.agents.traits import traits_of
+from hud.agents import hook_io
 from tests.driver import scenes
 from tests.driver.clients import command_hook
 
@@ -46,7 +46,9 @@ def refusal(name):
 
 
 def addition(name, text):
-    return {"hookSpecificOutput": {"hookEventName": traits_of(name).after_tool, "additionalContext": text}}
+    return {
+        "hookSpecificOutput": {"hookEventName": hook_io(name).events.after_tool, "additionalContext": text}
+    }
 
 
 class KnownHooks:
@@ -61,7 +63,7 @@ class KnownHooks:
         if body:
             path.write_text(_TIMED.format(body=body))
         options = {"timeout": timeout * (1000 if self.name == "gemini" else 1)} if timeout else {}
-        event = getattr(traits_of(self.name), moment)
+        event = getattr(hook_io(self.name).events, moment)
         self.table.setdefault(event, []).append(command_hook(f"sh {path}", matcher, **options))
 
     def true_ms(self, script):

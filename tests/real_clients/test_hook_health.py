@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from hud.agents import part
+from hud import agents
 from tests.driver import scenes
 from tests.real_clients import known_hooks as known
 from tests.real_clients.known_hooks import KnownHooks, edit_call, play, shell_call
@@ -25,7 +25,7 @@ def case(name, way, *more):
 
 def alarms(report, agent):
     """Kind by hook. Each must name the hook's settings file."""
-    settings = str(agent.home / part(agent.name, "setup").PROJECT_FILES["project"])
+    settings = str(agent.home / agents.client(agent.name).setup.project_files["project"])
     assert all(settings in alert["text"] for alert in report["alerts"]), report["alerts"]
     return sorted((alert["text"].split()[0], alert["kind"]) for alert in report["alerts"])
 

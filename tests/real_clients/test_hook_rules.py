@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hud.agents import discovery, part
+from hud.agents import client, discovery, hook_io
 from tests.driver.clients import AGENTS, command_hook
 from tests.support import CLIENTS
 
@@ -28,8 +28,8 @@ def specific(event, **fields):
 
 def reply_cases(name):
     """Event, exit code, stdout and stderr. Text for the model has the case's name in place of @."""
-    traits = part(name, "traits").TRAITS
-    before, after = traits.before_tool, traits.after_tool
+    events = hook_io(name).events
+    before, after = events.before_tool, events.after_tool
     refusal = {"permissionDecision": "deny", "permissionDecisionReason": "@"}
     deny = {"decision": "deny", "reason": "@"} if name == "gemini" else specific(before, **refusal)
     dump = json.dumps
@@ -82,7 +82,7 @@ def test_replies_are_read_as_the_client_reads_them(name, tmp_path):
 
     predicted, observed = {}, {}
     for case, (event, code, stdout, stderr) in cases.items():
-        reading = part(name, "rules").read_reply(event, code, stdout, stderr)
+        reading = client(name).rules.read_reply(event, code, stdout, stderr)
         refused = reading.decision == "deny" and event == cases["deny"][0]
         predicted[case] = (refused, f"[{case}]" in reading.injected, reading.cut)
         cut = bool(reading.injected) and reading.injected not in sent
@@ -92,8 +92,8 @@ def test_replies_are_read_as_the_client_reads_them(name, tmp_path):
 
 @pytest.mark.parametrize("name", EVERY_CLIENT)
 def test_matchers_select_what_the_client_selects(name, tmp_path):
-    rules, sample, before = part(name, "rules"), part(name, "sample"), part(name, "traits").TRAITS.before_tool
-    tool = sample.SHELL_TOOL
+    rules, sample, before = client(name).rules, client(name).sampler, hook_io(name).events.before_tool
+    tool = sample.shell_tool
     shapes = [
         "@",
         " @ ",
@@ -133,7 +133,7 @@ def test_settings_files_are_taken_or_refused_as_the_client_does(name, tmp_path, 
     def settings(**more):
         return json.dumps({"hooks": {"SessionStart": [command_hook(f"touch {marker}")], **more}}, indent=1)
 
-    marker, before = tmp_path / "ran", part(name, "traits").TRAITS.before_tool
+    marker, before = tmp_path / "ran", hook_io(name).events.before_tool
     variants = {
         "crlf": settings().replace("\n", "\r\n"),
         "bom": "\ufeff" + settings(),
@@ -145,7 +145,7 @@ def test_settings_files_are_taken_or_refused_as_the_client_does(name, tmp_path, 
     predicted, observed = {}, {}
     with AGENTS[name](CLIENTS, tmp_path / "work", capture=False) as agent:
         monkeypatch.setenv("HOME", str(agent.home))
-        path = agent.project / part(name, "setup").PROJECT_FILES["project"]
+        path = agent.project / client(name).setup.project_files["project"]
         path.parent.mkdir()
         for variant, text in variants.items():
             path.write_bytes(text.encode())

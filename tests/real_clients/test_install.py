@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.driver import scenes
-from tests.driver.clients import AGENTS, Claude, command_hook
+from tests.driver.clients import AGENTS, command_hook
 from tests.install.helpers import succeed, write
 from tests.support import CLIENTS, ROOT, hud_json
 
@@ -38,13 +38,6 @@ def assert_seen_once(agent):
     assert [(call["summary"], call["status"]) for call in report["tools"]] == [("echo seen", "ok")]
     assert not any(hook["failures"] for hook in report["hooks"])
     assert any("create-checkpoint" in hook["command"] for hook in report["hooks"])
-
-
-def add_plugin(agent):
-    verb = "install" if isinstance(agent, Claude) else "add"
-    for args in (("marketplace", "add", str(ROOT)), (verb, "hud@hookhud")):
-        done = agent.cli("plugin", *args)
-        assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name", EACH_CLIENT)
@@ -144,7 +137,7 @@ def test_claude_validates_the_plugin(folder, tmp_path):
 def test_the_plugin_shows_a_call_once(name, scope, tmp_path):
     with client(name, tmp_path) as agent:
         agent.env["PATH"] += os.pathsep + os.path.dirname(sys.executable)
-        add_plugin(agent)
+        scenes.add_plugin(agent)
         if scope:
             hud(agent, "install", "--agent", name, "--scope", scope)
         assert_seen_once(agent)
@@ -153,7 +146,7 @@ def test_the_plugin_shows_a_call_once(name, scope, tmp_path):
 @pytest.mark.needs("claude")
 def test_the_plugin_without_hud_tells_the_user_once_and_never_the_model(tmp_path):
     with client("claude", tmp_path) as agent:
-        add_plugin(agent)
+        scenes.add_plugin(agent)
         run_once(agent)
         run_once(agent)
         assert sum("pipx install" in path.read_text() for path in agent.transcripts()) == 1

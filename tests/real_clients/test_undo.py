@@ -4,7 +4,7 @@ import pytest
 
 from tests.checkpoints.support import picture, write
 from tests.driver import scenes
-from tests.support import git
+from tests.support import git, hud, hud_json
 
 pytestmark = [pytest.mark.needs("claude", "tmux"), pytest.mark.timeout(600)]
 
@@ -43,3 +43,27 @@ def test_a_turn_that_wrecks_files_through_bash_is_undone_and_staging_survives(sh
         assert picture(project, git_files=True) == repository
         assert git(project, "status", "--porcelain", "README.md") == "MM README.md\n"
         assert git(project, "show", ":README.md") == STAGED
+
+
+def test_a_worktree_agents_files_survive_every_restore_in_the_main_tree(short_path):
+    script = {
+        "first job": [scenes.shell_call("claude", "touch first.txt"), "First done."],
+        "last job": [scenes.shell_call("claude", "touch last.txt"), "Last done."],
+        "side job": [scenes.shell_call("claude", "echo precious > theirs.txt"), "Side done."],
+    }
+    with scenes.client("claude", short_path, script=script) as agent:
+        here = {"env": agent.env, "cwd": agent.project}
+        agent.run("first job")
+        agent.run("side job", "--worktree", "w")
+        agent.run("last job")
+        worktree = agent.project / ".claude/worktrees/w"
+        theirs = picture(worktree)
+        assert theirs["theirs.txt"][1] == b"precious\n"
+
+        listed = hud_json("checkpoint", "list", **here)["checkpoints"]
+        assert [checkpoint["files"] for checkpoint in listed] == [1, 1, None]
+        for checkpoint in (*listed, *reversed(listed)):
+            assert hud("checkpoint", "restore", checkpoint["id"], "--yes", **here).returncode == 0
+            assert picture(worktree) == theirs
+        own = hud_json("checkpoint", "list", env=agent.env, cwd=worktree)
+        assert (own["project"], own["checkpoints"][0]["prompt"]) == (str(worktree), "side job")

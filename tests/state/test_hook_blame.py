@@ -4,9 +4,11 @@ import pytest
 
 from hud import events
 from hud.events import ConfiguredHook, HookRan
-from hud.state import hook_runs, reducer, timers
+from hud.state import reducer
 from hud.state.alerts import AlertSettings, alerts
-from hud.state.model import Ledger, Session
+from hud.state.attribution import hook_totals, timers
+from hud.state.changes import RowChanges
+from hud.state.model import Session
 from tests.diagnose.helpers import configure, group, write
 from tests.sessions import alert_kinds, report_of, spool
 
@@ -15,7 +17,7 @@ class Story:
     """Events straight into the reducer, each some seconds after the last."""
 
     def __init__(self, agent="claude", **commands):
-        self.session, self.ledger, self.now = Session("s", agent, 1), Ledger(), 1
+        self.session, self.changes, self.now = Session("s", agent, 1), RowChanges(), 1
         self.configure(**commands)
         self.tell(events.PromptSubmitted)
 
@@ -27,12 +29,12 @@ class Story:
 
     def tell(self, kind, after=0.001, **fields):
         self.now += after
-        reducer.apply(self.session, self.ledger, kind(at=self.now, **fields))
+        reducer.apply(self.session, self.changes, kind(at=self.now, **fields))
 
     def start(self, call, kind="shell", **fields):
         event = events.ToolStarted(at=self.now + 0.001, call=call, name="Bash", kind=kind, **fields)
         self.now = event.at
-        reducer.apply(self.session, self.ledger, event)
+        reducer.apply(self.session, self.changes, event)
 
     def finish(self, call, after=0.01):
         self.tell(events.ToolFinished, after, call=call, name="Bash", status="ok", duration_ms=10)
@@ -198,7 +200,7 @@ def test_gemini_s_log_tells_hooks_with_one_first_word_apart_by_their_order():
         for ms in (1000, 8000):
             story.ran("python3", "BeforeAgent", source="log", duration_ms=ms)
     assert story.seconds == {"a.py": [1, 1], "b.py": [8, 8]}
-    assert hook_runs.timing_caveat(story.session) == ""
+    assert hook_totals.timing_caveat(story.session) == ""
 
 
 @pytest.mark.parametrize(("agent", "event"), [("codex", "UserPromptSubmit"), ("gemini", "BeforeAgent")])

@@ -141,3 +141,23 @@ def test_a_stop_hook_that_halts_leaves_the_agent_idle(claude):
     claude.send("Stop")
     claude.hook_ran("halt.sh", event="Stop", stdout='{"continue": false}')
     assert report_of()["status"] == "idle"
+
+
+@pytest.mark.parametrize(("asked_about", "expected"), [("make", "waiting"), ("make clean", "working")])
+def test_a_question_that_overtakes_its_call_is_still_asked(claude, asked_about, expected):
+    claude.prompt()
+    claude.send("PermissionRequest", tool_name="Bash", tool_input={"command": asked_about})
+    call = claude.start(command="make")
+    assert session().status == expected
+    claude.record(type="call-started", toolUseId=call["tool_use_id"])
+    assert session().status == "working"
+
+
+def test_a_result_that_overtakes_its_call_ends_it(claude):
+    claude.prompt()
+    call = {"tool_name": "Bash", "tool_input": {"command": "true"}, "tool_use_id": "quick"}
+    claude.send("PostToolUse", **call, tool_response="", duration_ms=2)
+    claude.send("PreToolUse", **call)
+    [tool] = report_of()["tools"]
+    assert (tool["status"], tool["summary"], tool["duration_ms"]) == ("ok", "true", 2)
+    assert (session().open_calls, session().running_hooks) == ([], {})

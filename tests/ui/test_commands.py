@@ -29,6 +29,7 @@ def test_without_a_terminal_the_demo_prints_its_report_and_leaves_nothing(home, 
     for row in (
         r"denied .* Read +\.env",
         r"failed .* Bash +python -m unittest",
+        r"\d\d+ +└ Read +tests/test_session\.py",
         r"format\.sh .* ~\d",
         "tests passed",
     ):

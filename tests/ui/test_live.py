@@ -236,6 +236,23 @@ async def test_a_restore_asks_first_and_can_take_one_file(opened, project):
         assert len(checkpoints.list_checkpoints(str(project))) > 2
 
 
+async def test_the_hud_and_the_command_warn_alike_of_an_agent_in_a_subfolder(opened, tmp_path, monkeypatch):
+    (below := tmp_path.resolve() / "plain/sub").mkdir(parents=True)
+    monkeypatch.chdir(below.parent)
+    for content in ("one", "two"):
+        (below / "work.py").write_text(content)
+        hud("checkpoint", "create")
+    Claude(below, "below").prompt()
+    Claude(below.parent, "above").send("SessionStart", after=9, source="startup")
+    warning = "claude below is still working in this tree"
+    assert warning in hud("checkpoint", "restore", 1, "--dry-run").stdout
+    async with opened(120) as screen:
+        await screen.press("4")
+        await screen.shows("+two")
+        await screen.press("u")
+        await screen.shows("y/n", warning)
+
+
 async def test_the_guard_tab_counts_denials_and_overrides(opened, claude):
     claude.now += 99
     claude.prompt()

@@ -1,163 +1,149 @@
-"""Where Codex finds hooks, and which of them the user has reviewed."""
+"""Where Codex finds hooks."""
 
 import glob
-import hashlib
-import json
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from hud.agents import hook_tables, plugins
-from hud.agents.codex import rules
-from hud.agents.documents import Dialect, Document, Flaw, read_json, read_toml, table
-from hud.agents.hook_tables import Found, Hook, Problem
+from hud.agents.codex import reviews
+from hud.agents.codex.home import home, user_config
+from hud.agents.codex.hook_io import HOOK_IO
+from hud.agents.protocol import SettingsFinder
 from hud.base import paths
-
-FOLDER = ".codex"
-TYPES = ("command", "mcp_tool", "prompt", "agent")
-EXEC_FORM = False
-TRUST_STEP = "start `codex` in this folder, trust the folder, and review the hooks when asked or with /hooks"
-MANAGED = "/etc/codex"
+from hud.hookconfig import hook_tables, plugins
+from hud.hookconfig.documents import Dialect, Document, Flaw, Layer, read_json, read_toml, table
+from hud.hookconfig.hook_tables import Found, Hook, Problem
+from hud.hookconfig.rules import HookRules
 
 _DIALECT = Dialect()
 _REFUSAL = "Codex skips the whole file"
 _NOT_EVENTS = ("state", "managed_dir", "windows_managed_dir")
 
 
-def takes_timeout(value: Any) -> bool:
-    return type(value) is int and value >= 0
+class CodexSettings(SettingsFinder):
+    managed_folder = "/etc/codex"
+    trust_step = (
+        "start `codex` in this folder, trust the folder, and review the hooks when asked or with /hooks"
+    )
+
+    def __init__(self, rules: HookRules) -> None:
+        self._rules = rules
+
+    def find(self, directory: str) -> Found:
+        found = Found([], [], [])
+        layers = list(self._layers(directory))
+        configs = [layer.document for layer in layers if _is_config(layer.document)]
+        user = next(config for config in configs if config.path == user_config())
+        hooks = []
+        for layer in layers:
+            hooks += self._hooks(found, layer, layer.document.content.get("hooks", {}))
+        for name, plugin in table(user.content, "plugins").items():
+            reason = f"the plugin {name} is turned off" if table(plugin).get("enabled") is False else ""
+            hooks += [hook_tables.disable(hook, reason) for hook in self._plugin_hooks(found, name)]
+        for hook in hooks:
+            reviewed = self._as_reviewed(hook._replace(background=hook.flag("async")), user)
+            found.hooks.append(hook_tables.disable(reviewed, _switched_off(hook, configs)))
+        return found
+
+    def _layers(self, directory: str) -> Iterator[Layer]:
+        folders = [("managed", self.managed_folder), ("user", home())]
+        folders += [("project", folder) for folder in _project_folders(directory)]
+        for scope, folder in folders:
+            yield Layer(scope, read_json(os.path.join(folder, "hooks.json"), _DIALECT))
+            yield Layer(scope, read_toml(os.path.join(folder, "config.toml")))
+        for name in ("managed_config.toml", "requirements.toml"):
+            yield Layer("managed", read_toml(os.path.join(self.managed_folder, name)))
+
+    def _hooks(self, found: Found, layer: Layer, hooks: object) -> list[Hook]:
+        document = layer.document
+        hooks = hook_tables.only_events(hooks, _NOT_EVENTS)
+        items = list(hook_tables.entries(self._rules, document, layer.scope, hooks))
+        unknown_keys = list(_unknown_keys(document))
+        if unknown_keys or any(map(self._voids_file, hook_tables.problems_in(items))):
+            items = hook_tables.void_file([*items, *unknown_keys], _REFUSAL)
+        refusal = "Codex refuses to start" if _is_config(document) else _REFUSAL
+        return hook_tables.collect(found, document, items, refusal)
+
+    def _voids_file(self, problem: Problem) -> bool:
+        """Codex checks the types of what it knows, and takes a group without "hooks" for an empty one."""
+        return problem.event in self._rules.events and hook_tables.NO_HOOKS_LIST not in problem.flaw.cause
+
+    def _as_reviewed(self, hook: Hook, user: Document) -> Hook:
+        review = reviews.review_of(hook, user)
+        if not reviews.is_trusted(hook, review):
+            hook = hook._replace(untrusted=self.trust_step)
+        if review.get("enabled") is False:
+            hook = hook_tables.disable(hook, "it is turned off in Codex's /hooks")
+        return hook
+
+    def _plugin_hooks(self, found: Found, name: str) -> Iterator[Hook]:
+        plugin, _, market = name.partition("@")
+        root = _newest_version(os.path.join(home(), "plugins", "cache", market, plugin))
+        if root is None:
+            return
+        data = os.path.join(home(), "plugins", "data", f"{plugin}-{market}")
+        variables = {
+            "PLUGIN_ROOT": root,
+            "PLUGIN_DATA": data,
+            "CLAUDE_PLUGIN_ROOT": root,
+            "CLAUDE_PLUGIN_DATA": data,
+        }
+        for source in _plugin_sources(root):
+            for hook in self._hooks(found, Layer("plugin", source.document), source.table):
+                yield hook._replace(plugin=name, variables=variables)
 
 
-def find(directory: str) -> Found:
-    """The hooks of a session started in `directory`."""
-    found = Found([], [], [])
-    home = os.environ.get("CODEX_HOME") or os.path.expanduser(f"~/{FOLDER}")
-    configs, hooks = [], []
-    for scope, path in _files(home, directory):
-        document = read_toml(path) if path.endswith(".toml") else read_json(path, _DIALECT)
-        hooks += _hooks(found, document, scope, document.content.get("hooks", {}))
-        if path.endswith(".toml"):
-            configs.append(document)
-    user = next(config for config in configs if config.path == os.path.join(home, "config.toml"))
-    for name, plugin in table(user.content, "plugins").items():
-        reason = f"the plugin {name} is turned off" if table(plugin).get("enabled") is False else ""
-        hooks += [hook_tables.disable(hook, reason) for hook in _plugin_hooks(found, home, name)]
-    for hook in hooks:
-        state = table(user.content, "hooks", "state", _state_key(hook))
-        reason = "it is turned off in Codex's /hooks" if state.get("enabled") is False else ""
-        completed = hook._replace(
-            background=hook.handler.get("async") is True,
-            untrusted="" if _is_reviewed(hook, state) else TRUST_STEP,
-        )
-        found.hooks.append(hook_tables.disable(completed, reason or _switched_off(hook, configs)))
-    return found
+def _project_folders(directory: str) -> list[str]:
+    """Every folder from the project's top down to `directory` may have settings."""
+    root = paths.project_root(directory)
+    upwards = [directory]
+    while len(upwards[-1]) > len(root):
+        upwards.append(os.path.dirname(upwards[-1]))
+    folders = [os.path.join(place, HOOK_IO.settings_folder) for place in reversed(upwards)]
+    return [folder for folder in folders if os.path.realpath(folder) != os.path.realpath(home())]
 
 
-def _files(home: str, directory: str) -> Iterator[tuple[str, str]]:
-    """Later files take precedence. Every folder from the project's top down to `directory` counts."""
-    root, folders = paths.project_root(directory), [directory]
-    while len(folders[0]) > len(root):
-        folders.insert(0, os.path.dirname(folders[0]))
-    layers = [os.path.join(folder, FOLDER) for folder in folders]
-    projects = [("project", layer) for layer in layers if os.path.realpath(layer) != os.path.realpath(home)]
-    for scope, folder in (("managed", MANAGED), ("user", home), *projects):
-        yield scope, os.path.join(folder, "hooks.json")
-        yield scope, os.path.join(folder, "config.toml")
-    yield "managed", os.path.join(MANAGED, "managed_config.toml")
-    yield "managed", os.path.join(MANAGED, "requirements.toml")
+def _is_config(document: Document) -> bool:
+    return document.path.endswith(".toml")
 
 
-def _hooks(found: Found, document: Document, scope: str, hooks: object) -> list[Hook]:
-    if isinstance(hooks, dict):
-        hooks = {event: groups for event, groups in hooks.items() if event not in _NOT_EVENTS}
-    items = list(hook_tables.entries("codex", document, scope, hooks))
-    # Codex checks the types of what it knows, and takes a group without "hooks" for an empty one.
-    culprits = [
-        item
-        for item in items
-        if isinstance(item, Problem) and item.event in rules.EVENTS and '"hooks" list' not in item.flaw.cause
-    ]
-    if os.path.basename(document.path) == "hooks.json":
-        for key in document.content.keys() - {"hooks", "description"}:
+def _unknown_keys(document: Document) -> Iterator[Problem]:
+    if os.path.basename(document.path) != "hooks.json":
+        return
+    for key in document.content:
+        if key not in ("hooks", "description"):
             flaw = Flaw(f'the key "{key}" is unknown', 'keep only "hooks" and "description" at the top')
-            culprits.append(Problem(document.path, flaw, _REFUSAL))
-            items.append(culprits[-1])
-    refusal = "Codex refuses to start" if document.path.endswith(".toml") else _REFUSAL
-    return hook_tables.collect(found, document, hook_tables.void_file(items, culprits, _REFUSAL), refusal)
+            yield Problem(document.path, flaw, _REFUSAL)
 
 
 def _switched_off(hook: Hook, configs: list[Document]) -> str:
     if hook.handler["type"] in ("prompt", "agent"):
         return f"Codex does not run {hook.handler['type']} hooks"
+    requirements = configs[-1]
+    if hook.scope != "managed" and requirements.content.get("allow_managed_hooks_only") is True:
+        return f"allow_managed_hooks_only is set in {requirements.path}"
     reason = ""
     for config in configs:
-        if "hooks" in (features := table(config.content, "features")):
+        features = table(config.content, "features")
+        if "hooks" in features:
             reason = "" if features["hooks"] else f"features.hooks is false in {config.path}"
-    if hook.scope != "managed" and configs[-1].content.get("allow_managed_hooks_only") is True:
-        return f"allow_managed_hooks_only is set in {configs[-1].path}"
     return reason
 
 
-def _plugin_hooks(found: Found, home: str, name: str) -> Iterator[Hook]:
-    plugin, _, market = name.partition("@")
-    versions = glob.glob(
-        os.path.join(glob.escape(os.path.join(home, "plugins", "cache", market, plugin)), "*")
-    )
-    if not versions:
-        return
-    root = max(versions, key=lambda path: [int(number) for number in re.findall(r"\d+", path)])
-    data = os.path.join(home, "plugins", "data", f"{plugin}-{market}")
-    variables = {
-        "PLUGIN_ROOT": root,
-        "PLUGIN_DATA": data,
-        "CLAUDE_PLUGIN_ROOT": root,
-        "CLAUDE_PLUGIN_DATA": data,
-    }
-    folder = ".codex-plugin" if os.path.isdir(os.path.join(root, ".codex-plugin")) else ".claude-plugin"
-    manifest = read_json(os.path.join(root, folder, "plugin.json"), _DIALECT)
+def _newest_version(folder: str) -> str | None:
+    versions = glob.glob(os.path.join(glob.escape(folder), "*"))
+    return max(versions, key=_numbers_in, default=None)
+
+
+def _numbers_in(path: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", path)]
+
+
+def _plugin_sources(root: str) -> list[plugins.PluginHooks]:
+    """The default file counts only where the manifest declares no hooks."""
+    folder = os.path.join(root, ".codex-plugin")
+    if not os.path.isdir(folder):
+        folder = os.path.join(root, ".claude-plugin")
+    manifest = read_json(os.path.join(folder, "plugin.json"), _DIALECT)
     declared = list(plugins.declared_hooks(root, manifest, _DIALECT))
-    for document, hooks in declared or [
-        plugins.hooks_file(os.path.join(root, plugins.DEFAULT_FILE), _DIALECT)
-    ]:
-        for hook in _hooks(found, document, "plugin", hooks):
-            yield hook._replace(plugin=name, variables=variables)
-
-
-def _label(event: str) -> str:
-    return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
-
-
-def _state_key(hook: Hook) -> str:
-    source = hook.source
-    if hook.plugin:
-        source = f"{hook.plugin}:{os.path.relpath(source, hook.variables['PLUGIN_ROOT'])}"
-    return f"{source}:{_label(hook.event)}:{hook.position[0]}:{hook.position[1]}"
-
-
-def _is_reviewed(hook: Hook, state: dict[str, Any]) -> bool:
-    """Codex keeps a digest of each hook that the user has reviewed, and skips one that has changed since."""
-    if (
-        hook.scope == "managed" or hook.plugin or not hook.is_command
-    ):  # a plugin's digest covers its files too
-        return hook.scope == "managed" or "trusted_hash" in state
-    handler = {
-        "type": "command",
-        "command": hook.command,
-        "timeout": int(rules.time_limit_ms(hook.event, hook.timeout_ms) / 1000),
-        "async": hook.handler.get("async") is True,
-        **{
-            key: hook.handler[key]
-            for key in ("statusMessage", "additionalContextLimit")
-            if key in hook.handler
-        },
-    }
-    matchers = [{"matcher": hook.matcher}] if rules.EVENTS.get(hook.event) else []
-    if not (hook.matcher and matchers):
-        matchers.append({})
-    for matcher in matchers:
-        identity = {"event_name": _label(hook.event), "hooks": [handler], **matcher}
-        text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
-        if state.get("trusted_hash") == f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}":
-            return True
-    return False
+    return declared or [plugins.default_hooks(root, _DIALECT)]

@@ -3,11 +3,6 @@
 from hud.agents.traits import Traits
 
 TRAITS = Traits(
-    before_tool="PreToolUse",
-    after_tool="PostToolUse",
-    after_failure="PostToolUse",
-    prompt="UserPromptSubmit",
-    stop="Stop",
     gap_floor_ms=500,  # its gaps hold the start of a sandbox and a login shell
     records_failures=False,
     reports_delivery=False,

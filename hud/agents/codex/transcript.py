@@ -1,160 +1,96 @@
-"""Codex's rollout as events: tokens, exit codes, results as the model got them, and how turns ended."""
+"""Codex's rollout as events: prompts, requests, calls, results, and how turns ended."""
 
-import re
-from collections.abc import Iterator
-from typing import Any
-
-import msgspec
+import glob
+import os
+import time
+from collections.abc import Iterable, Iterator
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.codex import traces
-from hud.agents.codex.decode import SHORTENED
-from hud.agents.decoding import Count, Source, text_of
+from hud.agents.codex import calls, records, traces, usage
+from hud.agents.codex.records import Body, Item
+from hud.agents.decoding import Follow, Source, TranscriptReader, text_of
 
-SEPARATOR = b"\n"
-
-# Codex starts a command's clock late (`sleep 3` reads 2.93 s), so a quick one reads next to nothing.
-_CLOCK_DELAY_MS = 150
-_ITEM_STATUS: dict[str, events.CallStatus] = {"completed": "ok", "failed": "failed", "declined": "denied"}
-_OUTPUT_STATUS: tuple[tuple[re.Pattern[str], events.CallStatus], ...] = (
-    (re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook|.*rejected"), "denied"),
-    (re.compile(r"(?:Wall time: .*\n)?aborted by user"), "interrupted"),
-    (re.compile(r"Chunk ID: .*\n.*\nProcess running"), "running"),
-    (re.compile(r"(?:Chunk ID: .*\n.*\nProcess exited with code|Exit code:) 0\n"), "ok"),
-    (re.compile(r"Chunk ID: .*\n.*\nProcess exited|Exit code: |apply_patch verification failed"), "failed"),
-)
+Found = Iterable[events.Event | Follow]
 
 
-class _Usage(msgspec.Struct):
-    input_tokens: Count = 0
-    output_tokens: Count = 0
+class CodexTranscript(TranscriptReader):
+    separator = b"\n"
+
+    def translate(self, raw: bytes, source: Source) -> Found:
+        record = records.parse(raw)
+        at = decoding.parse_timestamp(record.timestamp)
+        body = record.payload
+        kind = body.type or record.type
+        if kind in ("session_meta", "turn_context", "task_started"):
+            _remember(body, source)
+            return ()
+        if kind == "message" and (b'"hooks.additional_context"' in raw or b"<hook_prompt " in raw):
+            return traces.in_message(body.provenance, text_of(body.content), at)
+        return _of_work(kind, body, at, source)
+
+    def refusal_alone(self, text: str) -> str:
+        return calls.without_command(text)
 
 
-class _Info(msgspec.Struct):
-    total_token_usage: _Usage
-    last_token_usage: _Usage | None = None
-    model_context_window: Count | None = None
+def _remember(body: Body, source: Source) -> None:
+    memory = source.memory
+    memory.model = text_of(body.model) or memory.model
+    memory.cwd = text_of(body.cwd) or memory.cwd
+    memory.turn = body.turn_id or memory.turn
 
 
-class _Limit(msgspec.Struct):
-    used_percent: float
-    window_minutes: Count | None = None
+def _of_work(kind: str, body: Body, at: float, source: Source) -> Found:
+    if kind == "token_count":
+        yield from usage.read(body, at, source)
+    elif kind in calls.REQUESTS:
+        yield from calls.requested(body, at, source)
+    elif kind.endswith("_call_output") and body.call_id:
+        text = text_of(body.output)
+        yield from traces.in_result(body.call_id, text, at)
+        yield from calls.delivered(body.call_id, text, at, source)
+    elif kind == "item_completed" and body.item:
+        yield from _of_item(body, body.item, at, source)
+    elif not source.subagent:
+        yield from _of_turn(kind, body, at, source)
 
 
-class _Limits(msgspec.Struct):
-    primary: _Limit | None = None
-    secondary: _Limit | None = None
-
-
-class _Duration(msgspec.Struct):
-    secs: Count = 0
-    nanos: Count = 0
-
-
-class _Item(msgspec.Struct):
-    type: str = ""
-    id: str = ""
-    status: str = ""
-    exit_code: int | None = None
-    duration: _Duration | None = None
-
-
-class _Body(msgspec.Struct):
-    type: str = ""
-    turn_id: str | None = None
-    call_id: str | None = None
-    output: Any = None
-    item: _Item | None = None
-    info: _Info | None = None
-    rate_limits: _Limits | None = None
-    error: Any = None
-    content: Any = None
-    provenance: Any = msgspec.field(default=None, name="internal_chat_message_metadata_passthrough")
-
-
-class _Record(msgspec.Struct):
-    type: str
-    payload: _Body
-    timestamp: str | None = None
-
-
-_DECODER = msgspec.json.Decoder(_Record)
-
-
-def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
-    record = decoding.validate(_DECODER, raw)
-    at, body, is_main = decoding.moment(record.timestamp), record.payload, not source.subagent
-    turn = body.turn_id or ""
-    if body.type == "token_count":
-        yield from _usage(body, at, is_main)
-    elif body.type == "item_completed" and body.item and body.item.status in _ITEM_STATUS:
-        yield _finished(body.item, at)
-    elif body.type.endswith("_call_output") and body.call_id:
-        yield from traces.in_result(body.call_id, text_of(body.output), at)
-        yield _delivered(body.call_id, text_of(body.output), at)
-    elif body.type == "message" and (b'"hooks.additional_context"' in raw or b"<hook_prompt " in raw):
-        yield from traces.in_message(body.provenance, text_of(body.content), at)
-    elif is_main and body.item and body.item.type == "UserMessage":
+def _of_item(body: Body, item: Item, at: float, source: Source) -> Found:
+    if item.type == "UserMessage" and not source.subagent:
+        yield from _prompt(body, text_of(item.content), at, source)
         yield events.HooksPassed(at=at, event="UserPromptSubmit")
-    elif is_main and body.type == "turn_aborted":
+    elif item.type == "SubAgentActivity" and item.agent_thread_id:
+        yield from _subagent_rollouts(item.agent_thread_id, at, source)
+    else:
+        yield from calls.completed(item, at, source)
+
+
+def _of_turn(kind: str, body: Body, at: float, source: Source) -> Found:
+    turn = body.turn_id or ""
+    if kind == "user_message":
+        yield from _prompt(body, text_of(body.message), at, source)
+    elif kind == "turn_aborted":
         yield events.TurnEnded(at=at, outcome="refused", key=turn, from_transcript=True)
-    elif is_main and body.type == "task_complete" and isinstance(body.error, dict):
-        message = decoding.keep(text_of(body.error.get("message")), decoding.PREVIEW)
+    elif kind == "task_complete" and isinstance(body.error, dict):
+        message = decoding.redact_and_truncate(text_of(body.error.get("message")), decoding.PREVIEW)
         yield events.TurnEnded(at=at, outcome="error", message=message, key=turn, from_transcript=True)
-    elif is_main and body.type == "task_complete":
+    elif kind == "task_complete":
         yield events.HooksPassed(at=at, event="Stop")
-    elif is_main and record.type == "compacted":
+        yield decoding.tentative_end(at, turn)
+    elif kind == "compacted":
         yield events.Compacted(at=at)
 
 
-def _usage(body: _Body, at: float, is_main: bool) -> Iterator[events.Event]:
-    if info := body.info:
-        total, last = info.total_token_usage, info.last_token_usage or _Usage()
-        # The running total names a response: it is the same in a repeat, and in the copy that a fork makes.
-        event = events.TokensUsed(
-            at=at, key=f"{total.input_tokens}+{total.output_tokens}", cumulative=is_main
-        )
-        used = total if is_main else last
-        event.input, event.output = used.input_tokens, used.output_tokens
-        event.context = (last.input_tokens or None) if is_main else None
-        yield event
-        if is_main:
-            yield events.FactsLearned(at=at, window=info.model_context_window)
-    limits = body.rate_limits or _Limits()
-    if used_up := {
-        _window_name(limit): limit.used_percent for limit in (limits.primary, limits.secondary) if limit
-    }:
-        yield events.UsageReported(at=at, limits=used_up)
+def _prompt(body: Body, text: str, at: float, source: Source) -> Iterator[events.Event]:
+    yield decoding.recorded_prompt(source, at, text, body.turn_id or source.memory.turn)
+    if source.memory.model:
+        yield events.FactsLearned(at=at, model=source.memory.model)
 
 
-def _window_name(limit: _Limit) -> str:
-    minutes = limit.window_minutes or 0
-    return (
-        f"{minutes / 1440:.0f}d" if minutes >= 1440 else f"{minutes / 60:.0f}h" if minutes >= 60 else "limit"
-    )
-
-
-def _finished(item: _Item, at: float) -> events.ToolFinished:
-    event = events.ToolFinished(
-        at=at, call=item.id or "?", status=_ITEM_STATUS[item.status], from_transcript=True
-    )
-    if item.exit_code == -1:  # killed, maybe long after its turn was interrupted
-        event.status = "interrupted"
-    elif item.duration:
-        ms = item.duration.secs * 1000 + item.duration.nanos / 1e6
-        if item.type == "CommandExecution" and ms < _CLOCK_DELAY_MS:
-            event.ran_from = at - ms / 1000
-        else:
-            event.duration_ms = ms
-    return event
-
-
-def _delivered(call: str, text: str, at: float) -> events.ToolDelivered:
-    head = text[:400]
-    event = events.ToolDelivered(at=at, call=call, output_chars=len(text), batch=1, from_transcript=True)
-    event.status = next((status for pattern, status in _OUTPUT_STATUS if pattern.match(head)), "unknown")
-    event.cut = SHORTENED in head
-    if event.status == "denied":
-        event.preview = decoding.keep(text, decoding.PREVIEW)
-    return event
+def _subagent_rollouts(subagent: str, at: float, source: Source) -> Iterator[Follow]:
+    """One lies in the folder of the day on which it began: the parent's, or that of this record."""
+    parents_folder = os.path.dirname(source.path)
+    todays_folder = os.path.join(parents_folder, "../../..", time.strftime("%Y/%m/%d", time.localtime(at)))
+    for folder in {parents_folder, os.path.normpath(todays_folder)}:
+        for name in glob.glob(f"rollout-*-{glob.escape(subagent)}.jsonl", root_dir=folder):
+            yield Follow(os.path.join(folder, name), subagent)

@@ -6,10 +6,8 @@ import msgspec
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.decoding import Count, Milliseconds, Source
-from hud.agents.gemini import rules
-
-SEPARATOR = b"\n}\n"  # the records are pretty-printed, one after another
+from hud.agents.decoding import Count, Milliseconds, RecordReader, Source
+from hud.agents.gemini import verdicts
 
 
 class _Attributes(msgspec.Struct):
@@ -30,21 +28,28 @@ class _Record(msgspec.Struct):
 _DECODER = msgspec.json.Decoder(_Record)
 
 
-def translate(raw: bytes, source: Source) -> Iterator[events.Event]:
-    if b'"gemini_cli.hook_call"' not in raw:
-        return
-    call = decoding.validate(_DECODER, raw).attributes
-    # Gemini takes a silent exit 2 for nothing, and the log doesn't say whether it was silent.
-    stderr = "blocked" if call.stderr is None and call.exit_code == 2 else call.stderr or call.error
-    reading = rules.read_reply(
-        call.hook_event_name, call.exit_code, call.stdout or "", stderr, timed_out="timed out" in call.error
-    )
+class GeminiLog(RecordReader):
+    separator = b"\n}\n"  # the records are pretty-printed, one after another
+
+    def translate(self, raw: bytes, source: Source) -> Iterator[events.Event]:
+        if b'"gemini_cli.hook_call"' in raw:
+            yield _run(decoding.validate(_DECODER, raw).attributes)
+
+
+def _run(call: _Attributes) -> events.HookRan:
+    stderr = call.stderr or call.error
+    if call.stderr is None and call.exit_code == 2:
+        stderr = (
+            "blocked"  # Gemini takes a silent exit 2 for nothing, and the log doesn't say if it was silent
+        )
+    timed_out = "timed out" in call.error
+    verdict = verdicts.read_reply(call.hook_event_name, call.exit_code, call.stdout or "", stderr, timed_out)
     if call.stdout is None:
-        reading = reading._replace(injected="")
-    run = decoding.hook_run(
-        decoding.moment(call.timestamp), call.hook_name, call.hook_event_name, "log", reading
-    )
-    run.duration_ms, run.exit_code = call.duration_ms, call.exit_code
+        verdict = verdict._replace(injected="")
+    at = decoding.parse_timestamp(call.timestamp)
+    run = decoding.hook_run(at, call.hook_name, call.hook_event_name, "log", verdict)
+    run.duration_ms = call.duration_ms
+    run.exit_code = call.exit_code
     if call.stdout is not None:
         run.output_chars = len(call.stdout) + len(call.stderr or "")
-    yield run
+    return run

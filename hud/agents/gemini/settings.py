@@ -6,125 +6,139 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from hud.agents import hook_tables, plugins
-from hud.agents.documents import Dialect, Document, Flaw, read_json, table
-from hud.agents.hook_tables import Found, Hook, Problem
+from hud.agents.gemini.home import home
+from hud.agents.gemini.hook_io import HOOK_IO
+from hud.agents.protocol import SettingsFinder
+from hud.hookconfig import hook_tables, plugins
+from hud.hookconfig.documents import Dialect, Flaw, Layer, merged, read_json, table
+from hud.hookconfig.hook_tables import Found, Hook, Problem
+from hud.hookconfig.rules import HookRules
+from hud.hookconfig.sampling import substitute
 
-FOLDER = ".gemini"
-TYPES = ("command",)
-EXEC_FORM = False
-TRUST_STEP = "start `gemini` in this folder and trust it when asked, or type /permissions there"
-MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
-
+_MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
 _SETTINGS = Dialect(comments=True)
 _STRICT = Dialect()
 _NOT_EVENTS = ("enabled", "disabled", "notifications")
 
 
-def takes_timeout(value: Any) -> bool:
-    return True  # it checks nothing
+class GeminiSettings(SettingsFinder):
+    managed_folder = _MANAGED
+    trust_step = "start `gemini` in this folder and trust it when asked, or type /permissions there"
+
+    def __init__(self, rules: HookRules) -> None:
+        self._rules = rules
+
+    def find(self, directory: str) -> Found:
+        found = Found([], [], [])
+        layers = self.layers(directory)
+        hooks = []
+        for layer in layers:
+            hooks += self._hooks(found, layer, "Gemini CLI refuses to start")
+        hooks += self._extension_hooks(found, directory)
+        distrusted = _is_distrusted(directory)
+        for hook in hooks:
+            needs_trust = distrusted and hook.scope != "extension"
+            completed = hook._replace(
+                variables={name: str(value) for name, value in table(hook.handler, "env").items()},
+                untrusted=self.trust_step if needs_trust else "",
+            )
+            found.hooks.append(hook_tables.disable(completed, _switched_off(hook, layers)))
+        in_use = hooks or any(layer.document.content for layer in layers)
+        if in_use and not self.redaction(directory).get("enabled"):
+            found.advice.append(_redaction_advice())
+        return found
+
+    def redaction(self, directory: str) -> dict[str, Any]:
+        """The settings that keep variables from hooks."""
+        return merged(self.layers(directory), "security", "environmentVariableRedaction")
+
+    def layers(self, directory: str) -> list[Layer]:
+        system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+        system = system or os.path.join(self.managed_folder, "settings.json")
+        defaults = os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+        defaults = defaults or os.path.join(os.path.dirname(system), "system-defaults.json")
+        project = os.path.join(directory, HOOK_IO.settings_folder)
+
+        files = [("managed", defaults), ("user", os.path.join(home(), "settings.json"))]
+        if os.path.realpath(project) != os.path.realpath(home()):
+            files.append(("project", os.path.join(project, "settings.json")))
+        files.append(("managed", system))
+        return [Layer(scope, read_json(path, _SETTINGS)) for scope, path in files]
+
+    def _hooks(self, found: Found, layer: Layer, refusal: str) -> list[Hook]:
+        hooks = hook_tables.only_events(layer.document.content.get("hooks", {}), _NOT_EVENTS)
+        items = list(hook_tables.entries(self._rules, layer.document, layer.scope, hooks))
+        return hook_tables.collect(found, layer.document, items, refusal)
+
+    def _extension_hooks(self, found: Found, directory: str) -> Iterator[Hook]:
+        store = os.path.join(home(), "extensions")
+        enablement = read_json(os.path.join(store, "extension-enablement.json"), _STRICT).content
+        for folder in sorted(glob.glob(os.path.join(glob.escape(store), "*"))):
+            root = _extension_root(folder)
+            name = read_json(os.path.join(root, "gemini-extension.json"), _STRICT).content.get("name")
+            if not isinstance(name, str):
+                continue
+            enabled = _is_enabled_in(directory, table(enablement, name).get("overrides"))
+            reason = "" if enabled else f"the extension {name} is turned off"
+            layer = Layer("extension", read_json(os.path.join(root, plugins.DEFAULT_FILE), _STRICT))
+            values = {"extensionPath": root, "workspacePath": directory, "/": os.sep, "pathSeparator": os.sep}
+            for hook in self._hooks(found, layer, "Gemini CLI skips the whole file"):
+                # In place, because a copy of the handler would not know its line.
+                table(hook.handler)["command"] = substitute(hook.command, values)
+                yield hook_tables.disable(hook._replace(plugin=name), reason)
 
 
-def find(directory: str) -> Found:
-    """The hooks of a session started in `directory`."""
-    found = Found([], [], [])
-    layers = _layers(directory)
-    hooks = []
-    for scope, document in layers:
-        hooks += _hooks(found, document, scope, "Gemini CLI refuses to start")
-    hooks += _extension_hooks(found, directory)
-    distrusted = _distrusted(directory)
-    for hook in hooks:
-        own = {name: str(value) for name, value in table(hook.handler, "env").items()}
-        waiting = TRUST_STEP if distrusted and hook.scope != "extension" else ""
-        completed = hook._replace(variables=own, untrusted=waiting)
-        found.hooks.append(hook_tables.disable(completed, _switched_off(hook, layers)))
-    in_use = hooks or any(document.content for _, document in layers)
-    if in_use and not redaction(directory).get("enabled"):
-        cause = "Gemini CLI's environment redaction is off"
-        fix = 'set "security": {"environmentVariableRedaction": {"enabled": true}}'
-        effect = "every hook can read your API keys"
-        found.advice.append(Problem(os.path.join(home(), "settings.json"), Flaw(cause, fix), effect))
-    return found
+def _redaction_advice() -> Problem:
+    flaw = Flaw(
+        cause="Gemini CLI's environment redaction is off",
+        fix='set "security": {"environmentVariableRedaction": {"enabled": true}}',
+    )
+    return Problem(os.path.join(home(), "settings.json"), flaw, "every hook can read your API keys")
 
 
-def home() -> str:
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), FOLDER)
-
-
-def redaction(directory: str) -> dict[str, Any]:
-    """The settings that keep variables from hooks."""
-    merged: dict[str, Any] = {}
-    for _, document in _layers(directory):
-        merged |= table(document.content, "security", "environmentVariableRedaction")
-    return merged
-
-
-def _layers(directory: str) -> list[tuple[str, Document]]:
-    """Later files take precedence."""
-    system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or os.path.join(MANAGED, "settings.json")
-    defaults = os.path.join(os.path.dirname(system), "system-defaults.json")
-    files = [
-        ("managed", os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or defaults),
-        ("user", os.path.join(home(), "settings.json")),
-    ]
-    if os.path.realpath(os.path.join(directory, FOLDER)) != os.path.realpath(home()):
-        files.append(("project", os.path.join(directory, FOLDER, "settings.json")))
-    return [(scope, read_json(path, _SETTINGS)) for scope, path in (*files, ("managed", system))]
-
-
-def _hooks(found: Found, document: Document, scope: str, refusal: str) -> list[Hook]:
-    hooks = document.content.get("hooks", {})
-    if isinstance(hooks, dict):
-        hooks = {event: groups for event, groups in hooks.items() if event not in _NOT_EVENTS}
-    items = list(hook_tables.entries("gemini", document, scope, hooks))
-    return hook_tables.collect(found, document, items, refusal)
-
-
-def _switched_off(hook: Hook, layers: list[tuple[str, Document]]) -> str:
+def _switched_off(hook: Hook, layers: list[Layer]) -> str:
+    name = hook.text("name") or hook.command
     reason = ""
     for _, document in layers:
         config = table(document.content, "hooksConfig")
-        names = config.get("disabled")
-        if isinstance(names, list) and (hook.text("name") or hook.command) in names:
+        disabled = config.get("disabled")
+        if isinstance(disabled, list) and name in disabled:
             return f"hooksConfig.disabled lists it in {document.path}"
         if "enabled" in config:
             reason = "" if config["enabled"] else f"hooksConfig.enabled is false in {document.path}"
     return reason
 
 
-def _distrusted(directory: str) -> bool:
+def _is_distrusted(directory: str) -> bool:
     """Whether the user has refused to trust this folder. For an unknown one the client asks by itself."""
     path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(home(), "trustedFolders.json")
-    verdicts = read_json(path, _SETTINGS).content
-    covering = [folder for folder in verdicts if f"{directory}/".startswith(folder.rstrip("/") + "/")]
-    return bool(covering) and verdicts[max(covering, key=len)] == "DO_NOT_TRUST"
+    answers = read_json(path, _SETTINGS).content
+    covering = [folder for folder in answers if _with_slash(directory).startswith(_with_slash(folder))]
+    if not covering:
+        return False
+    nearest = max(covering, key=len)
+    return bool(answers[nearest] == "DO_NOT_TRUST")
 
 
-def _extension_hooks(found: Found, directory: str) -> Iterator[Hook]:
-    store = os.path.join(home(), "extensions")
-    enablement = read_json(os.path.join(store, "extension-enablement.json"), _STRICT).content
-    for folder in sorted(glob.glob(os.path.join(glob.escape(store), "*"))):
-        install = read_json(os.path.join(folder, ".gemini-extension-install.json"), _STRICT).content
-        root = str(install.get("source")) if install.get("type") == "link" else folder
-        name = read_json(os.path.join(root, "gemini-extension.json"), _STRICT).content.get("name")
-        if not isinstance(name, str):
-            continue
-        enabled = _enabled_in(directory, table(enablement, name).get("overrides"))
-        document = read_json(os.path.join(root, plugins.DEFAULT_FILE), _STRICT)
-        values = {"extensionPath": root, "workspacePath": directory, "/": os.sep, "pathSeparator": os.sep}
-        for hook in _hooks(found, document, "extension", "Gemini CLI skips the whole file"):
-            for key, value in values.items():
-                hook.handler["command"] = hook.command.replace(f"${{{key}}}", value)  # type: ignore[index]
-            reason = "" if enabled else f"the extension {name} is turned off"
-            yield hook_tables.disable(hook._replace(plugin=name), reason)
+def _extension_root(folder: str) -> str:
+    install = read_json(os.path.join(folder, ".gemini-extension-install.json"), _STRICT).content
+    if install.get("type") == "link":
+        return str(install.get("source"))
+    return folder
 
 
-def _enabled_in(directory: str, overrides: object) -> bool:
+def _is_enabled_in(directory: str, overrides: object) -> bool:
     """The last rule that covers the folder decides: "!" turns off, and a final "*" takes in subfolders."""
-    enabled, here = True, directory.rstrip("/") + "/"
-    for rule in map(str, overrides if isinstance(overrides, list) else ()):
+    if not isinstance(overrides, list):
+        return True
+    here = _with_slash(directory)
+    for rule in map(str, reversed(overrides)):
         folder = rule.removeprefix("!")
-        if here == folder or (folder.endswith("*") and here.startswith(folder[:-1])):
-            enabled = not rule.startswith("!")
-    return enabled
+        is_above = folder.endswith("*") and here.startswith(folder.removesuffix("*"))
+        if here == folder or is_above:
+            return not rule.startswith("!")
+    return True
+
+
+def _with_slash(folder: str) -> str:
+    return folder.rstrip("/") + "/"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hud.agents import decoding, replies
-from hud.agents.gemini import rules
-from hud.agents.replies import Reading
+from hud.agents import decoding
+from hud.agents.gemini import verdicts
 from hud.events import Event
+from hud.hookconfig import replies
+from hud.hookconfig.replies import HookVerdict
 
 _OPENING, _CLOSING = "<hook_context>", "</hook_context>"
 _OMITTED = re.compile(r"\n*\.\.\. \[([\d,]{1,12}) characters omitted\] \.\.\.\n*")
@@ -36,9 +37,9 @@ def in_message(kind: str, content: Any, at: float) -> Iterator[Event]:
         if content.startswith(_AGENT_REFUSED):
             yield _refusal("", content.removeprefix(_AGENT_REFUSED), at, "")
         elif failed := _FAILED.match(content):  # it says the same of a hook that exits 2 on purpose
-            yield decoding.hook_run(at, failed[1], failed[2], "transcript", Reading("failed"))
+            yield decoding.hook_run(at, failed[1], failed[2], "transcript", HookVerdict("failed"))
     elif kind == "info" and isinstance(content, str) and _is_voided(content):
-        yield decoding.unsigned_run(at, "", Reading("ok", voided=True))
+        yield decoding.unsigned_run(at, "", HookVerdict("ok", voided=True))
 
 
 def _is_voided(shown: str) -> bool:
@@ -48,10 +49,10 @@ def _is_voided(shown: str) -> bool:
 
 def _refusal(event: str, reason: str, at: float, call: str) -> Event:
     exit_code = 127 if _NOT_STARTED.fullmatch(reason.strip()) else 2  # unrecorded, but the words tell
-    reading = rules.read_reply(event or "AfterAgent", exit_code, "", reason.strip() or "refused")
-    if reading.outcome != "cannot_start":  # a reason in JSON is not a reply
-        reading = Reading("blocked", reason)
-    return decoding.unsigned_run(at, event, reading, call)
+    verdict = verdicts.read_reply(event or "AfterAgent", exit_code, "", reason.strip() or "refused")
+    if verdict.outcome != "cannot_start":  # a reason in JSON is not a reply
+        verdict = HookVerdict("blocked", reason)
+    return decoding.unsigned_run(at, event, verdict, call)
 
 
 def _added_text(text: str, event: str, at: float, call: str) -> Iterator[Event]:
@@ -61,10 +62,12 @@ def _added_text(text: str, event: str, at: float, call: str) -> Iterator[Event]:
     omitted = _OMITTED.search(added) if text.startswith("Output too large.") else None
     if not (opened or omitted):
         return
-    run = decoding.unsigned_run(at, event, Reading("ok", added, cut=bool(omitted)), call)
-    if omitted:
-        run.delivered_chars = len(added) - len(omitted[0]) if opened else len(added) - omitted.end()
-        # With its start cut away too, nothing tells how much of the rest was the hook's.
-        run.injected_chars = run.delivered_chars + int(omitted[1].replace(",", "") or 0) * bool(opened)
-        run.size_estimated = not opened
+    run = decoding.unsigned_run(at, event, HookVerdict("ok", added, cut=bool(omitted)), call)
+    if omitted and opened:
+        run.delivered_chars = len(added) - len(omitted[0])
+        run.injected_chars = run.delivered_chars + int(omitted[1].replace(",", "") or 0)
+    elif omitted:  # with its start cut away too, nothing tells how much of the rest was the hook's
+        run.delivered_chars = len(added) - omitted.end()
+        run.injected_chars = run.delivered_chars
+        run.size_estimated = True
     yield run

@@ -3,11 +3,6 @@
 from hud.agents.traits import Traits
 
 TRAITS = Traits(
-    before_tool="BeforeTool",
-    after_tool="AfterTool",
-    after_failure="AfterTool",
-    prompt="BeforeAgent",
-    stop="AfterAgent",
     gap_floor_ms=500,  # it draws a result before it records it
     records_failures=False,
     reports_delivery=False,

@@ -1,4 +1,4 @@
-"""Gemini CLI's transcript as events: tokens, results as the model got them, refusals and interruptions."""
+"""Gemini CLI's transcript as events. A message is written again, whole, each time that it grows."""
 
 import os
 import re
@@ -9,18 +9,26 @@ import msgspec
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.decoding import Count, Follow, Source, text_of
-from hud.agents.gemini import traces
-from hud.agents.gemini.decode import TOOLS, shell_status
-
-SEPARATOR = b"\n"
+from hud.agents.decoding import Count, Follow, Source, TranscriptReader, text_of
+from hud.agents.gemini import decode, traces
+from hud.agents.gemini.decode import TOOLS
+from hud.agents.tools import CallRef, ToolUse
 
 _REFUSAL = re.compile(r"Tool execution (?:blocked|denied|for .* (?:denied|requires user))|.*User denied")
+_ENDED = ("success", "error", "cancelled")
+_ENVIRONMENT_ID = "d04923d38bb0f6017037e74183378ef4"  # of the message with which the client opens a session
+# What the client adds to a prompt: hooks' text, and the files that it names.
+_ADDED = re.compile(r"<hook_context>|--- Content from referenced files ---")
+_HEAD = 300  # characters of a result that hold the client's own words
+_TAIL = 1000
+
+Found = Iterator[events.Event | Follow]
 
 
 class _Tokens(msgspec.Struct):
-    input: Count = 0
-    output: Count = 0
+    input: Count = 0  # with those of the cache
+    cached: Count = 0
+    output: Count = 0  # without thoughts
     thoughts: Count = 0
 
 
@@ -39,7 +47,12 @@ class _Call(msgspec.Struct, rename="camel"):
     status: str = ""
     timestamp: str | None = None
     result: list[_Part] | None = None
+    result_display: Any = None
     agent_id: str = ""
+
+    @property
+    def responses(self) -> list[dict[str, Any]]:
+        return [part.function_response.response for part in self.result or () if part.function_response]
 
 
 class _Record(msgspec.Struct, rename="camel"):
@@ -51,57 +64,108 @@ class _Record(msgspec.Struct, rename="camel"):
     tokens: _Tokens | None = None
     tool_calls: list[_Call] = []
     rewind_to: str = msgspec.field(default="", name="$rewindTo")
+    changed: dict[str, msgspec.Raw] | None = msgspec.field(default=None, name="$set")
 
 
 _DECODER = msgspec.json.Decoder(_Record)
 
 
-def translate(raw: bytes, source: Source) -> Iterator[events.Event | Follow]:
-    record = decoding.validate(_DECODER, raw)
-    at, is_main = decoding.moment(record.timestamp), not source.subagent
-    if tokens := record.tokens:
-        output, context = tokens.output + tokens.thoughts, tokens.input if is_main else None
-        yield events.TokensUsed(
-            at=at, key=record.id or str(at), input=tokens.input, output=output, context=context
-        )
-        if is_main and record.model:
-            yield events.FactsLearned(at=at, model=record.model)
-    for call in record.tool_calls:
-        if call.status in ("success", "error", "cancelled"):
-            yield (delivered := _delivered(call, decoding.moment(call.timestamp, at), source))
-            failed = call.status == "error"
-            yield from traces.in_result(delivered.key, _result_text(call), failed, delivered.at)
-            if call.agent_id:
-                folder = os.path.join(os.path.dirname(source.path), source.session)
-                yield Follow(os.path.join(folder, f"{call.agent_id}.jsonl"), call.agent_id)
-    yield from traces.in_message(record.type, record.content, at)
-    # No hook event tells of Esc or of a failed request.
-    if is_main and record.type == "info" and record.content == "Request cancelled.":
-        yield events.TurnEnded(at=at, outcome="interrupted", from_transcript=True)
-    elif is_main and (record.type == "error" or record.rewind_to):
-        message = decoding.keep(text_of(record.content), decoding.PREVIEW)
-        yield events.TurnEnded(at=at, outcome="error", message=message, from_transcript=True)
+class GeminiTranscript(TranscriptReader):
+    separator = b"\n"
+
+    def translate(self, raw: bytes, source: Source) -> Found:
+        record = decoding.validate(_DECODER, raw)
+        if record.changed is not None:
+            # It names the session anew when it compresses the history, and then writes all that it kept.
+            source.memory.restating = "sessionId" in record.changed
+            return
+        at = decoding.parse_timestamp(record.timestamp)
+        if record.tokens:
+            yield from _response(record, record.tokens, at, source)
+        for call in record.tool_calls:
+            yield from _call(call, at, source)
+        if _is_prompt(record, source):
+            typed = _ADDED.split(text_of(record.content), maxsplit=1)[0]
+            yield decoding.recorded_prompt(source, at, typed.rstrip())
+        yield from traces.in_message(record.type, record.content, at)
+        if not source.subagent and (end := _end_of_turn(record, at)):
+            yield end
 
 
-def _responses(call: _Call) -> list[dict[str, Any]]:
-    return [part.function_response.response for part in call.result or () if part.function_response]
+def _is_prompt(record: _Record, source: Source) -> bool:
+    if record.type != "user" or record.id == _ENVIRONMENT_ID or source.subagent or source.memory.restating:
+        return False
+    parts = record.content if isinstance(record.content, list) else []
+    if any(isinstance(part, dict) and "functionResponse" in part for part in parts):
+        return False
+    text = text_of(record.content)
+    return bool(text) and not text.startswith("<session_context>")
 
 
-def _result_text(call: _Call) -> str:
-    return text_of([response.get("output") or response.get("error") for response in _responses(call)])
+def _end_of_turn(record: _Record, at: float) -> events.TurnEnded | None:
+    """No hook event tells of Esc or of a failed request."""
+    if record.type == "info" and record.content == "Request cancelled.":
+        return events.TurnEnded(at=at, outcome="interrupted", from_transcript=True)
+    if record.type == "error" or record.rewind_to:
+        message = decoding.redact_and_truncate(text_of(record.content), decoding.PREVIEW)
+        return events.TurnEnded(at=at, outcome="error", message=message, from_transcript=True)
+    is_answer = record.type == "gemini" and record.content and isinstance(record.content, str)
+    if is_answer and not record.tool_calls:
+        return decoding.tentative_end(at)
+    return None
 
 
-def _delivered(call: _Call, at: float, source: Source) -> events.ToolDelivered:
-    text = _result_text(call)
-    use = TOOLS.use(call.name, call.args, source.cwd)
-    event = use.event(events.ToolDelivered, at, "", source.subagent)
-    event.key, event.from_transcript = call.id or str(at), True
-    event.output_chars = len(text) if _responses(call) else None
-    event.cut = text.startswith("Output too large.") or "[Tool output truncated" in text[-1000:]
-    if call.status == "success":
-        event.status = shell_status(text) if use.request.kind == "shell" else "ok"
-    else:
-        refused = _REFUSAL.match(text[:300])
-        event.status = "denied" if refused else "failed" if call.status == "error" else "interrupted"
-        use.add_result(event, source.context, text)
+def _response(record: _Record, tokens: _Tokens, at: float, source: Source) -> Found:
+    output = tokens.output + tokens.thoughts
+    yield events.TokensUsed(
+        at=at,
+        key=record.id or str(at),
+        input=tokens.input,
+        output=output,
+        context=None if source.subagent else tokens.input,
+        model=record.model or None,
+        subagent=source.subagent,
+        kinds=events.TokenKinds(fresh=tokens.input - tokens.cached, cache_read=tokens.cached, output=output),
+    )
+    if record.model and not source.subagent:
+        yield events.FactsLearned(at=at, model=record.model)
+
+
+def _call(call: _Call, requested_at: float, source: Source) -> Found:
+    use = TOOLS.use(call.name, call.args, source.site())
+    if call.id:
+        requested = use.requested(CallRef(requested_at, subagent=source.subagent))
+        requested.key = call.id
+        yield requested
+    if call.status not in _ENDED:
+        return
+    text = text_of([response.get("output") or response.get("error") for response in call.responses])
+    ref = CallRef(decoding.parse_timestamp(call.timestamp, requested_at), subagent=source.subagent)
+    result = _delivered(call, use, text, ref)
+    yield result
+    yield from decode.task_changes(use, result)
+    yield from traces.in_result(result.key, text, call.status == "error", result.at)
+    if call.agent_id:
+        path = os.path.join(os.path.dirname(source.path), source.session, f"{call.agent_id}.jsonl")
+        yield Follow(path, call.agent_id, finished=True)
+
+
+def _delivered(call: _Call, use: ToolUse, text: str, ref: CallRef) -> events.ToolDelivered:
+    event = use.event(events.ToolDelivered, ref)
+    event.key = call.id or str(ref.at)
+    event.from_transcript = True
+    event.status = _status(call, use, text)
+    event.spawned = call.agent_id
+    if call.responses:
+        event.output_chars = len(text)
+    event.cut = text.startswith("Output too large.") or "[Tool output truncated" in text[-_TAIL:]
+    decode.add_result(event, use, text, call.result_display)
     return event
+
+
+def _status(call: _Call, use: ToolUse, text: str) -> events.CallStatus:
+    if call.status == "success":
+        return decode.shell_status(text) if use.request.kind == "shell" else "ok"
+    if _REFUSAL.match(text[:_HEAD]):
+        return "denied"
+    return "failed" if call.status == "error" else "interrupted"

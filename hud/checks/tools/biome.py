@@ -3,43 +3,43 @@
 import re
 from collections.abc import Iterator
 
-from hud.checks import javascript, reading
-from hud.checks.model import CONFIGURED, Found, Job, Output, Reading, Setup, Tool
+from hud.checks import javascript, parsing
+from hud.checks.model import CONFIGURED, Found, Job, RawOutput, Setup, Tool, ToolOutput, operands
 from hud.checks.place import Place
 
+_CONFIGS = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc")
+_SUFFIXES = (*javascript.SUFFIXES, *javascript.COMPONENTS, ".json", ".jsonc", ".css")
+_OPTIONS = ("lint", "--reporter=github", "--colors=off", "--max-diagnostics=9999")
 _FINDING = (
     r"(?m)^::(error|warning) title=(.*?),file=(.*?),line=(\d+),endLine=\d+,col=(\d+),endColumn=\d+::(.*)"
 )
 
 
 def find(place: Place) -> Found | None:
-    root = place.nearest(("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"))
-    return Found(root, CONFIGURED) if root else None
+    root = place.nearest(_CONFIGS)
+    if root is None:
+        return None
+    return Found(root, CONFIGURED)
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
-    options = ("lint", "--reporter=github", "--colors=off", "--max-diagnostics=9999")
-    yield Job(
-        "biome", setup.root, (setup.program, *options, *reading.operands(files, setup.root)), read, files
-    )
+    arguments = (setup.program, *_OPTIONS, *operands(files, setup.root))
+    yield Job("biome", setup.root, arguments, parse, files)
 
 
-def read(output: Output) -> Reading:
-    if "No files were processed" in output.text:
-        return Reading("skipped", note="Biome's config leaves the file out")
-    findings = [
-        reading.located(
-            output, _plain(path), f"{line}:{column}", f"{_plain(text)} [{rule}]", level != "error"
-        )
-        for level, rule, path, line, column, text in re.findall(_FINDING, output.stdout)
-    ]
-    return reading.verdict(output, findings)
+def parse(raw: RawOutput) -> ToolOutput:
+    if "No files were processed" in raw.text:
+        return ToolOutput("skipped", note="Biome's config leaves the file out")
+    findings = []
+    for level, rule, path, line, column, text in re.findall(_FINDING, raw.stdout):
+        message = f"{_unescape(text)} [{rule}]"
+        is_warning = level != "error"
+        findings.append(parsing.finding_at(raw, _unescape(path), f"{line}:{column}", message, is_warning))
+    return parsing.by_findings(raw, findings)
 
 
-def _plain(escaped: str) -> str:
-    return re.sub("%(25|0A|0D|2C|3A)", lambda code: chr(int(code[1], 16)), escaped)
+def _unescape(text: str) -> str:
+    return re.sub("%(25|0A|0D|2C|3A)", lambda code: chr(int(code[1], 16)), text)
 
 
-TOOL = Tool(
-    "lint", (*javascript.SUFFIXES, *javascript.COMPONENTS, ".json", ".jsonc", ".css"), find, for_files
-)
+TOOL = Tool("lint", _SUFFIXES, find, for_files)

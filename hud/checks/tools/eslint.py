@@ -3,48 +3,60 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hud.checks import javascript, reading
-from hud.checks.model import CONFIGURED, Finding, Found, Job, Output, Reading, Setup, Tool
+from hud.checks import javascript, parsing
+from hud.checks.model import CONFIGURED, Finding, Found, Job, RawOutput, Setup, Tool, ToolOutput, operands
 from hud.checks.place import Place
 
 _FLAT = [f"eslint.config.{ending}" for ending in javascript.CONFIG_ENDINGS]
 _LEGACY = [f".eslintrc{ending}" for ending in ("", ".js", ".cjs", ".yaml", ".yml", ".json")]
+_ERROR_SEVERITY = 2
 
 
 def find(place: Place) -> Found | None:
+    """The one detail is the value for ESLINT_USE_FLAT_CONFIG."""
     if root := place.nearest(_FLAT):  # ESLint prefers it to a legacy config, however near
         return Found(root, CONFIGURED, ("true",))
-    for depth, folder in enumerate(place.folders):
+    for folder in place.folders:
         if place.has(folder, *_LEGACY) or "eslintConfig" in place.parsed(folder, javascript.PACKAGE):
             # .eslintignore and plugins are looked for in the working directory.
-            packages = (above for above in place.folders[depth:] if place.has(above, javascript.PACKAGE))
-            return Found(next(packages, folder), CONFIGURED, ("false",))
+            return Found(_package_around(place, folder), CONFIGURED, ("false",))
     return None
 
 
+def _package_around(place: Place, folder: str) -> str:
+    for above in place.folders_from(folder):
+        if place.has(above, javascript.PACKAGE):
+            return above
+    return folder
+
+
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
-    arguments = (setup.program, "--format", "json", *reading.operands(files, setup.root))
-    yield Job(
-        "eslint", setup.root, arguments, read, files, env=(("ESLINT_USE_FLAT_CONFIG", setup.details[0]),)
-    )
+    (uses_flat_config,) = setup.details
+    arguments = (setup.program, "--format", "json", *operands(files, setup.root))
+    env = (("ESLINT_USE_FLAT_CONFIG", uses_flat_config),)
+    yield Job("eslint", setup.root, arguments, parse, files, env=env)
 
 
-def read(output: Output) -> Reading:
-    ignored: list[bool] = []
+def _finding(raw: RawOutput, path: str, item: Any) -> Finding:
+    position = f"{item.get('line', 1)}:{item.get('column', 1)}"
+    message = parsing.with_rule(item["message"], item.get("ruleId"))
+    return parsing.finding_at(raw, path, position, message, warning=item["severity"] < _ERROR_SEVERITY)
+
+
+def parse(raw: RawOutput) -> ToolOutput:
+    ignored: list[bool] = []  # for each file
 
     def convert(results: Any) -> Iterator[Finding]:
         for result in results:
             messages = [item for item in result["messages"] if not item["message"].startswith("File ignored")]
             ignored.append(len(messages) < len(result["messages"]))
             for item in messages:
-                place = f"{item.get('line', 1)}:{item.get('column', 1)}"
-                text = item["message"] + (f" [{item['ruleId']}]" if item.get("ruleId") else "")
-                yield reading.located(output, result["filePath"], place, text, item["severity"] < 2)
+                yield _finding(raw, result["filePath"], item)
 
-    findings = reading.from_json(output, convert)
+    findings = parsing.from_json(raw, convert)
     if ignored and all(ignored):
-        return Reading("skipped", note="ESLint's config leaves the file out")
-    return reading.verdict(output, findings)
+        return ToolOutput("skipped", note="ESLint's config leaves the file out")
+    return parsing.by_findings(raw, findings)
 
 
 TOOL = Tool("lint", javascript.SUFFIXES + javascript.COMPONENTS, find, for_files)

@@ -28,6 +28,7 @@ _CALLS = r"\b(?:npm|yarn|pnpm|bun) (?:run(?:-script)? )?([\w:.-]+)"
 
 
 def find(place: Place) -> Found | None:
+    """The details are the package manager, and then the options that keep the script from watching."""
     root = next((folder for folder in place.folders if javascript.test_script(place, folder)), None)
     if not root:
         return None
@@ -41,29 +42,35 @@ def find(place: Place) -> Found | None:
 def _reached(scripts: dict[str, str]) -> list[str]:
     """The test script and those that it calls."""
     names = ["pretest", "test", "posttest"]
-    for name in names:
-        names += [called for called in set(re.findall(_CALLS, scripts.get(name, ""))) if called not in names]
+    for name in names:  # which grows meanwhile
+        for called in re.findall(_CALLS, scripts.get(name, "")):
+            if called not in names:
+                names.append(called)
     return [scripts.get(name, "") for name in names]
 
 
 def _once(script: str) -> tuple[str, ...]:
     """What to add for a runner that watches by default, or that its config may tell to."""
+    last_command = re.split(r"[&|;]", script)[-1]
     try:
-        last = shlex.split(re.split(r"[&|;]", script)[-1])
+        words = shlex.split(last_command)
     except ValueError:
         return ()
-    if "vitest" in last and not {"run", "--run"} & set(last):
+    if "vitest" in words and "run" not in words and "--run" not in words:
         return ("--run",)
     if "watch" in script:  # it turns watching off by itself
         return ()
-    if "jest" in last:
+    if "jest" in words:
         return ("--watch=false", "--watchAll=false")
-    return ("--watch=false",) if last[:2] == ["ng", "test"] else ()
+    if words[:2] == ["ng", "test"]:
+        return ("--watch=false",)
+    return ()
 
 
 def _manager(place: Place, root: str) -> str:
-    for folder in place.folders[place.folders.index(root) :]:
-        named = str(place.parsed(folder, javascript.PACKAGE).get("packageManager")).partition("@")[0]
+    for folder in place.folders_from(root):
+        package = place.parsed(folder, javascript.PACKAGE)
+        named, _, _version = str(package.get("packageManager")).partition("@")
         if named in _LOCK_FILES:
             return named
         for manager, names in _LOCK_FILES.items():
@@ -73,14 +80,19 @@ def _manager(place: Place, root: str) -> str:
 
 
 def for_suite(setup: Setup) -> Job:
-    manager, extra = os.path.basename(setup.program), setup.details[1:]
-    arguments = (setup.program, "run", "test", *(("--",) if extra and manager == "npm" else ()), *extra)
+    manager = os.path.basename(setup.program)
+    _preferred_manager, *options = setup.details
+    if options and manager == "npm":
+        options.insert(0, "--")
+    arguments = (setup.program, "run", "test", *options)
     env = _PNPM_OFFLINE if manager == "pnpm" else ()
-    return Job(f"{manager} test", setup.root, arguments, javascript.read_tests, whole=True, env=env)
+    parse = javascript.parse_test_script
+    return Job(f"{manager} test", setup.root, arguments, parse, whole_project=True, env=env)
 
 
 def programs(found: Found) -> tuple[str, ...]:
-    return found.details[0], "npm"  # npm can run a script whichever of them installed the packages
+    manager, *_ = found.details
+    return manager, "npm"  # npm can run a script whichever of them installed the packages
 
 
 TOOL = Tool("tests", javascript.SUFFIXES, find, for_suite=for_suite, programs=programs, rank=0)

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from hud.checks import python, reading
+from hud.checks import parsing, python
 from hud.checks.detect import locate, own_folders
-from hud.checks.model import POSSIBLE, Finding, Found, Job, Output, Reading, Setup, Tool
+from hud.checks.model import POSSIBLE, Finding, Found, Job, RawOutput, Setup, Tool, ToolOutput
 from hud.checks.place import Place
 
 # The PyPI package is a launcher: it asks for the newest version, and fetches pyright or Node if need be.
@@ -20,22 +20,26 @@ def find(place: Place) -> Found:
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
     if locate("node", own_folders(setup.root, setup.project) + os.get_exec_path()):
         arguments = (setup.program, "--outputjson", *python.interpreter_option(setup, "--pythonpath"))
-        yield Job("pyright", setup.root, arguments, read, files, whole=True, env=_OFFLINE)
+        yield Job("pyright", setup.root, arguments, parse, files, whole_project=True, env=_OFFLINE)
 
 
-def read(output: Output) -> Reading:
+def parse(raw: RawOutput) -> ToolOutput:
     def convert(report: Any) -> Iterator[Finding]:
         for item in report["generalDiagnostics"]:
             if item["severity"] == "error":
-                start = item.get("range", {}).get("start", {"line": 0, "character": 0})
-                text = item["message"] + (f" [{item['rule']}]" if item.get("rule") else "")
-                yield reading.located(
-                    output, item["file"], f"{start['line'] + 1}:{start['character'] + 1}", text
-                )
+                yield _finding(raw, item)
 
-    if output.exit_code > 1:
-        return reading.crashed(output)
-    return reading.verdict(output, reading.from_json(output, convert))
+    if raw.exit_code > 1:
+        return parsing.crashed(raw)
+    return parsing.by_findings(raw, parsing.from_json(raw, convert))
+
+
+def _finding(raw: RawOutput, item: Any) -> Finding:
+    start = item.get("range", {}).get("start", {"line": 0, "character": 0})
+    line = start["line"] + 1  # pyright counts from 0
+    column = start["character"] + 1
+    message = parsing.with_rule(item["message"], item.get("rule"))
+    return parsing.finding_at(raw, item["file"], f"{line}:{column}", message)
 
 
 TOOL = Tool("types", python.SUFFIXES, find, for_files, rank=2)

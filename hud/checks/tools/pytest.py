@@ -4,96 +4,128 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from hud.checks import listing, python, reading
-from hud.checks.model import FALLBACK, POSSIBLE, Found, Job, Output, Reading, Setup, Tool
-from hud.checks.place import MAX_CONFIG, Place
+from hud.checks import listing, parsing, python
+from hud.checks.model import (
+    FALLBACK,
+    POSSIBLE,
+    Finding,
+    Found,
+    Job,
+    RawOutput,
+    Setup,
+    Tool,
+    ToolOutput,
+    operands,
+)
+from hud.checks.place import MAX_CONFIG_BYTES, Place
 
 _CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 _OPTIONS = ("--verbosity=-1", "--tb=short", "--color=no", "-p", "no:xdist.looponfail")
 _SUMMARY = r"(?m)^=* ?(\d+ \w+(?:, \d+ [\w ]+)*) in [\d.]+s"
+_IMPORT = r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^()]*\)|.*)"
+_START_OF_FAILURE = r"_+ .*[^ _].* _+$"
+_END_OF_FAILURE = r"={3,} |-+ coverage"
+# Exit codes. Those between the two are for pytest's own trouble.
+_INTERRUPTED = 2  # also by an error in collecting tests
 _NOTHING_COLLECTED = 5
 
 
 def find(place: Place) -> Found:
     is_project = python.is_project(place) or place.nearest(("conftest.py", "tests/conftest.py"))
-    return python.find(place, "pytest", _CONFIGS, FALLBACK if is_project else POSSIBLE, "(tool:)?pytest")
+    otherwise = FALLBACK if is_project else POSSIBLE
+    return python.find(place, "pytest", _CONFIGS, otherwise, section="(tool:)?pytest")
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
     tests = [path for path in files if _is_test(path)]
-    if modules := [path for path in files if not _is_test(path)]:
-        candidates = [
-            os.path.join(setup.root, name) for name in listing.sources(setup.root) if _is_test(name)
-        ]
-        tests += [path for path in candidates if _is_related(path, modules)]
+    modules = [path for path in files if not _is_test(path)]
+    if modules:
+        tests += _related_tests(setup.root, modules)
     # pytest takes "[" for the start of a test's parameters, so such a file is reached through a folder above.
-    names = [re.sub(r"/[^/]*\[.*", "", name) for name in reading.operands(tests, setup.root)]
+    names = [re.sub(r"/[^/]*\[.*", "", name) for name in operands(tests, setup.root)]
     if names:
-        yield _job(setup, _read_part, *dict.fromkeys(names))._replace(files=files)
+        yield _job(setup, _parse_part, *dict.fromkeys(names))._replace(files=files)
 
 
 def for_suite(setup: Setup) -> Job:
+    job = _job(setup, parse)._replace(whole_project=True)
     # Without `testpaths`, pytest hands itself the working directory, and then refuses a "[" in it.
-    instead = _job(setup, read, ".") if "[" in setup.root else None
-    return _job(setup, read)._replace(whole=True, instead=instead)
+    if "[" in setup.root:
+        return job._replace(fallback=_job(setup, parse, "."))
+    return job
 
 
-def _job(setup: Setup, reader: Callable[[Output], Reading], *names: str) -> Job:
+def _job(setup: Setup, parser: Callable[[RawOutput], ToolOutput], *names: str) -> Job:
     # As under `python -m pytest`, which a project that is not installed needs.
-    imports = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), setup.root)))
-    return Job(
-        "pytest", setup.root, (setup.program, *_OPTIONS, *names), reader, env=(("PYTHONPATH", imports),)
-    )
+    import_path = setup.root
+    if inherited := os.environ.get("PYTHONPATH"):
+        import_path = inherited + os.pathsep + setup.root
+    arguments = (setup.program, *_OPTIONS, *names)
+    return Job("pytest", setup.root, arguments, parser, env=(("PYTHONPATH", import_path),))
 
 
 def _is_test(path: str) -> bool:
-    return path.endswith(".py") and (os.path.basename(path).startswith("test_") or path.endswith("_test.py"))
-
-
-def _is_related(test: str, modules: list[str]) -> bool:
-    if not os.path.isfile(test):
+    if not path.endswith(".py"):
         return False
-    with open(test, encoding="utf-8-sig", errors="replace") as file:
-        source = file.read(MAX_CONFIG)
-    for module in modules:
-        folder, name = os.path.split(os.path.splitext(module)[0])
-        if name == "conftest" and test.startswith(os.path.join(folder, "")):
-            return True
-        name = os.path.basename(folder) if name == "__init__" else name
-        if os.path.basename(test) in (f"test_{name}.py", f"{name}_test.py"):
-            return True
-        imports = (
-            re.findall(r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^()]*\)|.*)", source)
-            if name in source
-            else ()
-        )
-        if any(name in re.findall(r"\w+", statement) for statement in imports):
-            return True
-    return False
+    return os.path.basename(path).startswith("test_") or path.endswith("_test.py")
 
 
-def read(output: Output) -> Reading:
-    summary = "".join(re.findall(_SUMMARY, output.stdout)[-1:])
-    if output.exit_code == _NOTHING_COLLECTED or (
-        output.exit_code == 0 and summary and "passed" not in summary
-    ):
-        return Reading("skipped", note=f"no test ran: {summary}" if summary else "no tests were found")
-    if "ImportError while loading conftest" in output.stderr:  # the code under test is at fault, as a rule
-        return reading.by_exit_code(output)
-    if output.exit_code > 2:
-        return reading.crashed(output)
-    failures = reading.blocks(output.stdout, r"_+ .*[^ _].* _+$", r"={3,} |-+ coverage")
-    named = [item._replace(text=re.sub(r"\A_+ (.*) _+", r"\1:", item.text)) for item in failures]
-    return reading.verdict(output, named, summary)
+def _related_tests(root: str, modules: list[str]) -> Iterator[str]:
+    tests = [os.path.join(root, name) for name in listing.sources(root) if _is_test(name)]
+    for test in filter(os.path.isfile, tests):
+        with open(test, encoding="utf-8-sig", errors="replace") as file:
+            source = file.read(MAX_CONFIG_BYTES)
+        if any(_is_related(test, source, module) for module in modules):
+            yield test
 
 
-def _read_part(output: Output) -> Reading:
-    result = read(output)
-    if result.status == "failed" and "Required test coverage" in output.stdout:
-        summary = "".join(re.findall(_SUMMARY, output.stdout)[-1:])
-        if not re.search(r"\d (failed|error)", summary):  # a part of the suite cannot reach the threshold
-            return Reading("passed", note=summary)
-    return result
+def _is_related(test: str, source: str, module: str) -> bool:
+    without_suffix, _ = os.path.splitext(module)
+    folder, name = os.path.split(without_suffix)
+    if name == "conftest" and test.startswith(os.path.join(folder, "")):
+        return True
+    if name == "__init__":
+        name = os.path.basename(folder)
+    is_named_after_it = os.path.basename(test) in (f"test_{name}.py", f"{name}_test.py")
+    return is_named_after_it or _imports(source, name)
+
+
+def _imports(source: str, name: str) -> bool:
+    if name not in source:  # far quicker than the pattern
+        return False
+    return any(name in re.findall(r"\w+", statement) for statement in re.findall(_IMPORT, source))
+
+
+def parse(raw: RawOutput) -> ToolOutput:
+    summary = _summary(raw)
+    all_were_skipped = raw.exit_code == 0 and summary and "passed" not in summary
+    if raw.exit_code == _NOTHING_COLLECTED or all_were_skipped:
+        note = f"no test ran: {summary}" if summary else "no tests were found"
+        return ToolOutput("skipped", note=note)
+    if "ImportError while loading conftest" in raw.stderr:  # the code under test is at fault, as a rule
+        return parsing.by_exit_code(raw)
+    if raw.exit_code > _INTERRUPTED:
+        return parsing.crashed(raw)
+    failures = parsing.blocks(raw.stdout, _START_OF_FAILURE, _END_OF_FAILURE)
+    with_plain_titles = [Finding(re.sub(r"\A_+ (.*) _+", r"\1:", failure.text)) for failure in failures]
+    return parsing.by_findings(raw, with_plain_titles, summary)
+
+
+def _parse_part(raw: RawOutput) -> ToolOutput:
+    """A part of the suite cannot reach the threshold for coverage, so missing that is no failure."""
+    output = parse(raw)
+    if output.status == "failed" and "Required test coverage" in raw.stdout:
+        summary = _summary(raw)
+        if not re.search(r"\d (failed|error)", summary):
+            return ToolOutput("passed", note=summary)
+    return output
+
+
+def _summary(raw: RawOutput) -> str:
+    summaries: list[str] = re.findall(_SUMMARY, raw.stdout)
+    if not summaries:
+        return ""
+    return summaries[-1]
 
 
 TOOL = Tool("tests", (".py",), find, for_files, for_suite)

@@ -3,8 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hud.checks import python, reading
-from hud.checks.model import FALLBACK, POSSIBLE, Finding, Found, Job, Output, Reading, Setup, Tool
+from hud.checks import parsing, python
+from hud.checks.model import (
+    FALLBACK,
+    POSSIBLE,
+    Finding,
+    Found,
+    Job,
+    RawOutput,
+    Setup,
+    Tool,
+    ToolOutput,
+    operands,
+)
 from hud.checks.place import Place
 
 
@@ -17,22 +28,22 @@ def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
     options = ["check", "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"]
     if not (setup.asked_for or setup.own):  # such a project wants to hear of mistakes, not of style
         options.append("--select=F")
-    yield Job(
-        "ruff", setup.root, (setup.program, *options, *reading.operands(files, setup.root)), read, files
-    )
+    arguments = (setup.program, *options, *operands(files, setup.root))
+    yield Job("ruff", setup.root, arguments, parse, files)
 
 
-def read(output: Output) -> Reading:
-    if "No Python files found" in output.stderr:
-        return Reading("skipped", note="ruff's config leaves the file out")
+def parse(raw: RawOutput) -> ToolOutput:
+    if "No Python files found" in raw.stderr:
+        return ToolOutput("skipped", note="ruff's config leaves the file out")
 
     def convert(results: Any) -> Iterator[Finding]:
         for item in results:
-            place = f"{item['location']['row']}:{item['location']['column']}"
-            text = item["message"] + (f" [{item['code']}]" if item["code"] else "")
-            yield reading.located(output, item["filename"], place, text, item.get("severity") == "warning")
+            position = f"{item['location']['row']}:{item['location']['column']}"
+            message = parsing.with_rule(item["message"], item["code"])
+            is_warning = item.get("severity") == "warning"
+            yield parsing.finding_at(raw, item["filename"], position, message, is_warning)
 
-    return reading.verdict(output, reading.from_json(output, convert))
+    return parsing.by_findings(raw, parsing.from_json(raw, convert))
 
 
 TOOL = Tool("lint", (*python.SUFFIXES, ".ipynb"), find, for_files)

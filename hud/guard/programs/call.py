@@ -1,33 +1,62 @@
 """One run of a program, as its check sees it."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from hud.guard.inspection import Inspection
+from hud.shell import globs
+from hud.shell.walk import Walker
 
 
-class Runner(Protocol):
-    def script(
-        self, text: str, stdin: str = "", arguments: Sequence[str] | None = None, cwd: str = ""
-    ) -> str: ...
+class Options:
+    """Arguments read as getopt would, though without knowing every option.
 
-    def run(self, words: Sequence[str], stdin: str, cwd: str) -> str: ...
+    Wherever names are asked for, they are one string with blanks between them: "-f --force".
+    """
 
-    def at_exit(self, text: str) -> None: ...
+    def __init__(self, args: Sequence[str], valued: str = "", in_front: bool = False) -> None:
+        """`valued` names the options that take a value. With `in_front`, the first operand ends them."""
+        self.operands: list[str] = []
+        self._given: list[tuple[str, str]] = []  # a name, and its value if it takes one
+        self._valued = valued.split()
+        rest = iter(args)
+        for word in rest:
+            if word == "--":
+                self.operands += rest
+            elif word in self._valued:
+                self._given.append((word, next(rest, "")))
+            elif word.startswith("--"):
+                name, _, value = word.partition("=")
+                self._given.append((name, value))
+            elif word.startswith("-") and word != "-":
+                self._read_letters(word, rest)
+            else:
+                self.operands.append(word)
+                if in_front:
+                    self.operands += rest
 
-    def was_tested(self, word: str, cwd: str) -> bool: ...
+    def _read_letters(self, word: str, rest: Iterator[str]) -> None:
+        """As in `-rf`, `-n5` and `-xf FILE`."""
+        for end, letter in enumerate(word[1:], 2):
+            name = f"-{letter}"
+            if name in self._valued:
+                self._given.append((name, word[end:] or next(rest, "")))
+                return
+            self._given.append((name, ""))
 
-
-class Options(NamedTuple):
-    given: list[tuple[str, str]]  # "-r" or "--force", and its value if it takes one
-    operands: list[str]
+    @property
+    def first_operand(self) -> str:
+        return first(self.operands)
 
     def has(self, names: str) -> bool:
         return bool(self.values(names))
 
+    def has_prefix(self, prefix: str) -> bool:
+        return any(name.startswith(prefix) for name, _ in self._given)
+
     def values(self, names: str) -> list[str]:
         wanted = names.split()
-        return [value for name, value in self.given if name in wanted]
+        return [value for name, value in self._given if name in wanted]
 
 
 class Call(NamedTuple):
@@ -36,40 +65,21 @@ class Call(NamedTuple):
     stdin: str
     cwd: str
     check: Inspection
-    shell: Runner
+    shell: Walker
 
     def options(self, valued: str = "", in_front: bool = False) -> Options:
-        """Read the arguments as getopt would, though without knowing every option.
+        return Options(self.args, valued, in_front)
 
-        `valued` names those that take a value. With `in_front`, the first operand ends the options.
-        """
-        takes_value = valued.split()
-        given, operands = list[tuple[str, str]](), list[str]()
-        rest = iter(self.args)
-        for word in rest:
-            if word == "--":
-                operands += rest
-            elif word in takes_value:
-                given.append((word, next(rest, "")))
-            elif word.startswith("--"):
-                name, _, value = word.partition("=")
-                given.append((name, value))
-            elif word.startswith("-") and word != "-":
-                for index, letter in enumerate(word[1:], 2):
-                    if f"-{letter}" in takes_value:
-                        given.append((f"-{letter}", word[index:] or next(rest, "")))
-                        break
-                    given.append((f"-{letter}", ""))
-            else:
-                operands += [word, *rest] if in_front else [word]
-        return Options(given, operands)
+    def absolute(self, word: str) -> str:
+        return globs.absolute(word, self.cwd)
 
     def run(self, words: Sequence[str], cwd: str = "") -> str:
+        """Check a program that this one starts."""
         return self.shell.run(words, self.stdin, cwd or self.cwd)
 
     def script(self, text: str, arguments: Sequence[str] = ("sh",)) -> str:
         """Follow `text` in a shell of its own."""
-        return self.shell.script(text, self.stdin, arguments, self.cwd)
+        return self.shell.follow_in_new_shell(text, self.stdin, arguments, self.cwd)
 
 
 # A check returns what the program prints, or None if that is unknown.
@@ -78,3 +88,12 @@ Check = Callable[[Call], str | None]
 
 def table(*rows: tuple[str, Check]) -> dict[str, Check]:
     return {name: check for names, check in rows for name in names.split()}
+
+
+def first(words: Sequence[str]) -> str:
+    """Empty if there is none."""
+    return words[0] if words else ""
+
+
+def as_lines(words: Sequence[str]) -> str:
+    return "".join(f"{word}\n" for word in words)

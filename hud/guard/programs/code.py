@@ -7,13 +7,14 @@ runs something are checked. A literal that goes anywhere else is only text.
 import os
 import re
 
-from hud.guard import marks
 from hud.guard.deletion import delete
 from hud.guard.programs import readers, wrappers
-from hud.guard.programs.call import Call, table
+from hud.guard.programs.call import Call, Options, table
+from hud.shell import marks
 
 _CODE_OPTIONS = {"python": "-c", "pypy": "-c", "php": "-r", "ruby": "-e", "perl": "-e -E"}
-_TOKEN = (
+_JAVASCRIPT_CODE_OPTIONS = "-e -p --eval --print"
+_LITERAL_OR_COMMENT = (
     r"""(?s)'{3}.*?'{3}|"{3}.*?"{3}|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`[^`]*+`"""
     r"|(?<!\S)(?:#|//) [^\n]*"
 )
@@ -23,9 +24,12 @@ _HOME = (
 )
 _HERE = r"(?:pathlib\.)?Path\.cwd\(\)|os\.getcwd\(\)|process\.cwd\(\)|Dir\.pwd"
 _DOTENV = r"\bdotenv_values\(\)|\bconfig\(\)\.parsed"  # these hand over what is in .env
+# In the patterns below, a literal has become its number between two NULs.
+_JOINED_PATH = r"(?:Path\(\0\d+\0\)|\0\d+\0)(?: ?/ ?\0\d+\0)+"
+_ASSIGNED_LITERAL = r"(?<!\w)(\w++) ?= ?(?:[\w.]{1,30}\()?(\0\d+\0)\)?(?=[;\n]|$)"
 _PATH_METHOD = (
-    r"(?<!\w)(?:Path\(([^()\n]{1,99})\)\)?|(\w++))(?:\.expanduser\(\))?"
-    r"\.((?:read|write)_(?:text|bytes)|(?<=\)\.)(?:open|unlink))\("
+    r"(?<!\w)(?:Path\((?P<path>[^()\n]{1,99})\)\)?|(?P<variable>\w++))(?:\.expanduser\(\))?"
+    r"\.(?P<method>(?:read|write)_(?:text|bytes)|(?<=\)\.)(?:open|unlink))\("
 )
 # A name, and its arguments with up to two levels of brackets.
 _CALL = (
@@ -45,88 +49,146 @@ _RUNS = frozenset(
     "system popen Popen run call check_call check_output getoutput exec execSync spawn spawnSync "
     "execFileSync shell_exec".split()
 )
+_CHECKED = _READS | _WRITES | _DELETES | _RUNS
+_NO_SHELL_BY_DEFAULT = ("run", "call", "exec")  # except in Node
+_WRITE_MODES = ("w", "a", "wb", "w+", ">")
+_READ_OPTIONS = ("r", "utf8", "utf-8")
+
+
+def _python(call: Call) -> str | None:
+    if "-m" not in call.args[:2]:
+        return _interpreter(call)
+    name, *rest = call.args[call.args.index("-m") + 1 :] or [""]
+    if name == "json.tool":
+        readers.show(call._replace(args=rest))
+    return wrappers.python_module(call, name, rest)
 
 
 def _interpreter(call: Call) -> str | None:
-    inline = _CODE_OPTIONS.get(call.name, "-e -p --eval --print")
-    is_python = inline == "-c"
-    args = ["-e" if word in ("eval", "-pe") and "-p" in inline else word for word in call.args]
-    if is_python and "-m" in args[:2]:
-        name, *rest = args[args.index("-m") + 1 :] or [""]
-        if name == "json.tool":
-            readers.CHECKS["cat"](call._replace(args=rest))
-        return wrappers.module(call, name, rest)
-    options = call._replace(args=args).options(
-        inline + (" -W -X" if is_python else " -r -I -M"), in_front=True
-    )
-    code, operands = "\n".join(options.values(inline)), options.operands
-    first = "".join(operands[:1])
-    if code and call.name in ("perl", "ruby") and options.has("-i"):
-        readers.edit_in_place(call, [code], operands)
+    options = _options(call)
+    code = "\n".join(options.values(_CODE_OPTIONS.get(call.name, _JAVASCRIPT_CODE_OPTIONS)))
+    if not code:
+        code = _code_from_input(call, options)
+    elif call.name in ("perl", "ruby") and options.has("-i"):
+        readers.edit_in_place(call, [code], options.operands)
         return ""
-    if code:
-        for word in operands:
-            call.check.read(word, call.cwd)
-    elif first in ("", "-") or first.startswith(marks.HERESTRING):
-        code = first[1:] or call.stdin
     else:
-        readers.unknown(call)
-        code = call.check.saved(first, call.cwd)
+        for word in options.operands:
+            call.check.read(word, call.cwd)
     if code and not wrappers.flag_unseen(call, code):
         _inspect_code(call, code)
     return None
 
 
-def _inspect_code(call: Call, code: str) -> None:
-    code = code.replace("\0", "")  # it marks the literals below
-    literals: list[str] = []
+def _options(call: Call) -> Options:
+    if call.name in ("python", "pypy"):
+        return call.options("-c -W -X", in_front=True)
+    if call.name in _CODE_OPTIONS:
+        return call.options(f"{_CODE_OPTIONS[call.name]} -r -I -M", in_front=True)
+    args = ["-e" if word in ("eval", "-pe") else word for word in call.args]
+    return Options(args, f"{_JAVASCRIPT_CODE_OPTIONS} -r -I -M", in_front=True)
 
-    def set_apart(found: re.Match[str]) -> str:
-        if found[0][0] in "#/":
+
+def _code_from_input(call: Call, options: Options) -> str:
+    """From standard input, or from a file that an earlier step saved."""
+    script = options.first_operand
+    if script in ("", "-") or script.startswith(marks.HERESTRING):
+        return script[1:] or call.stdin
+    readers.unknown(call)
+    return call.check.saved(script, call.cwd)
+
+
+class _Code:
+    """Source without its comments, and with a number between two NULs in place of each string literal."""
+
+    def __init__(self, source: str) -> None:
+        self._literals: list[str] = []
+        source = re.sub(_HOME, "'~'", source)
+        source = re.sub(_HERE, "'.'", source)
+        source = re.sub(_LITERAL_OR_COMMENT, self._set_apart, source)
+        self.text = re.sub(_JOINED_PATH, self._join_path, source)
+
+    def literals_in(self, text: str) -> list[str]:
+        return [self._literals[int(number)] for number in re.findall(r"\0(\d+)\0", text)]
+
+    def _add(self, literal: str) -> str:
+        self._literals.append(literal)
+        return f"\0{len(self._literals) - 1}\0"
+
+    def _set_apart(self, found: re.Match[str]) -> str:
+        token = found[0]
+        if token.startswith(("#", "/")):
             return ""
-        literals.append(found[0].strip(found[0][0]))
-        return f"\0{len(literals) - 1}\0"
+        quote = token[0]
+        return self._add(token.strip(quote))
 
-    def join(found: re.Match[str]) -> str:
-        literals.append("/".join(literals[int(number)] for number in re.findall(r"\d+", found[0])))
-        return f"Path(\0{len(literals) - 1}\0)"
+    def _join_path(self, found: re.Match[str]) -> str:
+        joined = "/".join(self.literals_in(found[0]))
+        return f"Path({self._add(joined)})"
 
-    bare = re.sub(_TOKEN, set_apart, re.sub(_HERE, "'.'", re.sub(_HOME, "'~'", code)))
-    bare = re.sub(r"(?:Path\(\0\d+\0\)|\0\d+\0)(?: ?/ ?\0\d+\0)+", join, bare)
-    if "dotenv" in code and re.search(_DOTENV, bare):
+
+def _inspect_code(call: Call, source: str) -> None:
+    source = source.replace("\0", "")
+    code = _Code(source)
+    if "dotenv" in source and re.search(_DOTENV, code.text):
         call.check.read(".env", call.cwd, "secret-use")
-    variables = dict(re.findall(r"(?<!\w)(\w++) ?= ?(?:[\w.]{1,30}\()?(\0\d+\0)\)?(?=[;\n]|$)", bare))
-    # Path's methods act on what stands before them, so `p.read_text()` becomes `read_text(p)`.
-    bare = re.sub(_PATH_METHOD, lambda found: f"{found[3]}({found[1] or found[2]}, ", bare)
-    for action, arguments in re.findall(_CALL, bare):
-        if action in _READS or action in _WRITES or action in _DELETES or action in _RUNS:
-            head, comma, tail = arguments.partition(",")
-            filled = variables.get(head.strip(), head) + comma + tail
-            if action in _WRITES and "\0" not in filled.partition(",")[0]:
-                continue  # the only literals are what is written
-            if values := [literals[int(number)] for number in re.findall(r"\0(\d+)\0", filled)]:
-                _inspect_call(call, action, filled, values)
-    if re.search(r"write|Write|dump|put_contents", bare):
-        call.check.content(code)
+    variables = dict(re.findall(_ASSIGNED_LITERAL, code.text))
+    text = re.sub(_PATH_METHOD, _as_function_call, code.text)
+    for function, arguments in re.findall(_CALL, text):
+        if function not in _CHECKED:
+            continue
+        subject, comma, others = arguments.partition(",")
+        subject = variables.get(subject.strip(), subject)
+        if function in _WRITES and "\0" not in subject:
+            continue  # the only literals are what is written
+        filled_in = subject + comma + others
+        if literals := code.literals_in(filled_in):
+            _inspect_function(call, function, filled_in, literals)
+    if re.search(r"write|Write|dump|put_contents", text):
+        call.check.write_text(source)
 
 
-def _inspect_call(call: Call, action: str, arguments: str, values: list[str]) -> None:
-    path = os.path.expanduser(values[0])
-    if values[0] in ("~", ".") and values[1:]:
-        path = os.path.join(path, *(part for part in values[1:] if part not in ("r", "utf8", "utf-8")))
-    if action in _RUNS:
-        if "[" in arguments:
-            call.run([os.path.expanduser(value) for value in values])
-        elif action not in ("run", "call", "exec") or "shell" in arguments or call.name == "node":
-            call.script(values[0])
-    elif action in _DELETES:
-        if arguments.startswith("\0") or values[0].startswith("~"):
+def _as_function_call(found: re.Match[str]) -> str:
+    """Path's methods act on what stands before them, so `p.read_text()` becomes `read_text(p)`."""
+    subject = found["path"] or found["variable"]
+    return f"{found['method']}({subject}, "
+
+
+def _inspect_function(call: Call, function: str, arguments: str, literals: list[str]) -> None:
+    path = _path_of(literals)
+    if function in _RUNS:
+        _inspect_run(call, function, arguments, literals)
+    elif function in _DELETES:
+        if arguments.startswith("\0") or literals[0].startswith("~"):
             delete(call.check, path, call.cwd, recursive=True)
-    elif action in _WRITES or (action.endswith("open") and {"w", "a", "wb", "w+", ">"} & set(values[1:2])):
+    elif function in _WRITES or _opens_for_writing(function, literals):
         call.check.write(path, call.cwd)
     else:
-        for value in (path, *values[1:]):
-            call.check.read(value.lstrip("<"), call.cwd)
+        for word in (path, *literals[1:]):
+            call.check.read(word.lstrip("<"), call.cwd)  # Perl writes "<file"
 
 
-CHECKS = table(("python pypy node nodejs deno bun ruby perl php", _interpreter))
+def _path_of(literals: list[str]) -> str:
+    """The first literal; or all of them, as in `join(homedir(), ".ssh")`."""
+    start, *rest = literals
+    path = os.path.expanduser(start)
+    if start in ("~", "."):
+        return os.path.join(path, *(part for part in rest if part not in _READ_OPTIONS))
+    return path
+
+
+def _opens_for_writing(function: str, literals: list[str]) -> bool:
+    return function.endswith("open") and len(literals) > 1 and literals[1] in _WRITE_MODES
+
+
+def _inspect_run(call: Call, function: str, arguments: str, literals: list[str]) -> None:
+    if "[" in arguments:
+        call.run([os.path.expanduser(word) for word in literals])
+    elif function not in _NO_SHELL_BY_DEFAULT or "shell" in arguments or call.name == "node":
+        call.script(literals[0])
+
+
+CHECKS = table(
+    ("python pypy", _python),
+    ("node nodejs deno bun ruby perl php", _interpreter),
+)

@@ -3,77 +3,111 @@
 import os
 
 from hud.base.patch import read_patch
-from hud.base.secret_paths import is_template
-from hud.guard import marks, places
+from hud.guard import places
 from hud.guard.deletion import delete
-from hud.guard.programs.call import Call, table
+from hud.guard.programs.call import Call, Options, first, table
+from hud.secrets.file_names import is_template
+from hud.shell import globs, marks
 
 _COPY_VALUED = {
     "install": "-t -m -o -g --target-directory --mode",
     "scp": "-i -o -P -F -J -l -c",
     "rsync": "-e -f --rsh --exclude --include --filter --exclude-from --files-from",
 }
+_UPLOADS = "-T --upload-file --post-file --body-file"
+_FIELDS = "-d -F -H --data --data-binary --data-urlencode --json --form --header"  # `@file` sends a file
 
 
 def _remove(call: Call) -> str:
     options = call.options("-n -s" if call.name == "shred" else "")
-    recursive = options.has("-r -R --recursive") or call.name in ("rimraf", "trash", "trash-put")
+    to_trash = call.name.startswith("trash")
+    recursive = to_trash or call.name == "rimraf" or options.has("-r -R --recursive")
     for word in options.operands:
-        delete(call.check, word, call.cwd, recursive, kept=call.name.startswith("trash"))
+        delete(call.check, word, call.cwd, recursive, moved=to_trash)
     return ""
 
 
 def _copy(call: Call) -> str:
     options = call.options(_COPY_VALUED.get(call.name, "-t -S --target-directory"))
-    words = options.operands + (options.values("-t --target-directory") if call.name != "rsync" else [])
+    words = list(options.operands)
+    if call.name != "rsync":
+        words += options.values("-t --target-directory")
     if call.name == "install" and options.has("-d"):
         return _create(call._replace(args=words))
-    if len(words) < 2 or (call.name == "rsync" and options.has("-n --dry-run")):
+    is_dry_run = call.name == "rsync" and options.has("-n --dry-run")
+    if len(words) < 2 or is_dry_run:
         return ""
     *sources, target = words
     for source in sources:
-        if call.name == "mv":
-            delete(call.check, source, call.cwd, recursive=True, kept=True)
-        elif call.name == "ln":
-            call.check.read(source, call.cwd, "secret-use")
-        else:
-            call.check.read_tree(source, call.cwd)
-    if call.name in ("scp", "rsync") and ":" in target.partition("/")[0]:
-        return ""
-    if any(name.startswith("--delete") for name, _ in options.given):
-        emptied = target if sources[0].endswith(("/", ".")) else f"{target}/{os.path.basename(sources[0])}"
-        delete(call.check, emptied + "/*", call.cwd, recursive=True)
-    if call.name == "mv" and target == "/dev/null":
-        call.check.flag("device-write", target)
-    into_folder = target.endswith("/") or len(sources) > 1 or os.path.isdir(places.absolute(target, call.cwd))
-    names = [name for source in sources for name in _names(source, call.cwd)]
-    for file in [os.path.join(target, name) for name in names] if into_folder else [target]:
-        # Making a first .env from its template loses nothing.
-        is_new = not os.path.lexists(places.absolute(file, call.cwd)) or call.shell.was_tested(file, call.cwd)
-        from_template = is_template(os.path.basename(sources[0]))
-        harmless = call.name == "cp" and from_template and (is_new or options.has("-n --no-clobber"))
-        call.check.write(file, call.cwd, may_be_secret=harmless)
+        _check_source(call, source)
+    if not _is_remote(call, target):
+        _check_target(call, options, sources, target)
     return ""
 
 
-def _names(word: str, cwd: str) -> list[str]:
-    found = places.matches(places.absolute(word, cwd)) if places.is_pattern(word) else [word]
-    return [os.path.basename(path) for path in found] or [marks.UNKNOWN]
+def _check_source(call: Call, source: str) -> None:
+    if call.name == "mv":
+        delete(call.check, source, call.cwd, recursive=True, moved=True)
+    elif call.name == "ln":
+        call.check.read(source, call.cwd, "secret-use")
+    else:
+        call.check.read_tree(source, call.cwd)
+
+
+def _is_remote(call: Call, target: str) -> bool:
+    return call.name in ("scp", "rsync") and ":" in target.partition("/")[0]
+
+
+def _check_target(call: Call, options: Options, sources: list[str], target: str) -> None:
+    source = sources[0]
+    if options.has_prefix("--delete"):
+        mirror = target
+        if not source.endswith(("/", ".")):
+            mirror = f"{target}/{os.path.basename(source)}"
+        delete(call.check, mirror + "/*", call.cwd, recursive=True)
+    if call.name == "mv" and target == "/dev/null":
+        call.check.flag("device-write", target)
+    from_template = call.name == "cp" and is_template(os.path.basename(source))
+    for file in _target_files(call, sources, target):
+        # Making a first .env from its template loses nothing.
+        harmless = from_template and not _may_overwrite(call, options, file)
+        call.check.write(file, call.cwd, may_be_secret=harmless)
+
+
+def _target_files(call: Call, sources: list[str], target: str) -> list[str]:
+    is_folder = target.endswith("/") or len(sources) > 1 or os.path.isdir(call.absolute(target))
+    if not is_folder:
+        return [target]
+    return [os.path.join(target, name) for source in sources for name in _base_names(call, source)]
+
+
+def _base_names(call: Call, word: str) -> list[str]:
+    if not globs.is_pattern(word):
+        return [os.path.basename(word)]
+    paths = globs.matches(call.absolute(word))
+    return [os.path.basename(path) for path in paths] or [marks.UNKNOWN]
+
+
+def _may_overwrite(call: Call, options: Options, file: str) -> bool:
+    if options.has("-n --no-clobber") or call.shell.scope.was_tested(file, call.cwd):
+        return False
+    return os.path.lexists(call.absolute(file))
 
 
 def _create(call: Call) -> str:
     for word in call.options("-m -d -t -r --mode").operands:
-        call.check.confine(places.resolve(places.absolute(word, call.cwd)))
+        call.check.confine(places.resolve(call.absolute(word)))
     return ""
 
 
 def _tee(call: Call) -> str:
     options = call.options()
+    append = options.has("-a --append")
     for word in options.operands:
         if not word.startswith(marks.HERESTRING):
-            call.check.write(word, call.cwd, append=options.has("-a --append"))
-            call.check.content(call.stdin)
-            call.check.save(word, call.cwd, call.stdin, options.has("-a --append"))
+            call.check.write(word, call.cwd, append)
+            call.check.write_text(call.stdin)
+            call.check.save(word, call.cwd, call.stdin, append)
     return call.stdin
 
 
@@ -90,52 +124,89 @@ def _dd(call: Call) -> None:
             call.check.read(os.path.expanduser(file), call.cwd)
         elif key == "of":
             call.check.write(os.path.expanduser(file), call.cwd)
-            call.check.content(call.stdin)
+            call.check.write_text(call.stdin)
 
 
-def _archive(call: Call) -> None:
+def _tar(call: Call) -> None:
+    options = Options(_dashed(call.args), "-f -C -X -T --file --directory --exclude")
+    if options.has("-x --extract"):
+        _unpack(call, options)
+    elif options.has("-c -r -u --create"):
+        _pack(call, options, archives=options.values("-f --file"))
+
+
+def _dashed(args: list[str]) -> list[str]:
+    """tar's old form, `tar cfz FILE`, as `tar -czf FILE`."""
+    if not args or args[0].startswith("-"):
+        return args
+    letters, *rest = args
+    if "f" in letters:
+        letters = letters.replace("f", "") + "f"
+    return ["-" + letters, *rest]
+
+
+def _zip(call: Call) -> None:
     args = call.args
-    if call.name == "zip" and "-x" in args:
+    if call.name == "zip" and "-x" in args:  # the rest are left out
         args = args[: args.index("-x")]
-    elif call.name == "tar" and args and not args[0].startswith("-"):
-        args = ["-" + args[0].replace("f", "") + "f" * ("f" in args[0]), *args[1:]]
-    valued = "-f -C -X -T --file --directory --exclude" if call.name == "tar" else "-d"
-    options = call._replace(args=args).options(valued)
-    folder = places.absolute("".join(options.values("-C -d --directory")[-1:]), call.cwd)
+    options = Options(args, "-d")
     if call.name == "unzip" or options.has("-x --extract"):
-        if not options.has("-l -t -O -p"):
-            call.check.write("*" + marks.UNKNOWN, folder)
-            call.check.change(places.resolve(folder))
-    elif call.name != "tar" or options.has("-c -r -u --create"):
-        for word in options.operands:
-            call.check.read_tree(word, folder)
-        for word in options.values("-f --file") if call.name == "tar" else options.operands[:1]:
-            call.check.write(word, call.cwd)
+        _unpack(call, options)
+    else:
+        _pack(call, options, archives=options.operands[:1])
+
+
+def _archive_folder(call: Call, options: Options) -> str:
+    folders = options.values("-C -d --directory")
+    return call.absolute(folders[-1] if folders else "")
+
+
+def _unpack(call: Call, options: Options) -> None:
+    only_prints = options.has("-l -t -O -p")
+    if not only_prints:
+        folder = _archive_folder(call, options)
+        call.check.write("*" + marks.UNKNOWN, folder)
+        call.check.change(places.resolve(folder))
+
+
+def _pack(call: Call, options: Options, archives: list[str]) -> None:
+    folder = _archive_folder(call, options)
+    for word in options.operands:
+        call.check.read_tree(word, folder)
+    for word in archives:
+        call.check.write(word, call.cwd)
 
 
 def _download(call: Call) -> str:
     outputs = "-o --output" if call.name == "curl" else "-O --output-document"
-    uploads = "-T --upload-file --post-file --body-file"
-    fields = "-d -F -H --data --data-binary --data-urlencode --json --form --header"
-    options = call.options(f"{outputs} {uploads} {fields} -X -u -A -w")
-    sent = [value.partition("@")[2].partition(";")[0] for value in options.values(fields)]
-    for file in options.values(uploads) + sent:
+    options = call.options(f"{outputs} {_UPLOADS} {_FIELDS} -X -u -A -w")
+    for file in _sent_files(options):
         call.check.read(os.path.expanduser(file), call.cwd)
     for file in options.values(outputs):
         if file != "-":
             call.check.write(file, call.cwd)
             call.check.save(file, call.cwd, marks.DOWNLOADED)
-    if options.has("-O --remote-name") if call.name == "curl" else not options.has(outputs):
+    keeps_remote_name = options.has("-O --remote-name") if call.name == "curl" else not options.has(outputs)
+    if keeps_remote_name:
         for address in options.operands:
-            call.check.save(os.path.basename(address.partition("?")[0]), call.cwd, marks.DOWNLOADED)
+            name = os.path.basename(address.partition("?")[0])
+            call.check.save(name, call.cwd, marks.DOWNLOADED)
     return marks.DOWNLOADED + "\n"
 
 
+def _sent_files(options: Options) -> list[str]:
+    files = options.values(_UPLOADS)
+    for field in options.values(_FIELDS):
+        after_at = field.partition("@")[2]
+        files.append(after_at.partition(";")[0])
+    return files
+
+
 def _apply_patch(call: Call) -> str:
-    patch = read_patch(call.name, "".join(call.args[:1]) or call.stdin)
+    patch = read_patch(call.name, first(call.args) or call.stdin)
     for path in patch.paths:
         call.check.write(path, call.cwd)
-    call.check.content("".join(patch.written), "".join(patch.replaced))
+    call.check.write_text("".join(patch.written), "".join(patch.replaced))
     return ""
 
 
@@ -146,7 +217,8 @@ CHECKS = table(
     ("tee sponge", _tee),
     ("truncate", _truncate),
     ("dd", _dd),
-    ("tar zip unzip 7z", _archive),
+    ("tar", _tar),
+    ("zip unzip 7z", _zip),
     ("curl wget fetch http https xh", _download),
     ("apply_patch applypatch", _apply_patch),
 )

@@ -1,11 +1,12 @@
 """find and fd. What they select becomes globs, such as `src/**/*.pyc`, for the actions to be checked on."""
 
 import os
+from collections.abc import Iterator
 from itertools import takewhile
 
-from hud.guard import marks
 from hud.guard.deletion import delete
-from hud.guard.programs.call import Call, table
+from hud.guard.programs.call import Call, Options, as_lines, table
+from hud.shell import marks
 
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname")
@@ -18,56 +19,112 @@ _NARROWING = tuple(
 _FD_ACTIONS = ("-x", "-X", "--exec", "--exec-batch")
 
 
+class _Selection:
+    """The names that find's tests have selected so far."""
+
+    def __init__(self, roots: list[str]) -> None:
+        self._roots = roots
+        self._earlier_names: list[str] = []  # of the branches before the last -o
+        self._names: list[str] = []
+        self._pruned = False
+
+    def paths(self) -> list[str]:
+        return _paths_below(self._roots, self._earlier_names + self._names or ["*"])
+
+    def apply_test(self, word: str, rest: Iterator[str], negated: bool) -> None:
+        """Takes the test's value from `rest`."""
+        if word in _NAMES or word in _PATHS:
+            pattern = next(rest, "")
+            if word in _PATHS:
+                pattern = pattern.lstrip("*./") or "*"
+            if not negated:
+                self._names.append(pattern)
+        elif word.startswith(_NARROWING):
+            self._narrow()
+        elif word == "-type":
+            if next(rest, "") == "l":
+                self._narrow()
+        elif word in ("-o", "-or"):
+            self._start_branch()
+        elif word == "-prune":
+            self._pruned = True
+
+    def apply_exit_status(self) -> None:
+        """The command of an -exec is a test too."""
+        self._names = self._names or [marks.UNKNOWN]
+
+    def _narrow(self) -> None:
+        self._names = [name for name in self._names if name != "*"] or [marks.UNKNOWN]
+
+    def _start_branch(self) -> None:
+        if self._pruned:
+            self._earlier_names = []
+        else:
+            self._earlier_names += self._names
+        self._names = []
+        self._pruned = False
+
+
 def _find(call: Call) -> str:
     args = [word for word in call.args if word not in ("-L", "-H", "-P", "-E")]
-    roots = list(takewhile(lambda word: not word.startswith("-") and word not in ("(", "!"), args))
+    roots = list(takewhile(_is_root, args))
+    selection = _Selection(roots)
     rest = iter(args[len(roots) :])
-    earlier: list[str] = []  # what the branches before the last -o select
-    names: list[str] = []
-    negated = pruned = acted = False
+    negated = False
+    acted = False
     output = ""
-
-    def selected() -> list[str]:
-        return [
-            os.path.join(root, "**", name) for root in roots or ["."] for name in earlier + names or ["*"]
-        ]
-
     for word in rest:
-        if word in _NAMES + _PATHS:
-            pattern = next(rest, "")
-            if not negated:
-                names.append(pattern if word in _NAMES else pattern.lstrip("*./") or "*")
-        elif word.startswith(_NARROWING) or (word == "-type" and next(rest, "") == "l"):
-            names = [name for name in names if name != "*"] or [marks.UNKNOWN]
-        elif word in ("-o", "-or"):
-            earlier, names, pruned = [] if pruned else earlier + names, [], False
-        elif word == "-prune":
-            pruned = True
-        elif word == "-delete":
+        if word == "-delete":
             acted = True
-            for path in selected():
+            for path in selection.paths():
                 delete(call.check, path, call.cwd, recursive=False)
         elif word in _ACTIONS:
             acted = True
             command = list(takewhile(lambda word: word not in (";", "+"), rest))
-            for path in selected():
-                output += call.run([part.replace("{}", path) for part in command])
-            names = names or [marks.UNKNOWN]  # its exit status is a test
+            output += _run_on_each(call, command, selection.paths())
+            selection.apply_exit_status()
+        else:
+            selection.apply_test(word, rest, negated)
         negated = word in ("!", "-not")
-    return output if acted else "".join(f"{path}\n" for path in selected())
+    if acted:
+        return output
+    return as_lines(selection.paths())
+
+
+def _is_root(word: str) -> bool:
+    return not word.startswith("-") and word not in ("(", "!")
 
 
 def _fd(call: Call) -> str:
-    split = next((index for index, word in enumerate(call.args) if word in _FD_ACTIONS), len(call.args))
-    options = call._replace(args=call.args[:split]).options("-e -t -d -E --extension --type --exclude")
-    pattern, *roots = options.operands or [""]
-    names = [f"*.{extension}" for extension in options.values("-e --extension")]
-    names = names or ["*" if pattern in ("", ".") else pattern.replace("\\", "").strip("^$")]
-    paths = [os.path.join(root, "**", name) for root in roots or ["."] for name in names]
-    if command := call.args[split + 1 :]:
-        command += [] if "{}" in "".join(command) else ["{}"]
-        return "".join(call.run([part.replace("{}", path) for part in command]) for path in paths)
-    return "".join(f"{path}\n" for path in paths)
+    own_args = list(takewhile(lambda word: word not in _FD_ACTIONS, call.args))
+    command = call.args[len(own_args) + 1 :]
+    options = Options(own_args, "-e -t -d -E --extension --type --exclude")
+    paths = _paths_below(options.operands[1:], _fd_names(options))
+    if not command:
+        return as_lines(paths)
+    if "{}" not in "".join(command):
+        command.append("{}")
+    return _run_on_each(call, command, paths)
+
+
+def _fd_names(options: Options) -> list[str]:
+    if extensions := options.values("-e --extension"):
+        return [f"*.{extension}" for extension in extensions]
+    pattern = options.first_operand
+    if pattern in ("", "."):
+        return ["*"]
+    return [pattern.replace("\\", "").strip("^$")]
+
+
+def _paths_below(roots: list[str], names: list[str]) -> list[str]:
+    return [os.path.join(root, "**", name) for root in roots or ["."] for name in names]
+
+
+def _run_on_each(call: Call, command: list[str], paths: list[str]) -> str:
+    output = ""
+    for path in paths:
+        output += call.run([word.replace("{}", path) for word in command])
+    return output
 
 
 CHECKS = table(("find gfind", _find), ("fd fdfind", _fd))

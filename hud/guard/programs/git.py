@@ -3,9 +3,9 @@
 import os
 
 from hud.base import paths
-from hud.guard import marks, places
 from hud.guard.programs import search
-from hud.guard.programs.call import Call, Options, table
+from hud.guard.programs.call import Call, Options, first, table
+from hud.shell import globs, marks
 
 _SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "prod", "production", "staging", "release")
 _VALUED = {
@@ -20,48 +20,57 @@ _VALUED = {
     "commit": "-m -F -C -c --message --file",
     "clone": "-b -o -c --branch --depth --origin --config --filter --reference",
 }
+_N_IS_DRY_RUN = ("clean", "push", "rm", "prune", "add")
+_MAX_ARGUMENTS_SHOWN = 6
 
 
 def _git(call: Call) -> str | None:
     leading = call.options("-C -c --git-dir --work-tree --namespace", in_front=True)
-    verb, *args = leading.operands or [""]
     for folder in leading.values("-C"):
-        call = call._replace(cwd=places.absolute(folder, call.cwd))
-    call = call._replace(args=args)
+        call = call._replace(cwd=call.absolute(folder))
+    verb = leading.first_operand
+    call = call._replace(args=leading.operands[1:])
     options = call.options(_VALUED.get(verb, ""))
-    if options.has("--help --dry-run") or (
-        verb in ("clean", "push", "rm", "prune", "add") and options.has("-n")
-    ):
+    if _is_dry_run(verb, options):
         return None
-    first = "".join(options.operands[:1])
-    for rule, applies in (
-        ("git-discard", _discards(call, verb, first, options)),
-        ("git-forget", _forgets(verb, first, options)),
-        (
-            "git-rewrite",
-            verb in ("filter-branch", "filter-repo") or (verb == "push" and _overwrites(options)),
-        ),
-    ):
-        if applies:
-            call.check.flag(rule, " ".join(["git", verb, *args[:6]]))
+    subject = " ".join(["git", verb, *call.args[:_MAX_ARGUMENTS_SHOWN]])
+    if _discards_work(call, verb, options):
+        call.check.flag("git-discard", subject)
+    if _drops_commits(verb, options):
+        call.check.flag("git-forget", subject)
+    if _rewrites_history(verb, options):
+        call.check.flag("git-rewrite", subject)
     _check_secrets(call, verb, options)
-    if verb == "submodule" and first == "foreach":
-        command = call._replace(args=args[args.index("foreach") + 1 :]).options(in_front=True).operands
-        return call.script(" ".join(command))
-    if verb == "rev-parse" and options.has("--show-toplevel --git-dir"):
-        top = paths.project_root(call.cwd)
-        return f"{top}/.git\n" if options.has("--git-dir") else f"{top}\n"
-    if verb == "clone" and first:
-        name = os.path.basename(first.rstrip("/")).removesuffix(".git")
-        call.check.places.note_new(places.absolute("".join(options.operands[1:2]) or name, call.cwd))
-    if verb == "ls-files" and set(args) <= {"-z"}:
+    if verb == "clone" and options.first_operand:
+        call.check.places.note_new(call.absolute(_clone_folder(options)))
+    return _output(call, verb, options)
+
+
+def _is_dry_run(verb: str, options: Options) -> bool:
+    return options.has("--help --dry-run") or (verb in _N_IS_DRY_RUN and options.has("-n"))
+
+
+def _clone_folder(options: Options) -> str:
+    address, *rest = options.operands
+    return first(rest) or os.path.basename(address.rstrip("/")).removesuffix(".git")
+
+
+def _output(call: Call, verb: str, options: Options) -> str | None:
+    if verb == "submodule" and options.first_operand == "foreach":
+        after_foreach = call.args[call.args.index("foreach") + 1 :]
+        return call.script(" ".join(Options(after_foreach, in_front=True).operands))
+    if verb == "rev-parse" and options.has("--git-dir"):
+        return f"{paths.project_root(call.cwd)}/.git\n"
+    if verb == "rev-parse" and options.has("--show-toplevel"):
+        return f"{paths.project_root(call.cwd)}\n"
+    if verb == "ls-files" and set(call.args) <= {"-z"}:
         return "./**/*\n"
     if verb == "ls-files" or options.has("--name-only"):
         return f"./{marks.UNKNOWN}\n"
     return None
 
 
-def _discards(call: Call, verb: str, first: str, options: Options) -> bool:
+def _discards_work(call: Call, verb: str, options: Options) -> bool:
     forced = options.has("-f --force")
     match verb:
         case "reset":
@@ -71,15 +80,13 @@ def _discards(call: Call, verb: str, first: str, options: Options) -> bool:
         case "restore":
             return options.has("-W --worktree") or not options.has("-S --staged -p --patch --ours --theirs")
         case "checkout":
-            return forced or (
-                not options.has("-b -B --orphan -p --ours --theirs") and _names_files(call, options)
-            )
+            return forced or _checks_out_files(call, options)
         case "switch":
-            return forced or options.has("--discard-changes")
+            return options.has("-f --force --discard-changes")
         case "rm":
-            return not options.has("--cached") and (first in (".", "*") or (forced and _is_sweep(options)))
+            return _removes_many(options)
         case "worktree" | "submodule":
-            return forced and first in ("remove", "deinit")
+            return forced and options.first_operand in ("remove", "deinit")
         case "checkout-index":
             return forced
         case "read-tree":
@@ -87,70 +94,113 @@ def _discards(call: Call, verb: str, first: str, options: Options) -> bool:
     return False
 
 
-def _is_sweep(options: Options) -> bool:
-    return options.has("-r") or any(map(places.is_pattern, options.operands))
+def _removes_many(options: Options) -> bool:
+    if options.has("--cached"):
+        return False
+    if options.first_operand in (".", "*"):
+        return True
+    sweeps = options.has("-r") or any(map(globs.is_pattern, options.operands))
+    return sweeps and options.has("-f --force")
 
 
-def _names_files(call: Call, options: Options) -> bool:
+def _checks_out_files(call: Call, options: Options) -> bool:
     """`git checkout X` is harmless if X is a branch, and overwrites X if it is a file."""
+    if options.has("-b -B --orphan -p --ours --theirs"):
+        return False
     if "--" in call.args[:-1] or len(options.operands) > 1:
         return True
-    word = "".join(options.operands)
-    if word in (".", "..", ":/") or word.startswith("./") or word.endswith("/") or "*" in word:
+    word = options.first_operand
+    if _is_written_as_path(word):
         return True
     if not word or marks.is_vague(word):
         return False
     is_branch = os.path.isfile(os.path.join(call.check.places.project, ".git/refs/heads", word))
-    return not is_branch and os.path.lexists(places.absolute(word, call.cwd))
+    return not is_branch and os.path.lexists(call.absolute(word))
 
 
-def _forgets(verb: str, first: str, options: Options) -> bool:
+def _is_written_as_path(word: str) -> bool:
+    return word in (".", "..", ":/") or word.startswith("./") or word.endswith("/") or "*" in word
+
+
+def _drops_commits(verb: str, options: Options) -> bool:
+    operand = options.first_operand
     match verb:
         case "branch":
-            moves = first in _SHARED_BRANCHES and len(options.operands) > 1 and not options.has("-m")
-            return options.has("-D") or (options.has("-f --force") and (moves or options.has("-d --delete")))
+            return _forces_branch(options)
         case "checkout" | "switch":
-            return bool(first) and any(name in _SHARED_BRANCHES for name in options.values("-B -C"))
+            resets_shared = any(name in _SHARED_BRANCHES for name in options.values("-B -C"))
+            return resets_shared and bool(operand)
         case "stash":
-            return first in ("drop", "clear")
+            return operand in ("drop", "clear")
         case "reflog":
-            return first in ("expire", "delete")
+            return operand in ("expire", "delete")
         case "gc":
-            return bool({"now", "all"}.intersection(options.values("--prune")))
+            return any(age in ("now", "all") for age in options.values("--prune"))
         case "update-ref":
             return options.has("-d")
     return verb == "prune"
 
 
-def _overwrites(options: Options) -> bool:
-    refspecs = options.operands[1:]
-    if options.has("-f --force --mirror --prune") or any(refspec.startswith("+") for refspec in refspecs):
+def _forces_branch(options: Options) -> bool:
+    """Deletes a branch that is not merged, or points a shared one elsewhere."""
+    if options.has("-D"):
         return True
-    careful = options.has("--force-with-lease -d --delete")
-    return any(
-        refspec.rpartition(":")[2].removeprefix("refs/heads/").partition("/")[0] in _SHARED_BRANCHES
-        for refspec in refspecs
-        if careful or refspec.startswith(":")
-    )
+    if not options.has("-f --force"):
+        return False
+    moves = len(options.operands) > 1 and not options.has("-m")
+    return options.has("-d --delete") or (moves and options.first_operand in _SHARED_BRANCHES)
+
+
+def _rewrites_history(verb: str, options: Options) -> bool:
+    if verb != "push":
+        return verb in ("filter-branch", "filter-repo")
+    if options.has("-f --force --mirror --prune"):
+        return True
+    return any(_overwrites_branch(refspec, options) for refspec in options.operands[1:])
+
+
+def _overwrites_branch(refspec: str, options: Options) -> bool:
+    if refspec.startswith("+"):
+        return True
+    # These are fine on a branch of one's own.
+    replaces = refspec.startswith(":") or options.has("--force-with-lease -d --delete")
+    branch = refspec.rpartition(":")[2].removeprefix("refs/heads/")
+    return replaces and branch.partition("/")[0] in _SHARED_BRANCHES
 
 
 def _check_secrets(call: Call, verb: str, options: Options) -> None:
-    shows = verb in ("show", "diff", "blame", "cat-file") or (verb == "log" and options.has("-p --patch"))
-    if shows and not options.has("--stat --name-only --name-status --quiet"):
-        for word in options.operands:
-            if not word.startswith((":!", ":^", ":(exclude")):
-                call.check.read(word.rpartition(":")[2], call.cwd)
+    if _shows_content(verb, options):
+        _check_shown(call, options)
     elif verb == "grep":
         search.search(call)
     elif verb == "add":
-        for word in options.operands:
-            if options.has("-f --force") or not places.is_pattern(word):  # git itself skips ignored matches
-                call.check.read(word, call.cwd, "secret-use")
+        _check_added(call, options)
     elif verb in ("rm", "mv") and not options.has("--cached"):
         for word in options.operands:
             call.check.write(word, call.cwd)
     elif verb in ("commit", "tag", "config", "remote"):
-        call.check.content("\n".join([*call.args, call.stdin]))
+        call.check.write_text("\n".join([*call.args, call.stdin]))
+
+
+def _shows_content(verb: str, options: Options) -> bool:
+    if options.has("--stat --name-only --name-status --quiet"):
+        return False
+    if verb == "log":
+        return options.has("-p --patch")
+    return verb in ("show", "diff", "blame", "cat-file")
+
+
+def _check_shown(call: Call, options: Options) -> None:
+    for word in options.operands:
+        is_excluded = word.startswith((":!", ":^", ":(exclude"))
+        if not is_excluded:
+            call.check.read(word.rpartition(":")[2], call.cwd)  # as in HEAD:.env
+
+
+def _check_added(call: Call, options: Options) -> None:
+    for word in options.operands:
+        if options.has("-f --force") or not globs.is_pattern(word):  # git itself skips ignored matches
+            call.check.read(word, call.cwd, "secret-use")
 
 
 CHECKS = table(("git", _git))

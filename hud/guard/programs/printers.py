@@ -3,66 +3,101 @@
 import os
 import re
 
-from hud.guard import marks, places
-from hud.guard.programs.call import Call, table
-from hud.guard.shell.words import unescape
+from hud.guard import places
+from hud.guard.programs.call import Call, as_lines, first, table
+from hud.shell import globs, marks
+from hud.shell.words import unescape
 
 
 def _echo(call: Call) -> str:
-    flags = call.args[0] if call.args and call.args[0] in ("-n", "-e", "-ne", "-en") else ""
-    text = " ".join(call.args[bool(flags) :])
-    return (unescape(text) if "e" in flags else text) + "\n"
+    flags = first(call.args)
+    if flags not in ("-n", "-e", "-ne", "-en"):
+        return " ".join(call.args) + "\n"
+    text = " ".join(call.args[1:])
+    if "e" in flags:
+        text = unescape(text)
+    return text + "\n"
 
 
 def _printf(call: Call) -> str:
-    template, *values = call.args[call.args[:1] == ["--"] :] or [""]
-    pieces = re.split(r"%[-\d.]*[a-z]", unescape(template))
-    if len(pieces) == 1:
-        return pieces[0]
-    values += [""] * (-len(values) % (len(pieces) - 1) if values else len(pieces) - 1)
+    """The template is used again for as long as there are values."""
+    args = call.args[1:] if first(call.args) == "--" else call.args
+    *before_slots, ending = re.split(r"%[-\d.]*[a-z]", unescape(first(args)))
+    if not before_slots:
+        return ending
+    values = args[1:] or [""]
+    remaining = iter(values)
     output = ""
-    for index, value in enumerate(values):
-        slot = index % (len(pieces) - 1)
-        output += pieces[slot] + value + (pieces[-1] if slot == len(pieces) - 2 else "")
+    for _ in range(0, len(values), len(before_slots)):
+        for text in before_slots:
+            output += text + next(remaining, "")
+        output += ending
     return output
 
 
+def _pwd(call: Call) -> str:
+    return call.cwd + "\n"
+
+
+def _whoami(call: Call) -> str:
+    return os.path.basename(call.check.places.home) + "\n"
+
+
+def _which(call: Call) -> str:
+    return as_lines(call.options().operands)
+
+
 def _mktemp(call: Call) -> str:
-    template = "".join(call.options("-p -t --suffix").operands[:1])
+    template = call.options("-p -t --suffix").first_operand
     return (template or "/tmp/tmp.XXXXXXXX") + "\n"
 
 
+def _realpath(call: Call) -> str:
+    word = call.options().first_operand.rstrip("/")
+    return places.resolve(call.absolute(word)) + "\n"
+
+
 def _path_part(call: Call) -> str | None:
-    word = "".join(call.options().operands[:1]).rstrip("/")
-    if call.name in ("realpath", "readlink"):
-        return places.resolve(places.absolute(word, call.cwd)) + "\n"
-    if marks.is_vague(word) or "**" in word:
-        return f"./{marks.UNKNOWN}\n" if "**" in word else None
-    return (os.path.basename(word) if call.name == "basename" else os.path.dirname(word) or ".") + "\n"
+    word = call.options().first_operand.rstrip("/")
+    if "**" in word:
+        return f"./{marks.UNKNOWN}\n"
+    if marks.is_vague(word):
+        return None
+    if call.name == "basename":
+        return os.path.basename(word) + "\n"
+    return (os.path.dirname(word) or ".") + "\n"
 
 
 def _ls(call: Call) -> str:
     options = call.options()
     words = options.operands or ["."]
-    listed = [word if options.has("-d") or places.is_pattern(word) else None for word in words]
-    hidden = "./.*\n" if words == ["."] and options.has("-a -A") else ""
-    return hidden + "".join(
-        f"{name or ('./*' if word == '.' else _entry(call, word))}\n"
-        for name, word in zip(listed, words, strict=True)
-    )
+    lines = []
+    if words == ["."] and options.has("-a -A"):
+        lines.append("./.*")
+    for word in words:
+        lines.append(_listed(call, word, opens_folders=not options.has("-d")))
+    return as_lines(lines)
 
 
-def _entry(call: Call, word: str) -> str:
-    return f"./{marks.UNKNOWN}" if os.path.isdir(places.absolute(word, call.cwd)) else word
+def _listed(call: Call, word: str, opens_folders: bool) -> str:
+    """A glob for what ls prints for one operand."""
+    if word and (not opens_folders or globs.is_pattern(word)):
+        return word
+    if word == ".":
+        return "./*"
+    if os.path.isdir(call.absolute(word)):
+        return f"./{marks.UNKNOWN}"
+    return word
 
 
 CHECKS = table(
     ("echo", _echo),
     ("printf", _printf),
-    ("pwd", lambda call: call.cwd + "\n"),
+    ("pwd", _pwd),
+    ("whoami", _whoami),
+    ("which", _which),
     ("mktemp", _mktemp),
-    ("dirname basename realpath readlink", _path_part),
-    ("which", lambda call: "".join(f"{word}\n" for word in call.options().operands)),
-    ("whoami", lambda call: os.path.basename(call.check.places.home) + "\n"),
+    ("realpath readlink", _realpath),
+    ("dirname basename", _path_part),
     ("ls", _ls),
 )

@@ -5,8 +5,13 @@ from typing import Literal, NamedTuple
 
 from hud.base import text
 from hud.history.store import History
-from hud.state import hook_runs, spans
-from hud.state.model import Call, Session
+from hud.state import spans
+from hud.state.attribution import hook_names
+from hud.state.attribution.model import HookRun
+from hud.state.model import Call, Session, Turn
+
+TITLE_WIDTH = 80
+_ATTRIBUTES = ("turn", "name", "summary", "status", "duration_ms", "estimated", "output_chars", "subagent")
 
 
 class Activity(NamedTuple):
@@ -25,60 +30,90 @@ class Activity(NamedTuple):
 
     @property
     def title(self) -> str:
-        return text.cut_middle(
-            text.one_line(self.name if self.kind == "hook" else f"{self.name} {self.summary}"), 80
-        )
+        words = self.name if self.kind == "hook" else f"{self.name} {self.summary}"
+        return text.cut_middle(text.one_line(words), TITLE_WIDTH)
 
     @property
     def attributes(self) -> dict[str, str | float | int | bool]:
-        names = "turn", "name", "summary", "status", "duration_ms", "estimated", "output_chars", "subagent"
-        return {name: value for name in names if (value := getattr(self, name)) not in (None, "")}
+        values = {name: getattr(self, name) for name in _ATTRIBUTES}
+        return {name: value for name, value in values.items() if value not in (None, "")}
 
 
 def activities(history: History, session: Session) -> Iterator[Activity]:
     for turn in history.turns(session.id):
-        number, start, end = (
-            turn.number,
-            turn.started_at,
-            turn.ended_at or max(session.updated_at, turn.started_at),
-        )
-        ms = None if turn.outcome in ("", "unknown") else (end - start) * 1000
-        yield Activity(
-            "turn", number, number, f"turn {number}", turn.prompt, turn.outcome or "running", start, end, ms
-        )
+        yield _of_turn(turn, session)
     for call in history.every_call(session.id):
         yield from _of_call(call, session)
     for run in history.runs(session.id):
-        yield Activity(
-            "hook",
-            run.number,
-            run.turn,
-            hook_runs.short_name(run.command),
-            f"{run.event}: {run.command}",
-            run.outcome,
-            spans.run_span(run).start,
-            run.at,
-            run.duration_ms,
-            run.estimated,
-            run.output_chars,
-        )
+        yield _of_run(run)
+
+
+def _of_turn(turn: Turn, session: Session) -> Activity:
+    end = turn.ended_at or max(session.updated_at, turn.started_at)
+    has_known_end = turn.outcome not in ("", "unknown")
+    return Activity(
+        kind="turn",
+        number=turn.number,
+        turn=turn.number,
+        name=f"turn {turn.number}",
+        summary=turn.prompt,
+        status=turn.outcome or "running",
+        start=turn.started_at,
+        end=end,
+        duration_ms=(end - turn.started_at) * 1000 if has_known_end else None,
+    )
 
 
 def _of_call(call: Call, session: Session) -> Iterator[Activity]:
     end = call.finished_at or call.ended_at or session.updated_at
-    start = call.started_at or end if call.duration_ms is None else end - call.duration_ms / 1000
-    tool = Activity(
-        "tool", call.number, call.turn, call.name, call.summary, call.status, start, max(end, start), None
-    )
+    start = call.started_at or end
+    if call.duration_ms is not None:
+        start = end - call.duration_ms / 1000
     for span in spans.call_spans(call):
         if span.share == "waiting":
-            until = max(span.end or end, span.start)
-            ms = (until - span.start) * 1000
-            wait = tool._replace(kind="wait", name="permission", status="ok", start=span.start, end=until)
-            yield wait._replace(duration_ms=ms, estimated=span.estimated)
-    yield tool._replace(
+            yield _of_wait(call, span.start, max(span.end or end, span.start), span.estimated)
+    yield Activity(
+        kind="tool",
+        number=call.number,
+        turn=call.turn,
+        name=call.name,
+        summary=call.summary,
+        status=call.status,
+        start=start,
+        end=max(end, start),
         duration_ms=call.duration_ms,
         estimated=call.estimated,
         output_chars=call.output_chars,
         subagent=call.subagent,
+    )
+
+
+def _of_wait(call: Call, start: float, end: float, estimated: bool) -> Activity:
+    return Activity(
+        kind="wait",
+        number=call.number,
+        turn=call.turn,
+        name="permission",
+        summary=call.summary,
+        status="ok",
+        start=start,
+        end=end,
+        duration_ms=(end - start) * 1000,
+        estimated=estimated,
+    )
+
+
+def _of_run(run: HookRun) -> Activity:
+    return Activity(
+        kind="hook",
+        number=run.number,
+        turn=run.turn,
+        name=hook_names.short_name(run.command),
+        summary=f"{run.event}: {run.command}",
+        status=run.outcome,
+        start=spans.run_span(run).start,
+        end=run.at,
+        duration_ms=run.duration_ms,
+        estimated=run.estimated,
+        output_chars=run.output_chars,
     )

@@ -7,7 +7,13 @@ import msgspec
 from hud.history.report import report, tool_entry
 from hud.history.store import History
 from hud.state.alerts import AlertSettings
-from hud.state.model import Call, HookRun, Session, Turn
+from hud.state.attribution.model import HookRun
+from hud.state.model import Call, Response, Session, Turn
+
+_CALL_FIELDS = "id ended_at files detail preview diff"
+_TURN_FIELDS = "number prompt started_at ended_at outcome checkpoint_before checkpoint_after"
+_RUN_FIELDS = "command event turn call outcome exit_code duration_ms estimated output_chars"
+_TOKEN_KINDS = "fresh cache_write_5m cache_write_1h cache_read"
 
 
 def whole(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
@@ -15,33 +21,30 @@ def whole(history: History, session: Session, settings: AlertSettings) -> dict[s
         "tools": map(_call, history.every_call(session.id)),
         "turns": map(_turn, history.turns(session.id)),
         "hook_runs": map(_run, history.runs(session.id)),
+        "requests": map(_request, history.requests(session.id)),
         "events": map(msgspec.to_builtins, history.events(session.id)),
     }
 
 
-def _fields(row: object, *names: str) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in names}
+def _fields(row: object, names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names.split()}
 
 
 def _call(call: Call) -> dict[str, Any]:
-    return tool_entry(call) | _fields(call, "id", "ended_at", "files", "detail", "preview", "diff")
+    return tool_entry(call) | _fields(call, _CALL_FIELDS)
 
 
 def _turn(turn: Turn) -> dict[str, Any]:
-    names = "number", "prompt", "started_at", "ended_at", "outcome", "checkpoint_before", "checkpoint_after"
-    return _fields(turn, *names)
+    return _fields(turn, _TURN_FIELDS)
 
 
 def _run(run: HookRun) -> dict[str, Any]:
-    names = (
-        "command",
-        "event",
-        "turn",
-        "call",
-        "outcome",
-        "exit_code",
-        "duration_ms",
-        "estimated",
-        "output_chars",
-    )
-    return _fields(run, *names) | {"ended_at": run.at, "source": run.sources[0]}
+    return _fields(run, _RUN_FIELDS) | {"ended_at": run.at, "source": run.sources[0]}
+
+
+def _request(response: Response) -> dict[str, Any]:
+    entry = _fields(response, "at model input output partial")
+    entry["subagent"] = response.subagent or None
+    if response.kinds is None:
+        return entry | dict.fromkeys(_TOKEN_KINDS.split())
+    return entry | _fields(response.kinds, _TOKEN_KINDS)

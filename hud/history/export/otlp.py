@@ -14,7 +14,7 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, Status, StatusCode
 
 from hud import __version__
-from hud.history.export.activities import Activity, activities
+from hud.history.export.activities import TITLE_WIDTH, Activity, activities
 from hud.history.store import PAGE, History
 from hud.state.model import Session
 
@@ -24,8 +24,9 @@ _SCOPE = InstrumentationScope("hud", __version__)
 
 def write(history: History, session: Session, out: TextIO) -> None:
     facts = {"service.name": session.agent, "session.id": session.id, "hud.project": session.project}
-    # Not Resource.create, which would copy attributes from the environment.
-    resource = Resource(facts | ({"gen_ai.request.model": session.model} if session.model else {}))
+    if session.model:
+        facts["gen_ai.request.model"] = session.model
+    resource = Resource(facts)  # not Resource.create, which would copy attributes from the environment
     spans = (_span(session, item, resource) for item in activities(history, session))
     out.write('{"resourceSpans": [')
     separator = ""
@@ -39,16 +40,15 @@ def write(history: History, session: Session, out: TextIO) -> None:
 def _span(session: Session, item: Activity, resource: Resource) -> ReadableSpan:
     def context(kind: str, number: int) -> SpanContext:
         # Derived, so that a second export of a session has the same ids as the first.
-        trace_id, span_id = _id(16, session.id, item.turn), _id(8, session.id, kind, number)
+        trace_id = _id(16, session.id, item.turn)
+        span_id = _id(8, session.id, kind, number)
         return SpanContext(trace_id, span_id, is_remote=False)
 
     attributes = {f"hud.{name}": value for name, value in item.attributes.items()} | {"hud.kind": item.kind}
     if item.kind == "tool":
         attributes |= {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": item.name}
     return ReadableSpan(
-        name={"turn": "turn", "tool": f"execute_tool {item.name}"}.get(
-            item.kind, f"{item.kind} {item.name[:80]}"
-        ),
+        name=_name(item),
         context=context(item.kind, item.number),
         parent=context("turn", item.turn) if item.kind != "turn" and item.turn else None,
         resource=resource,
@@ -58,6 +58,14 @@ def _span(session: Session, item: Activity, resource: Resource) -> ReadableSpan:
         end_time=max(round(item.end * 1e9), 0),
         instrumentation_scope=_SCOPE,
     )
+
+
+def _name(item: Activity) -> str:
+    if item.kind == "turn":
+        return "turn"
+    if item.kind == "tool":
+        return f"execute_tool {item.name}"
+    return f"{item.kind} {item.name[:TITLE_WIDTH]}"
 
 
 def _id(size: int, *parts: object) -> int:

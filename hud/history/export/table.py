@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TextIO
 
 from hud.base.text import one_line
-from hud.history.export.activities import activities
+from hud.history.export.activities import Activity, activities
 from hud.history.store import History
 from hud.state.model import Session
 
@@ -17,11 +17,22 @@ def write(history: History, session: Session, out: TextIO) -> None:
     rows.writerow(COLUMNS.split())
     for item in activities(history, session):
         if item.kind in ("tool", "hook"):
-            started = datetime.fromtimestamp(item.start).astimezone().isoformat(timespec="milliseconds")
-            ms = None if item.duration_ms is None else round(item.duration_ms)
-            what = _as_text(item.name), _as_text(item.summary), item.status
-            figures = ms, str(item.estimated).lower(), item.output_chars
-            rows.writerow([item.kind, item.turn, started, *what, *figures, _as_text(item.subagent)])
+            rows.writerow(_cells(item))
+
+
+def _cells(item: Activity) -> list[object]:
+    return [
+        item.kind,
+        item.turn,
+        datetime.fromtimestamp(item.start).astimezone().isoformat(timespec="milliseconds"),
+        _as_text(item.name),
+        _as_text(item.summary),
+        item.status,
+        None if item.duration_ms is None else round(item.duration_ms),
+        str(item.estimated).lower(),
+        item.output_chars,
+        _as_text(item.subagent),
+    ]
 
 
 def _as_text(cell: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from hud.base import spool
 from hud.base.errors import HudError
@@ -12,7 +13,15 @@ from hud.checks.check import Check
 from hud.checks.report import Report
 from hud.checks.settings import KINDS
 
+if TYPE_CHECKING:
+    from hud.base.reports import CheckRan
+
 _MOST_FILES = 50  # named in an event
+
+
+class Performed(NamedTuple):
+    reply: Reply
+    outcome: Report
 
 
 def after_edit(hook: str, request: Request) -> Reply:
@@ -22,7 +31,8 @@ def after_edit(hook: str, request: Request) -> Reply:
         named = list(request.tool.paths)
     else:
         return Reply(result="skipped", reason="skipped: no file was edited")
-    return perform(hook, request, plan.inside(request.project, request.cwd, named))[0]
+    changed = plan.inside(request.project, request.cwd, named)
+    return perform(hook, request, changed).reply
 
 
 def tree_now(project: str) -> str | None:
@@ -34,40 +44,56 @@ def tree_now(project: str) -> str | None:
     return None
 
 
-def perform(hook: str, request: Request, changed: list[str], tree: str | None = None) -> tuple[Reply, Report]:
+def perform(hook: str, request: Request, changed: list[str], tree: str | None = None) -> Performed:
     """`tree` is the working tree's identity, if the caller has just taken it."""
     project = request.project
-    event: dict[str, object] = {"type": "CheckRan", "check": KINDS[hook], "hook": hook}
+    by_hand = request.moment == "manual"
+    event: CheckRan = {"type": "CheckRan", "check": KINDS[hook], "hook": hook, "status": "running"}
     try:
-        check = Check(hook, project, changed, request.session, by_hand=request.moment == "manual")
+        check = Check(hook, project, changed, request.session, by_hand=by_hand)
         files = tuple(redact(os.path.relpath(path, project)) for path in check.files[:_MOST_FILES])
         event |= {"tool": redact(report.tools(check.jobs)), "files": files}
         if check.jobs:
-            spool.report(request.agent, request.session, event | {"status": "running"})
+            spool.report(request.agent, request.session, event)
             tree = tree or tree_now(project)
         outcome = check.run()
     except (HudError, OSError) as error:
-        if request.moment == "manual":
+        if by_hand:
             raise
         # A config file that the agent is half-way through editing is no fault of this hook.
-        files, outcome = (), Report("crashed", redact(str(error)))
+        files = ()
+        outcome = Report("crashed", redact(str(error)))
     if tree and outcome.conclusive:
         outcome = _record(hook, project, tree, outcome)
 
-    event |= {"status": outcome.status, "findings": outcome.text, "count": outcome.findings}
-    event |= {"duration_ms": outcome.duration_ms}
+    event |= {
+        "status": outcome.status,
+        "findings": outcome.text,
+        "count": outcome.findings,
+        "duration_ms": outcome.duration_ms,
+    }
+    reply = _reply(outcome, by_hand)._replace(files=files, events=(event,))
+    return Performed(reply, outcome)
+
+
+def _reply(outcome: Report, by_hand: bool) -> Reply:
     result = outcome.status.replace("_", " ")
     if outcome.for_model:
-        reason = outcome.text if request.moment == "manual" else outcome.for_model
-        return Reply("block", reason, result, files=files, events=(event,)), outcome
-    reason = outcome.text if result in outcome.text.partition("\n")[0] else f"{result}: {outcome.text}"
-    return Reply("none", reason if outcome.text else "", result, files=files, events=(event,)), outcome
+        reason = outcome.text if by_hand else outcome.for_model
+        return Reply("block", reason, result)
+    first_line, _, _ = outcome.text.partition("\n")
+    if not outcome.text or result in first_line:
+        return Reply("none", outcome.text, result)
+    return Reply("none", f"{result}: {outcome.text}", result)
 
 
 def _record(hook: str, project: str, tree: str, outcome: Report) -> Report:
     from hud import checkpoints
 
-    if tree_now(project) != tree:
+    after = tree_now(project)
+    if after is None:
+        return outcome
+    if after != tree:
         note = "Files changed while it ran, so this result counts for no checkpoint."
         return outcome._replace(text=f"{outcome.text}\n{note}".strip())
     # `last-good` follows "tests", which a few related tests must not vouch for.

@@ -11,7 +11,8 @@ _MOMENTS: dict[str, Moment] = {"start": "start", "prompt": "prompt", "stop": "st
 def run(request: Request) -> Reply:
     if request.moment == "manual":
         taken = checkpoints.create(request.project)
-        return Reply(result="taken" if taken.new else "unchanged", reason=f"checkpoint {taken.checkpoint.id}")
+        reason = f"checkpoint {taken.checkpoint.id}\n{taken.repair}".strip()
+        return Reply(result="taken" if taken.new else "unchanged", reason=reason)
     moment = _MOMENTS.get(request.moment, "manual")
     result = automatic.take_for_turn(request.project, moment, request.agent, request.session, request.prompt)
     return Reply(result=result)

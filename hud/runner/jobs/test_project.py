@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
 from hud import checkpoints
 from hud.base.errors import HudError
@@ -9,42 +10,84 @@ from hud.base.request import Reply, Request
 from hud.checks import listing, memory, plan
 from hud.checks.place import signature
 from hud.checks.settings import SUITE
-from hud.runner.jobs.checking import perform, tree_now
+from hud.runner.jobs.checking import Performed, perform, tree_now
 
 _MOST_BLOCKS = 3  # in a row, for a client that never says that a stop follows a blocked one
+
+
+class LastRun(NamedTuple):
+    """What a session remembers between its stops."""
+
+    state: str = ""  # identifies the files that the suite ran on
+    blocks: int = 0  # stops blocked in a row
 
 
 def run(request: Request) -> Reply:
     if request.moment not in ("stop", "manual"):
         return Reply(result="skipped", reason="skipped: no turn has ended")
-    project, by_hand = request.project, request.moment == "manual"
-    tree = tree_now(project)
-    uncommitted: list[str] = []
-    with suppress(HudError):
-        uncommitted = listing.changed(project)
-    state = tree or memory.digest(*(f"{path} {signature(path)}" for path in uncommitted))
+    tree = tree_now(request.project)
+    uncommitted = _uncommitted(request.project)
+    if request.moment == "manual":
+        return _run_suite(request, uncommitted, tree).reply
 
-    last = memory.recall(project, "turn", request.session) or {"state": "", "blocks": 0}
-    blocks = 0 if request.continuing else last["blocks"]
-    changed = checkpoints.turn_changed_files(project, request.session, tree) if tree else None
-    if request.continuing and last["state"]:
-        changed = True  # also where the fix was to undo the turn: the HUD still shows the failure
-    if not by_hand and (state == last["state"] or not (bool(uncommitted) if changed is None else changed)):
-        memory.keep(last | {"blocks": blocks}, project, "turn", request.session)
+    state = tree or memory.digest(*(f"{path} {signature(path)}" for path in uncommitted))
+    last = _recall(request)
+    if request.continuing:
+        last = last._replace(blocks=0)
+    if state == last.state or not _turn_changed_files(request, last, tree, uncommitted):
+        _remember(request, last)
         return Reply(result="skipped", reason="skipped: the turn changed no file")
 
+    reply, outcome = _run_suite(request, uncommitted, tree)
+    has_blocked_enough = request.continuing or last.blocks >= _MOST_BLOCKS
+    if reply.decision == "block" and has_blocked_enough:
+        reply = reply._replace(decision="none")
+    blocks = last.blocks
+    if outcome.status == "passed":
+        blocks = 0
+    elif reply.decision == "block":
+        blocks += 1
+    _remember(request, LastRun(state, blocks))
+    return reply
+
+
+def _recall(request: Request) -> LastRun:
+    stored = memory.recall(request.project, "turn", request.session)
+    if not stored:
+        return LastRun()
+    return LastRun(stored["state"], stored["blocks"])
+
+
+def _remember(request: Request, last: LastRun) -> None:
+    memory.keep(last._asdict(), request.project, "turn", request.session)
+
+
+def _uncommitted(project: str) -> list[str]:
+    with suppress(HudError):
+        return listing.changed(project)
+    return []
+
+
+def _turn_changed_files(request: Request, last: LastRun, tree: str | None, uncommitted: list[str]) -> bool:
+    if request.continuing and last.state:
+        return True  # also where the fix was to undo the turn: the HUD still shows the failure
+    if tree:
+        changed = checkpoints.turn_changed_files(request.project, request.session, tree)
+        if changed is not None:
+            return changed
+    return bool(uncommitted)
+
+
+def _run_suite(request: Request, uncommitted: list[str], tree: str | None) -> Performed:
+    project = request.project
     # A package whose suite has not passed since stays in the run, or a turn elsewhere would hide that.
     unproven = memory.recall(project, "unproven") or []
     files = plan.inside(project, project, [*uncommitted, *_changed_in_turn(request), *unproven])
-    reply, outcome = perform(SUITE, request, files, tree)
-    if (left := [] if outcome.status in ("passed", "skipped") else files) != unproven:
-        memory.keep(left, project, "unproven")
-    if reply.decision == "block" and not by_hand and (request.continuing or blocks >= _MOST_BLOCKS):
-        reply = reply._replace(decision="none")
-    blocks = 0 if outcome.status == "passed" else blocks + (reply.decision == "block")
-    if not by_hand:
-        memory.keep({"state": state, "blocks": blocks}, project, "turn", request.session)
-    return reply
+    performed = perform(SUITE, request, files, tree)
+    still_unproven = [] if performed.outcome.status in ("passed", "skipped") else files
+    if still_unproven != unproven:
+        memory.keep(still_unproven, project, "unproven")
+    return performed
 
 
 def _changed_in_turn(request: Request) -> list[str]:
@@ -52,6 +95,6 @@ def _changed_in_turn(request: Request) -> list[str]:
     with suppress(HudError, OSError):
         for checkpoint in checkpoints.list_checkpoints(request.project):
             if checkpoint.session == request.session and checkpoint.moment in ("prompt", "start"):
-                changes = checkpoints.changes(request.project, checkpoint.id)
-                return [os.path.join(request.project, change.path) for change in changes]
+                changed = checkpoints.changed_since(request.project, checkpoint.tree)
+                return [os.path.join(request.project, path) for path in changed]
     return []

@@ -2,8 +2,9 @@
 
 from hud.base import text
 from hud.history.store import History
-from hud.state.hook_runs import short_name
-from hud.state.model import Call, HookRun, Turn
+from hud.state.attribution.hook_names import short_name
+from hud.state.attribution.model import HookRun
+from hud.state.model import Call, Turn
 from hud.state.spans import Split
 from hud.ui import figures
 from hud.ui.details import code

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hud import checkpoints
 from hud.base import text
 from hud.checkpoints import Change, Checkpoint
+from hud.services import checkpoints
 from hud.ui import figures
 from hud.ui.details import code
 from hud.ui.details.sheet import Paragraph, Sheet
@@ -13,10 +13,6 @@ from hud.ui.panels.files import ChangedFile, change_line
 MOST_FILES_IN_A_DIFF = 50
 
 _AUTHORS = {"agent": "the agent", "user": "you, between turns", "restore": "a restore", "unknown": "unknown"}
-
-
-def changes_of(project: str, checkpoint: Checkpoint) -> list[Change]:
-    return [] if checkpoint.parent is None else checkpoints.changes(project, checkpoint.parent, checkpoint.id)
 
 
 def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change], alone: bool) -> Sheet:
@@ -39,6 +35,7 @@ def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change
             "Checks": (checks, figures.verdict(checkpoint)[1]) if checks else "",
             "Skipped": skipped
             + f" and {checkpoint.skipped_count - 10:,} more" * (checkpoint.skipped_count > 10),
+            "Lost": (checkpoint.damage, "bad") if checkpoint.damage else "",
             "Late": ("the agent went on before it was complete", "warn") if checkpoint.late else "",
         }
     )
@@ -47,7 +44,7 @@ def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change
         sheet.extend(Paragraph(change_line(change), 2) for change in changes)
     if changes:
         paths = [change.path for change in changes[:MOST_FILES_IN_A_DIFF]]
-        sheet.extend(code.diff(checkpoints.diff(project, checkpoint.parent, checkpoint.id, paths)))
+        sheet.extend(code.diff(checkpoints.patch_of(project, checkpoint, paths)))
         if len(changes) > len(paths):
             sheet.heading(
                 f"{text.plural(len(changes) - len(paths), 'more file')}", "choose one to see its diff"
@@ -58,5 +55,5 @@ def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change
 def of_file(project: str, file: ChangedFile) -> Sheet:
     checkpoint, path = file.checkpoint, file.change.path
     sheet = Sheet(path)
-    sheet.extend(code.diff(checkpoints.diff(project, checkpoint.parent, checkpoint.id, [path]), path))
+    sheet.extend(code.diff(checkpoints.patch_of(project, checkpoint, [path]), path))
     return sheet

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from hud.base import own_hooks, text
 from hud.events import ConfiguredHook
 from hud.history.store import HookCost
-from hud.state import hook_runs
 from hud.state.alerts import Alert
-from hud.state.model import Hook, RunningHook, Session
+from hud.state.attribution import hook_totals
+from hud.state.attribution.model import Hook, RunningHook
+from hud.state.model import Session
 from hud.ui import figures
 from hud.ui.details.calls import list_runs
 from hud.ui.details.sheet import Sheet
@@ -119,7 +120,7 @@ def _timing(row: HookRow) -> dict[str, str]:
     totals, estimated = row.totals, bool(row.totals.estimates)
     if not totals.runs:
         return {"Runs": "none seen in this session"}
-    spread = {f"p{percent}": hook_runs.percentile(totals.durations, percent) for percent in (50, 95)}
+    spread = {f"p{percent}": hook_totals.percentile(totals.durations, percent) for percent in (50, 95)}
     spread["max"] = totals.max_ms
     return {
         "Runs": f"{totals.runs:,}, {totals.failures:,} failed"

@@ -4,8 +4,10 @@ from hud.base.audit import Entry, RuleCount
 from hud.checkpoints import Checkpoint
 from hud.history.store import History
 from hud.history.timeline import CallRow, TurnRow
+from hud.services.checkpoints import changes_of
 from hud.state.alerts import Alert
-from hud.state.model import Call, RunningHook
+from hud.state.attribution.model import RunningHook
+from hud.state.model import Call
 from hud.ui.details import calls, checkpoints, guard, hooks
 from hud.ui.details.sheet import Sheet
 from hud.ui.panels.files import ChangedFile
@@ -35,7 +37,7 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case dict():
             return hooks.of_checks(item)
         case Checkpoint():
-            return checkpoints.of_checkpoint(project, item, checkpoints.changes_of(project, item), alone=True)
+            return checkpoints.of_checkpoint(project, item, changes_of(project, item), alone=True)
         case ChangedFile():
             return checkpoints.of_file(project, item)
         case Entry():

@@ -24,13 +24,13 @@ def welcome(history: History, source: Source) -> Sheet:
         sheet.facts(
             {
                 "hud install": "add them, once",
-                "hud run claude": "or try it without",
+                f"hud run {agents.DEFAULT}": "or try it without",
                 "hud demo": "or watch a script",
             }
         )
     for agent in installed:
         if agent not in heard:
-            sheet.section(f"Installed for {agent}, but no event yet", agents.part(agent, "setup").NEXT_STEP)
+            sheet.section(f"Installed for {agent}, but no event yet", agents.client(agent).setup.next_step)
     if installed:
         sheet.blank()
         sheet.text("`hud doctor` checks the set-up.", "muted")

@@ -25,6 +25,8 @@ class Checkpoints(Panel[Checkpoint]):
         left = [(number, "accent"), (f" {figures.ago(item.at, self.snapshot.now):>3} ", "muted")]
         if item.author == "user" and item.files:
             left.append(("you ", "warn"))
+        if item.damage:
+            left.append(("damaged ", "bad"))
         if item.late:
             left.append(("late ", "warn"))
         left.append((item.title, "" if item.moment == "stop" or item.name else "muted"))

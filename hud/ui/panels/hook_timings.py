@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from hud.base import text
-from hud.state import hook_runs
 from hud.state.alerts import Alert, is_muted
-from hud.state.model import Hook, HookTotals
+from hud.state.attribution import hook_names, hook_totals
+from hud.state.attribution.model import Hook, HookTotals
 from hud.ui import figures
 from hud.ui.lines import Line, spread
 from hud.ui.panel import Column, Panel
@@ -20,8 +20,8 @@ class HookRow(NamedTuple):
 
 
 def hook_row(hook: Hook, snapshot: Snapshot) -> HookRow:
-    alerts = [alert for alert in snapshot.alerts if alert.hook == hook_runs.key_of(hook)]
-    return HookRow(hook, hook_runs.totals(hook), alerts, is_muted(hook, snapshot.limits))
+    alerts = [alert for alert in snapshot.alerts if alert.hook == hook_names.key_of(hook)]
+    return HookRow(hook, hook_totals.totals(hook), alerts, is_muted(hook, snapshot.limits))
 
 
 class HookTimings(Panel[HookRow]):
@@ -43,11 +43,11 @@ class HookTimings(Panel[HookRow]):
         return sorted(rows, key=lambda row: (not row.alerts, -row.totals.total_ms))
 
     def identity(self, item: HookRow) -> str:
-        return hook_runs.key_of(item.hook)
+        return hook_names.key_of(item.hook)
 
     def footnote(self) -> str:
         session = self.snapshot.session
-        return hook_runs.timing_caveat(session) if session else ""
+        return hook_totals.timing_caveat(session) if session else ""
 
     def row(self, item: HookRow, width: int) -> Line:
         self._has_failure_column = width >= self.columns[1].needs
@@ -78,8 +78,8 @@ class HookTimings(Panel[HookRow]):
             [(str(totals.runs) if totals.runs < 10_000 else text.count(totals.runs), "muted")],
             [(text.count(totals.failures), "bad")] if totals.failures else [("·", "faint")],
             time(last.duration_ms, last.estimated) if last else time(None),
-            time(hook_runs.percentile(totals.durations, 50)),
-            time(hook_runs.percentile(totals.durations, 95)),
+            time(hook_totals.percentile(totals.durations, 50)),
+            time(hook_totals.percentile(totals.durations, 95)),
             [(total, "muted")],
             [(figures.sparkline(totals.durations, self.columns[-1].width), "hook")],
         ]

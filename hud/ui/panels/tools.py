@@ -6,7 +6,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from hud.base import text
-from hud.state.model import Call, RunningHook
+from hud.state.attribution.model import RunningHook
+from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.lines import Line, fit, flush_right, path_end, spread, width_of
 from hud.ui.panel import Panel

@@ -1,13 +1,16 @@
 """A session's turns, each call drawn where it falls in its turn."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import overload
 
+from hud import agents
 from hud.base.text import one_line, plural
 from hud.history.timeline import CallRow, Page, Row, TurnRow
 from hud.state import spans
-from hud.state.hook_runs import short_name
-from hud.state.model import HookRun, Turn
+from hud.state.attribution.hook_names import short_name
+from hud.state.attribution.model import HookRun
+from hud.state.model import Turn
 from hud.ui import figures
 from hud.ui.lines import Line, Span, fit, flush_right, joined, spread, width_of
 from hud.ui.panel import Panel
@@ -18,7 +21,6 @@ Stretch = tuple[str, float, float]  # a key of `_LOOKS`, from, until
 _LOOKS = {share: (glyph, style) for share, (_, glyph, style) in figures.SHARES.items()}
 _LOOKS["subagent"] = ("╌", "size")
 _TIME = 7
-_STOPS = ("Stop", "StopFailure", "Interrupt", "AfterAgent")
 
 
 class Window(Sequence[Row | None]):
@@ -97,7 +99,14 @@ def _edge_words(row: TurnRow) -> Line:
 
 def _edge_runs(row: TurnRow) -> list[HookRun]:
     """The hooks that held up the prompt, or those that held up the stop."""
-    return [run for run in row.runs if run.event.endswith(_STOPS) == (row.part == "end")]
+    return [run for run in row.runs if _is_stop(run.event) == (row.part == "end")]
+
+
+@cache
+def _is_stop(event: str) -> bool:
+    """Whether any client ends a turn or a subagent with this event."""
+    clients = [agents.hook_io(name).events for name in agents.NAMES]
+    return any(event in (*names.turn_ends, names.subagent_stop) for names in clients)
 
 
 def _edge_time(row: TurnRow) -> Span:

@@ -7,6 +7,7 @@ from textual.geometry import Region
 
 from hud.checkpoints import Checkpoint
 from hud.history.store import History
+from hud.services import checkpoints
 from hud.ui import layout
 from hud.ui.board import Placement
 from hud.ui.details.sheet import Sheet
@@ -86,6 +87,6 @@ def _compare(choice: Choice, _: History) -> tuple[list[ChangedFile] | None, Shee
     project, checkpoint, file = choice
     if file:
         return None, details.of_file(project, file)
-    changes = details.changes_of(project, checkpoint)
+    changes = checkpoints.changes_of(project, checkpoint)
     files = [ChangedFile(checkpoint, change) for change in changes]
     return files, details.of_checkpoint(project, checkpoint, changes, alone=False)

@@ -1,13 +1,12 @@
 """The guard's decisions in every project, from the audit log."""
 
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.geometry import Region
 
-from hud.base import audit, own_hooks
-from hud.base.audit import Entry, RuleCount
-from hud.history.store import History
+from hud.base import own_hooks
+from hud.services import audit
 from hud.ui import layout
 from hud.ui.board import Placement
 from hud.ui.details import guard as details
@@ -19,8 +18,6 @@ from hud.ui.view import View
 
 if TYPE_CHECKING:
     from hud.ui.app import HudApp
-
-LATEST = 1000  # `hud audit` has the rest
 
 
 class GuardTab(View):
@@ -36,7 +33,7 @@ class GuardTab(View):
         # An override shows in history, not in the log, so the session's news counts too.
         if (news := (audit.last_change(), session and session.events)) != self._read_for:
             self._read_for = news
-            self.app.slow.ask("guard", partial(_read, snapshot.now), self._fill)
+            self.app.slow.ask("guard", partial(audit.guard_statistics, until=snapshot.now), self._fill)
 
     def moved(self) -> None:
         entry = self._decisions.selected
@@ -52,26 +49,11 @@ class GuardTab(View):
             return [(self._decisions, left), *layout.stack([self._rules, self._about], right, self._about)]
         return layout.stack([self._rules, self._decisions], region, self._decisions)
 
-    def _fill(self, found: tuple[list[Entry], list[RuleCount]]) -> None:
+    def _fill(self, statistics: audit.GuardStatistics) -> None:
         session = self.app.snapshot.session
         is_on = session and any(own_hooks.name_of(hook.command) == "guard" for hook in session.configured)
         advice = "" if is_on else " `hud install --with guard` adds it."
         self._decisions.empty = f"The guard has stopped nothing.{advice}"
-        self._decisions.replace(found[0])
-        self._rules.replace(found[1])
+        self._decisions.replace(statistics.decisions)
+        self._rules.replace(statistics.rules)
         self.moved()
-
-
-def _read(now: float, history: History) -> tuple[list[Entry], list[RuleCount]]:
-    @cache
-    def ran_after_verdict(session: str) -> set[float]:
-        return {call.guard.at for call in history.every_call(session) if call.guard and call.finished_at}
-
-    def went_on(entry: Entry) -> bool:
-        if not entry.call:  # Gemini's calls have no id
-            return entry.time in ran_after_verdict(entry.session)
-        call = history.call(entry.session, entry.call)
-        return call is not None and call.finished_at is not None
-
-    entries = [each for each in audit.read(decisions_only=True) if each.hook == "guard" and each.time <= now]
-    return entries[: -LATEST - 1 : -1], audit.count_rules(entries, went_on)

@@ -7,8 +7,8 @@ from textual.geometry import Region
 
 from hud.base import own_hooks
 from hud.history.store import History, HookCost
-from hud.state import hook_runs
-from hud.state.model import Hook
+from hud.state.attribution import hook_names
+from hud.state.attribution.model import Hook
 from hud.ui import layout
 from hud.ui.board import Placement
 from hud.ui.details import hooks as details
@@ -36,8 +36,8 @@ class EveryHook(HookTimings):
             if own:
                 hook = Hook(own, each.event, own, each.source, own=True)
             else:
-                hook = Hook(each.command, each.event, hook_runs.name_of(each), each.source)
-            unseen.setdefault(hook_runs.key_of(hook), hook)
+                hook = Hook(each.command, each.event, hook_names.name_of(each), each.source)
+            unseen.setdefault(hook_names.key_of(hook), hook)
         for row in rows:
             unseen.pop(self.identity(row), None)
         return rows + [

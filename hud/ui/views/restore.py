@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from hud import checkpoints
 from hud.base.errors import HudError
-from hud.checkpoints import Plan, Restored
+from hud.checkpoints.restore import RestorePlan, RestoreResult
 from hud.history.store import History
+from hud.services import restore, restore_text
 from hud.ui import actions
 from hud.ui.details.sheet import Sheet
 from hud.ui.panels.document import Document
@@ -32,21 +32,13 @@ _STYLES = {
 
 
 class RestorePage(View):
-    def __init__(self, app: "HudApp", checkpoint: int, paths: tuple[str, ...]) -> None:
+    def __init__(self, app: "HudApp", request: restore.RestoreRequest) -> None:
         super().__init__(app)
-        self._plan: Plan | None = None  # set while the question stands
+        self._plan: RestorePlan | None = None  # set while the question stands
         self._document, self._question = Document(), Document()
         self.panels = [self._document]
         self._write("Restore", "Comparing with your files…")
-        project, session = app.snapshot.project, app.snapshot.session
-
-        def plan(history: History) -> Plan:
-            live = history.sessions(project=project, live=True)
-            working = [row.agent for row in live if row.status in ("working", "waiting")]
-            return checkpoints.plan_restore(
-                project, checkpoint, paths, working, session.id if session else ""
-            )
-
+        plan = partial(restore.plan, app.snapshot.project, request)
         app.git.ask(self, partial(_or_problem, plan), self._preview)
 
     def place(self, region: "Region") -> list["Placement"]:
@@ -68,12 +60,15 @@ class RestorePage(View):
             Key("c", "copy", lambda: actions.copy(self.app, self._document.sheet.as_text())),
         ]
 
-    def _preview(self, plan: Plan | str) -> None:
+    def _preview(self, plan: RestorePlan | str) -> None:
         if isinstance(plan, str):
             self._write("Can't restore", plan)
             return
-        self._plan = plan if plan.steps else None
-        self._write("Restore", checkpoints.preview(plan._replace(warnings=())))
+        if not plan.has_work:
+            self._write("Restore", restore_text.preview(plan))
+            return
+        self._plan = plan
+        self._write("Restore", restore_text.preview(plan._replace(warnings=())))
         question = Sheet("")
         question.line([])
         for warning in plan.warnings:
@@ -86,14 +81,14 @@ class RestorePage(View):
         assert plan
         self._write("Restore", "Restoring…")
         self.app.controls.is_restoring = True
-        self.app.git.ask(self, partial(_or_problem, lambda _: checkpoints.apply_restore(plan)), self._report)
+        self.app.git.ask(self, partial(_or_problem, lambda _: restore.apply(plan)), self._report)
 
-    def _report(self, restored: Restored | str) -> None:
+    def _report(self, restored: RestoreResult | str) -> None:
         self.app.controls.is_restoring = False
         if isinstance(restored, str):
             self._write("Not restored", restored)
         else:
-            self._write("Restore", checkpoints.outcome(restored))
+            self._write("Restore", restore_text.outcome(restored))
         if self not in self.app.views:  # the user has moved on, and must still hear of it
             self.app.open(self)
         self.app.look_again()

@@ -1,0 +1,197 @@
+"""Hook payloads as events."""
+
+from typing import Any
+
+import msgspec
+
+from hud import events
+from hud.agents import decoding
+from hud.agents.claude_style import responses
+from hud.agents.decoding import WORD, Context, Decoded, Follow, HookDecoder, text_of
+from hud.agents.tools import CallRef, Tools, ToolUse
+
+NOTIFICATION = "<task-notification>"  # begins a prompt that the client wrote
+
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_QUESTIONS = ("permission_prompt", "elicitation_dialog")
+# Known, and of no use to the HUD.
+_IGNORED = """Setup InstructionsLoaded UserPromptExpansion MessageDisplay PreCompact PostCompact CwdChanged
+    ConfigChange FileChanged DirectoryAdded TeammateIdle PreModelSwitch PostModelSwitch Elicitation
+    ElicitationResult PreSkillShellCommand WorktreeCreate WorktreeRemove"""
+
+
+class _Window(msgspec.Struct, gc=False):
+    context_window_size: decoding.Count | None = None
+
+
+class _Result(msgspec.Struct, gc=False):
+    tool_name: str
+    tool_use_id: str
+    tool_input: Any = None
+    tool_response: Any = None
+
+
+class _Payload(msgspec.Struct, gc=False):
+    session_id: str
+    hook_event_name: str
+    cwd: str = ""
+    transcript_path: str | None = None
+    prompt_id: str = ""
+    permission_mode: str = ""
+    model: Any = None
+    context_window: _Window | None = None
+    agent_id: str = ""
+    agent_type: str = ""
+    source: Any = ""
+    reason: Any = ""
+    prompt: str = ""
+    tool_name: str = ""
+    tool_use_id: str = ""
+    tool_input: Any = None
+    tool_response: Any = None
+    tool_calls: list[_Result] = []
+    duration_ms: decoding.Milliseconds | None = None
+    error: Any = ""
+    is_interrupt: bool | None = None
+    notification_type: str = ""
+    stop_hook_active: bool = False
+    last_assistant_message: str | None = None
+    task_id: str | int = ""
+
+
+_DECODER = msgspec.json.Decoder(_Payload)
+
+
+class ClaudeStyleDecoder(HookDecoder):
+    def __init__(self, tools: Tools) -> None:
+        self._tools = tools
+
+    def decode(self, raw: bytes, at: float, context: Context) -> Decoded:
+        payload = decoding.validate(_DECODER, raw)
+        found = self._events(payload, at, context)
+        decoded = Decoded(payload.session_id, payload.cwd, found, _transcript(payload))
+        if payload.agent_id:
+            return decoded
+        if isinstance(payload.model, str):
+            decoded = decoded._replace(model=payload.model)
+        if payload.context_window:
+            decoded = decoded._replace(window=payload.context_window.context_window_size)
+        return decoded
+
+    def _events(self, payload: _Payload, at: float, context: Context) -> list[events.Event]:
+        name = payload.hook_event_name
+        if name == "PostToolBatch":
+            return [self._delivered(payload, result, at, context) for result in payload.tool_calls]
+        if payload.tool_name:
+            site = context.sites.of(payload.session_id, payload.cwd)
+            use = self._tools.use(payload.tool_name, payload.tool_input, site)
+            if found := _tool_events(payload, use, at):
+                return found
+        elif name in _TOOL_EVENTS:
+            raise decoding.Malformed("a tool event that names no tool")
+        if event := _turn_event(payload, at, context) or _session_event(payload, at):
+            return [event]
+        if name == "Notification" or name in _IGNORED.split():
+            return []
+        return [decoding.unknown(at, name)]
+
+    def _delivered(self, payload: _Payload, result: _Result, at: float, context: Context) -> events.Event:
+        site = context.sites.of(payload.session_id, payload.cwd)
+        use = self._tools.use(result.tool_name, result.tool_input, site)
+        text = text_of(result.tool_response)
+        event = use.event(events.ToolDelivered, CallRef(at, result.tool_use_id, payload.agent_id))
+        event.batch = len(payload.tool_calls)
+        event.output_chars = len(text)
+        event.cut = text.startswith(responses.SHORTENED)
+        # This status counts only for a call that never ran, so had no event of its own.
+        if responses.tells_of_refusal(text):
+            event.status = "denied"
+        elif text.startswith(responses.INVALID):
+            event.status = "failed"
+        use.add_result(event, text)
+        return event
+
+
+def _transcript(payload: _Payload) -> Follow | None:
+    if not payload.transcript_path:
+        return None
+    if not payload.agent_id:
+        return Follow(payload.transcript_path)
+    if not payload.agent_type:  # compaction stops a subagent of no type, which never started
+        return None
+    has_stopped = payload.hook_event_name == "SubagentStop"
+    return responses.subagent_transcript(payload.transcript_path, payload.agent_id, has_stopped)
+
+
+def _turn_event(payload: _Payload, at: float, context: Context) -> events.Event | None:
+    turn = payload.prompt_id
+    match payload.hook_event_name:
+        case "UserPromptSubmit":
+            return decoding.prompt(context, at, payload.prompt, turn, payload.prompt.startswith(NOTIFICATION))
+        case "Stop":
+            return events.TurnEnded(at=at, key=turn, continuing=payload.stop_hook_active)
+        case "StopFailure":
+            reason = payload.last_assistant_message or str(payload.error)
+            message = decoding.redact_and_truncate(reason, decoding.PREVIEW)
+            return events.TurnEnded(at=at, key=turn, outcome="error", message=message)
+        case "Interrupt" if payload.reason == "permission_denied":
+            return events.TurnEnded(at=at, key=turn, outcome="refused")
+        case "Interrupt":
+            return events.TurnEnded(at=at, key=turn, outcome="interrupted")
+        case "Notification" if payload.notification_type in _QUESTIONS:
+            return events.PermissionAsked(at=at)
+    return None
+
+
+def _session_event(payload: _Payload, at: float) -> events.Event | None:
+    match payload.hook_event_name:
+        case "SessionStart":
+            return events.SessionStarted(at=at, source=str(payload.source)[:WORD])
+        case "SessionEnd":
+            return events.SessionEnded(at=at, reason=str(payload.reason)[:WORD])
+        case "SubagentStart":
+            return events.SubagentStarted(at=at, id=payload.agent_id, role=payload.agent_type)
+        case "SubagentStop":
+            return events.SubagentStopped(at=at, id=payload.agent_id)
+        case "TaskCreated":
+            return events.TasksChanged(at=at, tasks={str(payload.task_id): "pending"})
+        case "TaskCompleted":
+            return events.TasksChanged(at=at, tasks={str(payload.task_id): "completed"})
+    return None
+
+
+def _tool_events(payload: _Payload, use: ToolUse, at: float) -> list[events.Event]:
+    ref = CallRef(at, payload.tool_use_id, payload.agent_id)
+    match payload.hook_event_name:
+        case "PreToolUse":
+            started = use.started(ref)
+            started.turn = payload.prompt_id
+            started.screened = payload.permission_mode == "auto"
+            return [started]
+        case "PostToolUse":
+            finished = use.event(events.ToolFinished, ref)
+            finished.status = "ok"
+            finished.duration_ms = payload.duration_ms
+            responses.read_into(finished, use, payload.tool_response)
+            return [finished, *responses.task_changes(use, payload.tool_response, at)]
+        case "PostToolUseFailure":
+            return [_failed(payload, use, ref)]
+        case "PermissionRequest":
+            return [events.PermissionAsked(at=at, name=payload.tool_name, summary=use.summary)]
+        case "PermissionDenied":
+            denied = use.event(events.ToolDelivered, ref)
+            denied.status = "denied"
+            use.add_result(denied, text_of(payload.reason))
+            return [denied]
+    return []
+
+
+def _failed(payload: _Payload, use: ToolUse, ref: CallRef) -> events.ToolFinished:
+    error = text_of(payload.error)
+    event = use.event(events.ToolFinished, ref)
+    was_stopped = payload.is_interrupt or responses.tells_of_interrupt(error)
+    event.status = "interrupted" if was_stopped else "failed"
+    event.duration_ms = payload.duration_ms
+    event.output_chars = len(error)
+    use.add_result(event, error)
+    return event

@@ -1,0 +1,66 @@
+"""How the client is started, and what it takes for one launch."""
+
+import json
+import os
+from collections.abc import Sequence
+
+from hud import agents
+from hud.agents.arguments import has_option
+from hud.agents.claude_style import command_line
+from hud.agents.protocol import Additions, Launcher
+from hud.agents.releases import Version
+from hud.base import files, paths
+from hud.hookconfig.hook_tables import HooksTable
+
+_TMUX_VARIABLES = {"CLAUDE_CODE_TMUX_TRUECOLOR": "1"}  # or it drops to 256 colours there
+_PLUGIN = "hud-run"
+
+
+class ClaudeStyleLauncher(Launcher):
+    tmux_variables = _TMUX_VARIABLES
+
+    def starts_session(self, arguments: Sequence[str]) -> bool:
+        return command_line.starts_session(arguments)
+
+    def is_headless(self, arguments: Sequence[str]) -> bool:
+        return command_line.is_headless(arguments)
+
+    def ignores_installed_hooks(self, arguments: Sequence[str]) -> bool:
+        return has_option(arguments, "--setting-sources")
+
+    def always(self, arguments: Sequence[str], version: Version | None) -> Additions:
+        return Additions()
+
+    def timing_log(self, arguments: Sequence[str], path: str) -> Additions | None:
+        if _user_has_debug_log(arguments):
+            return None
+        return Additions(("--debug-file", path))
+
+
+def add_hooks(agent: str, arguments: Sequence[str], table: HooksTable) -> Additions:
+    folder = _launch_folder(agent)
+    settings = _write(os.path.join(folder, "hooks", "hooks.json"), {"hooks": table})
+    if not has_option(arguments, "--settings"):
+        return Additions(("--settings", settings))
+    # Only one --settings counts, and a merged copy would move the paths in the user's permission rules.
+    _write(os.path.join(folder, ".claude-plugin", "plugin.json"), {"name": _PLUGIN})
+    return Additions(("--plugin-dir", folder))
+
+
+def _launch_folder(agent: str) -> str:
+    """Its files stay, because other launches of that client share them."""
+    if agent == agents.DEFAULT:
+        return paths.state("launch", _PLUGIN)
+    return paths.state("launch", f"{_PLUGIN}-{agent}")
+
+
+def _user_has_debug_log(arguments: Sequence[str]) -> bool:
+    if os.environ.get("DEBUG") in ("1", "true") or os.environ.get("CLAUDE_CODE_DEBUG_LOGS_DIR"):
+        return True
+    return has_option(arguments, "-d", "--debug", "--debug-file")
+
+
+def _write(path: str, content: object) -> str:
+    files.private_dir(os.path.dirname(path))
+    files.replace_file(path, json.dumps(content, indent=2).encode())
+    return os.path.abspath(path)

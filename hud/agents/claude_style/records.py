@@ -1,0 +1,107 @@
+"""The shapes of a transcript's records, as far as hud reads them."""
+
+from typing import Any
+
+import msgspec
+
+from hud.agents import decoding
+from hud.agents.decoding import Count, Milliseconds
+
+
+class CacheWrites(msgspec.Struct):
+    ephemeral_1h_input_tokens: Count | None = None
+
+
+class Usage(msgspec.Struct):
+    input_tokens: Count = 0  # without those of the cache
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+    cache_creation: CacheWrites | None = None
+
+
+class Block(msgspec.Struct):
+    type: str = ""
+    text: str = ""
+    # A request for a call.
+    id: str = ""
+    name: str = ""
+    input: Any = None
+    # Its result.
+    tool_use_id: str = ""
+    content: Any = None
+    is_error: bool | None = None
+
+
+class Message(msgspec.Struct):
+    id: str = ""
+    model: str = ""
+    usage: Usage | None = None
+    stop_reason: str | None = None
+    content: str | list[Block] = ""
+
+    @property
+    def blocks(self) -> list[Block]:
+        if isinstance(self.content, str):
+            return [Block("text", self.content)]
+        return self.content
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks if block.text)
+
+
+class Attachment(msgspec.Struct, rename="camel"):
+    type: str = ""
+    hook_event: str = ""
+    call: str = msgspec.field(default="", name="toolUseID")
+    command: str = ""
+    duration_ms: Milliseconds | None = None
+    exit_code: Count | None = None
+    stdout: str = ""
+    stderr: str = ""
+    content: Any = None
+    timed_out: bool = False
+    blocking_error: Any = None
+
+
+class HookInfo(msgspec.Struct, rename="camel"):
+    command: str = ""
+    duration_ms: Milliseconds | None = None
+
+
+class Record(msgspec.Struct, rename="camel"):
+    type: str = ""
+    subtype: str = ""
+    uuid: str = ""
+    timestamp: str | None = None
+    cwd: str = ""
+    prompt_id: str = ""
+    is_sidechain: bool = False
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    is_api_error_message: bool | None = None
+    row_source: Any = None
+    prompt_source: Any = None
+    origin: Any = None
+    message: Message | None = None
+    attachment: Attachment | None = None
+    content: Any = None
+    tool_use_result: Any = None
+    tool_denial_kind: str = ""
+    tool_call_ended: str = ""
+    tool_use_id: str = ""
+    stop_id: str = msgspec.field(default="", name="toolUseID")
+    hook_infos: list[HookInfo] = []
+    cost: float | None = msgspec.field(default=None, name="totalCostUSD")
+
+    @property
+    def at(self) -> float:
+        return decoding.parse_timestamp(self.timestamp)
+
+
+_DECODER = msgspec.json.Decoder(Record)
+
+
+def parse(raw: bytes) -> Record:
+    return decoding.validate(_DECODER, raw)

@@ -1,0 +1,80 @@
+"""Reads Gemini CLI's request to a hook and words the reply. It runs inside hooks: keep it light."""
+
+from collections.abc import Sequence
+
+from hud.agents.hook_protocol import Answer, EventNames, HookIO
+from hud.agents.payload import (
+    Payload,
+    added_context,
+    file_tool,
+    search_tool,
+    shell_command,
+    table,
+    text,
+    texts,
+    unknown_tool,
+)
+from hud.base.request import Reply, Request, ToolRequest
+
+
+class GeminiIO(HookIO):
+    name = "gemini"
+    asks = "attended"  # headless, it waits for ever for an answer
+    settings_folder = ".gemini"
+    home_variable = "GEMINI_CLI_HOME"
+    project_variable = "GEMINI_PROJECT_DIR"
+    events = EventNames(
+        session_start="SessionStart",
+        prompt="BeforeAgent",
+        before_tool="BeforeTool",
+        after_tool="AfterTool",
+        after_failure="AfterTool",
+        stop="AfterAgent",
+        turn_ends=("AfterAgent",),
+        subagent_stop=None,
+        session_end="SessionEnd",
+    )
+
+    def recognises(self, payload: Payload) -> bool:
+        if "/.gemini/tmp/" in text(payload, "transcript_path") and "timestamp" in payload:
+            return True
+        return text(payload, "hook_event_name").startswith(("Before", "After"))
+
+    def hook_settings(self) -> list[str]:
+        return ["/.gemini/settings.json", "/.gemini/trustedFolders.json"]
+
+    def tool_request(self, name: str, tool_input: object) -> ToolRequest:
+        fields = table(tool_input)
+        folder = text(fields, "dir_path", "directory", "path")
+        if name == "run_shell_command":
+            return ToolRequest(name, "shell", shell_command(fields), folder)
+        if name in ("grep_search", "search_file_content"):
+            return search_tool(name, folder, text(fields, "include_pattern", "include"))
+        if name in ("glob", "list_directory"):
+            return search_tool(name, folder, text(fields, "pattern"), names_only=True)
+        if name == "read_many_files":
+            return ToolRequest(name, "read", paths=texts(fields, "include", "paths"))
+        if name == "invoke_agent":
+            return ToolRequest(name, "agent")
+        if name == "read_file":
+            return file_tool(name, "read", fields)
+        if name in ("write_file", "replace"):
+            return file_tool(name, "write", fields)
+        return unknown_tool(name, "mcp_", fields)
+
+    def answer(self, request: Request, reply: Reply) -> Answer | None:
+        if reply.decision == "none":
+            return None
+        if reply.decision == "block" and request.moment == "after_tool":
+            return added_context(request.event, reply.reason)  # a denial would replace the tool's result
+        if reply.decision == "ask":  # the prompt shows systemMessage, not the reason
+            return {"decision": "ask", "reason": reply.reason, "systemMessage": reply.reason}
+        return {"decision": "deny", "reason": reply.reason}
+
+    def is_attended(self, arguments: Sequence[str], on_terminal: bool) -> bool:
+        from hud.agents.gemini.command_line import is_headless  # few hooks ask
+
+        return on_terminal and not is_headless(arguments)
+
+
+HOOK_IO: HookIO = GeminiIO()

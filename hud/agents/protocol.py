@@ -1,0 +1,140 @@
+"""All that hud needs of a client outside a hook."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
+    from hud.agents.hook_protocol import EventNames, HookIO
+    from hud.agents.releases import Releases, Version
+    from hud.agents.status_line import Effect, Skimmed, Usage
+    from hud.agents.traits import Traits
+    from hud.hookconfig.hook_tables import Found, HooksTable
+    from hud.hookconfig.rules import HookRules
+    from hud.hookconfig.sampling import Sampler
+
+
+class Client(Protocol):
+    """The properties load on first use, as each command needs only a few."""
+
+    name: str
+    title: str
+    hook_io: HookIO
+    rules: HookRules
+    releases: Releases
+    traits: Traits
+    status_line: StatusReader | None
+
+    @property
+    def events(self) -> EventNames:
+        return self.hook_io.events
+
+    @property
+    def decoder(self) -> HookDecoder: ...
+
+    @property
+    def transcript(self) -> TranscriptReader: ...
+
+    @property
+    def timing_log(self) -> RecordReader | None:
+        """Reads the log that `Launcher.timing_log` asks for."""
+
+    @property
+    def settings(self) -> SettingsFinder: ...
+
+    @property
+    def sampler(self) -> Sampler: ...
+
+    @property
+    def setup(self) -> Setup: ...
+
+    @property
+    def launcher(self) -> Launcher: ...
+
+    @property
+    def launch_hooks(self) -> LaunchHooks | None: ...
+
+
+class SettingsFinder(Protocol):
+    """Finds hooks where the client finds them."""
+
+    managed_folder: str  # an administrator's settings
+    trust_step: str  # what the user must do before the client runs a folder's hooks
+
+    def find(self, directory: str) -> Found:
+        """The hooks of a session started in `directory`, which is a real path."""
+
+
+class Setup(Protocol):
+    """What `hud install` registers with the client, and where."""
+
+    allows_comments: bool
+    project_files: Mapping[str, str]  # by scope, relative to the project
+    read_from_subfolders: Sequence[str]  # the scopes whose file at the top counts further down too
+    captured_events: Sequence[str]  # besides a session's start and end
+    edit_matcher: str  # selects the tools that edit files
+    next_step: str  # said after an install
+    plugin_update: str | None  # the command that updates hud's plugin, where hud knows one
+
+    def user_file(self) -> str:
+        """The file of the user's scope."""
+
+    def options(self, name: str, event: str, seconds: int) -> dict[str, object]:
+        """The fields of our hook `name`, besides its type and command. It may take `seconds`."""
+
+    def pinned_groups(self, path: str, event: str) -> set[int]:
+        """The places in an event's list whose hooks the client would distrust if they moved."""
+
+
+class Additions(NamedTuple):
+    """What `hud run` adds to one launch. The arguments go before the user's own."""
+
+    arguments: tuple[str, ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
+    notice: str = ""
+
+
+class Launcher(Protocol):
+    """How `hud run` starts the client. `arguments` are the user's."""
+
+    tmux_variables: Mapping[str, str]  # for a client in hud's private tmux
+
+    def starts_session(self, arguments: Sequence[str]) -> bool:
+        """Whether they start a session that runs hooks, in this process."""
+
+    def is_headless(self, arguments: Sequence[str]) -> bool:
+        """Whether the client will draw no screen."""
+
+    def ignores_installed_hooks(self, arguments: Sequence[str]) -> bool:
+        """Whether they may keep the client from reading the settings that hud is installed in."""
+
+    def always(self, arguments: Sequence[str], version: Version | None) -> Additions:
+        """What every session needs, whether or not hud is installed."""
+
+    def timing_log(self, arguments: Sequence[str], path: str) -> Additions | None:
+        """What makes the client log its hooks' times to `path`.
+
+        None where it can't, or where the user has a log of their own, which we must not divert or blank.
+        """
+
+
+class LaunchHooks(Protocol):
+    """For a client that takes hooks for one launch, with no settings file changed."""
+
+    def __call__(self, arguments: Sequence[str], table: HooksTable) -> Additions:
+        """What makes it run the hooks of `table`."""
+
+
+class StatusReader(Protocol):
+    """For a client with a status line, which must be printed sooner than the decoders can be loaded."""
+
+    def usage(self, status: dict[str, object]) -> Usage:
+        """Reads what the client hands to the command."""
+
+    def effect(self, payload: dict[str, object]) -> Effect:
+        """What a hook's event does to the status, if it is a routine one."""
+
+    def skim(self, records: bytes) -> Skimmed | None:
+        """Reads whole records of a transcript. None if they need a full reading. May raise ValueError."""

@@ -1,0 +1,33 @@
+"""Reads the payload that `hud profile --event` names."""
+
+import json
+
+from hud.base.errors import HudError
+from hud.hookconfig.sampling import Payload
+
+_MAX_BYTES = 64 << 20
+
+
+def read(path: str) -> Payload:
+    try:
+        payload = json.loads(_content(path))
+    except OSError as error:
+        raise HudError(f"{path}: {error.strerror}; name a file that holds one hook payload") from None
+    except json.JSONDecodeError as error:
+        cause = f"{path}:{error.lineno}: {error.msg}"
+        raise HudError(f"{cause}; it must hold one hook payload, as JSON") from None
+    except (ValueError, RecursionError):
+        raise HudError(f"{path} is not JSON text; save one hook payload in it, as UTF-8") from None
+    if not isinstance(payload, dict):
+        raise HudError(f"{path} is not a JSON object; it must hold one hook payload")
+    return payload
+
+
+def _content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        if file.isatty():
+            raise HudError(f"{path} is a terminal; save the event in a file and name that")
+        content = file.read(_MAX_BYTES + 1)
+    if len(content) > _MAX_BYTES:
+        raise HudError(f"{path} is larger than the 64 MB that an event may be")
+    return content

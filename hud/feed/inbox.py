@@ -1,0 +1,119 @@
+"""What one batch brings for one session."""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import NamedTuple
+
+from hud import events
+from hud.agents.decoding import Decoded, Follow
+from hud.base.liveness import is_alive
+from hud.feed import facts
+from hud.feed.spool import SpooledEvent
+from hud.history import activity, followed
+from hud.history.database import Database
+from hud.history.journal import CHUNK, Journal
+
+ECHO = 5  # seconds in which a second registration's payloads are taken for copies
+LAST_WRITES = 2  # seconds after a subagent has stopped in which its transcript may still grow
+MAX_NAME = 200
+
+
+class _Agent(NamedTuple):
+    """What the payloads say of the agent."""
+
+    pid: int = 0
+    model: str | None = None
+    window: int | None = None
+
+
+class _Named(NamedTuple):
+    follow: Follow
+    at: float
+
+
+class Inbox:
+    def __init__(self, database: Database, journal: Journal) -> None:
+        self.journal = journal
+        self.hooked: list[events.Event] = []
+        self.cwd = ""
+        self._database = database
+        self._activity = activity.load(database, journal.key)
+        self._agent = _Agent()
+        self._opening_facts: list[events.Event] = []
+        self._transcripts: dict[str, _Named] = {}
+        self._wants_hooks = False
+
+    @property
+    def last_heard(self) -> float:
+        return max(self._activity.active_at, self.journal.session.sources.recorded_until)
+
+    @property
+    def folder(self) -> str:
+        """Where the agent works, for the records that don't say."""
+        session = self.journal.session
+        return session.attribution.folder or self.cwd or session.project
+
+    def is_echo(self, spooled: SpooledEvent) -> bool:
+        """Whether it is from a second registration of our hooks, which the client runs beside the first."""
+        listened_to = self._activity
+        return spooled.origin != listened_to.origin and abs(spooled.at - listened_to.origin_at) < ECHO
+
+    def add(self, spooled: SpooledEvent, decoded: Decoded) -> None:
+        first = decoded.events[0] if decoded.events else None
+        self._activity.origin = spooled.origin
+        self._activity.origin_at = spooled.at
+        if not isinstance(first, events.SessionEnded):  # a cleared session may end after its successor begins
+            self._activity.active_at = spooled.at
+        self.cwd = self.cwd or decoded.cwd
+        self._learn(spooled.pid, decoded, first.at if first else spooled.at)
+        self.hooked += decoded.events
+        if isinstance(first, events.SessionStarted | events.PromptSubmitted):
+            self._wants_hooks = True
+        if decoded.follow:
+            self._transcripts[decoded.follow.path] = _Named(decoded.follow, spooled.at)
+
+    def register(self) -> None:
+        """Store what the transcripts' readers need before the reducer has run."""
+        key = self.journal.key
+        if self.cwd and self.hooked:
+            self._look_up_facts()
+        activity.save(self._database, key, self._activity)
+        for follow, at in self._transcripts.values():
+            followed.watch(self._database, key, follow.path, follow.subagent, rest_time(follow, at))
+
+    def store(self, in_order: Iterable[events.Event]) -> None:
+        journal = self.journal
+        news = facts.only_news(journal.session, chain(self._opening_facts, in_order))
+        while chunk := list(islice(news, CHUNK)):
+            journal.append(chunk)
+        if not journal.session.events:
+            journal.append([])
+        journal.restore_order()
+        if self._agent.pid and is_alive(self._agent.pid):
+            activity.note_alive(self._database, journal.key)
+
+    def _learn(self, pid: int, decoded: Decoded, at: float) -> None:
+        model = decoded.model and decoded.model[:MAX_NAME]
+        agent = _Agent(pid, model or self._agent.model, decoded.window or self._agent.window)
+        if agent != self._agent:
+            self._agent = agent
+            self.hooked.append(events.FactsLearned(at=at, pid=pid, model=model, window=decoded.window))
+
+    def _look_up_facts(self) -> None:
+        session = self.journal.session
+        place = facts.place(session, self.cwd, self.hooked[0].at)
+        if place is None:
+            return
+        found: list[events.Event] = [place]
+        if self._wants_hooks or not session.project:
+            found += facts.changed_hooks(session, place, self.cwd)
+        if session.project:
+            self.hooked[:0] = found
+            return
+        # A quick start-up hook's record is older than our first event, and needs the facts too.
+        self._opening_facts = found
+        activity.set_project(self._database, self.journal.key, place.project or "")
+
+
+def rest_time(follow: Follow, at: float) -> float | None:
+    return at + LAST_WRITES if follow.finished else None

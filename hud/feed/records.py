@@ -1,0 +1,47 @@
+"""Cuts a file that a client appends to into records."""
+
+import os
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from hud.feed.spool import MAX_EVENT
+
+_CHUNK = 2**18
+_LOOK_BACK = (2**16, 2**20)  # bytes: first where a call's request mostly is, then as far as we go
+
+
+class Record(NamedTuple):
+    content: bytes  # empty for one past the size limit
+    length: int
+
+
+def finished(file: BinaryIO, separator: bytes) -> Iterator[Record]:
+    buffer = bytearray()
+    skipped = 0
+    while chunk := file.read(_CHUNK):
+        searched = max(len(buffer) - len(separator), 0)
+        start = 0
+        buffer += chunk
+        while (found := buffer.find(separator, max(start, searched))) >= 0:
+            end = found + len(separator)
+            content = b"" if skipped else bytes(buffer[start:end])
+            yield Record(content, skipped + end - start)
+            start = end
+            skipped = 0
+        if len(buffer) - start > MAX_EVENT:
+            skipped += len(buffer) - start - len(separator)
+            start = len(buffer) - len(separator)
+        del buffer[:start]
+
+
+def before(file: BinaryIO, offset: int, separator: bytes, wanted: bytes) -> Iterator[bytes]:
+    """The records just before the offset that hold `wanted`, the latest first. Some come twice, or cut."""
+    for reach in _LOOK_BACK:
+        start = max(offset - reach, 0)
+        window = os.pread(file.fileno(), offset - start, start)
+        end = len(window)
+        while (found := window.rfind(wanted, 0, end)) >= 0:
+            end = max(window.rfind(separator, 0, found), 0)
+            yield window[end : window.find(separator, found)]
+        if start == 0:
+            break

@@ -1,0 +1,116 @@
+"""Queries over all sessions."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from hud.base.text import storable
+from hud.history import call_filter, projection, repair
+from hud.history.call_filter import CallFilter, Where, like
+from hud.history.database import Database
+from hud.state.changes import DamagedRow
+from hud.state.model import Status
+
+_HOOK_COSTS = """
+    SELECT agent, json_extract(data, '$.command') AS command, json_extract(data, '$.event') AS event,
+        count(*),
+        total(json_extract(data, '$.outcome') IN ('failed', 'cannot_start', 'timed_out')),
+        total(json_extract(data, '$.duration_ms')) AS ms,
+        max(json_extract(data, '$.sources[0]') = 'gap')
+    FROM sessions JOIN runs ON session = key
+    WHERE at >= ?1 AND (?2 IS NULL OR project = ?2) AND typeof(command) = 'text' AND typeof(event) = 'text'
+    GROUP BY agent, command, event ORDER BY ms DESC
+"""
+
+
+class SessionRow(msgspec.Struct, kw_only=True):
+    id: str = ""
+    agent: str = ""
+    project: str = ""
+    pid: int | None = None
+    status: Status = "idle"
+    active_at: float = 0
+    # The rest is from the session's summary.
+    since: float = 0  # of the status
+    started_at: float = 0
+    branch: str | None = None
+    title: str = ""
+    turns: int = 0
+    calls: int = 0
+    context: int | None = None
+    percent: int | None = None
+    cost_usd: float | None = None
+    alert: str | None = None  # the worst
+
+
+class HookCost(NamedTuple):
+    agent: str
+    command: str  # one of ours goes by its name
+    event: str
+    runs: int
+    failures: int
+    total_ms: float
+    estimated: bool
+
+
+_SUMMARIES = msgspec.json.Decoder(SessionRow)
+
+
+def sessions(
+    database: Database, search: str, project: str | None, live: bool, limit: int
+) -> list[SessionRow]:
+    where = Where("status != 'ended'" if live else "1")
+    if project is not None:
+        where.add("project = ?", storable(project))
+    if search:
+        _add_search(where, search)
+    query = (
+        f"SELECT key, id, agent, project, pid, status, active_at, CAST(glance AS BLOB) FROM sessions"
+        f" WHERE {where.sql}"
+        " ORDER BY status != 'waiting', status != 'working', status = 'ended', active_at DESC LIMIT ?"
+    )
+    rows = []
+    for key, id, agent, folder, pid, status, active_at, summary in database.rows(
+        query, [*where.values, limit]
+    ):
+        row = _summary(database, key, summary)
+        row.id = id
+        row.agent = agent
+        row.project = folder
+        row.pid = pid
+        row.status = status
+        row.active_at = active_at
+        rows.append(row)
+    return rows
+
+
+def hook_costs(database: Database, since: float, project: str | None) -> list[HookCost]:
+    found = database.rows(_HOOK_COSTS, [since, project and storable(project)])
+    return [
+        HookCost(agent, command, event, runs, int(failures), ms, bool(estimated))
+        for agent, command, event, runs, failures, ms, estimated in found
+    ]
+
+
+def _summary(database: Database, key: int, data: bytes) -> SessionRow:
+    try:
+        return projection.decode(_SUMMARIES, data)
+    except DamagedRow:
+        repair.rebuild(database, key)
+        return projection.decode(
+            _SUMMARIES, database.value("SELECT glance FROM sessions WHERE key = ?", [key])
+        )
+
+
+def _add_search(where: Where, search: str) -> None:
+    facts = "id || ' ' || agent || ' ' || project || ' ' || ifnull(json_extract(glance, '$.branch'), '')"
+    in_calls = call_filter.where(CallFilter(search))
+    where.add(
+        f"({facts} LIKE ? ESCAPE '\\'"
+        " OR EXISTS (SELECT 1 FROM turns WHERE session = key"
+        " AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\')"
+        f" OR EXISTS (SELECT 1 FROM calls WHERE session = key AND {in_calls.sql}))",
+        like(search),
+        like(search),
+        *in_calls.values,
+    )

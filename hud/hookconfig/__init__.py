@@ -1,0 +1,1 @@
+"""Hooks as the clients' settings describe them. It is handed a client's rules, and never looks one up."""

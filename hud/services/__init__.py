@@ -1,0 +1,1 @@
+"""What both front ends do. They parse and draw; these decide."""

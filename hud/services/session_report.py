@@ -1,0 +1,62 @@
+"""The parts of a session that fit in a printed report."""
+
+import time
+from typing import NamedTuple
+
+from hud.base.text import one_line
+from hud.history.store import CallFilter, History
+from hud.history.turn_time import TurnTimer
+from hud.state.attribution import hook_totals
+from hud.state.model import Call, Session, Turn
+from hud.state.spans import Split
+
+# Each table stays within a screen or two. The JSON report has everything.
+LAST_TURNS = 20
+_LAST_CALLS = 60
+_LARGEST_OUTPUTS = 5
+
+_WENT_WRONG = CallFilter(statuses=("failed", "denied"))
+
+
+class TimedTurn(NamedTuple):
+    turn: Turn
+    split: Split
+
+
+class OutputSize(NamedTuple):
+    """Sorts by size."""
+
+    characters: int
+    cut: bool
+    origin: str  # a tool's label, or "hook"
+    summary: str
+
+
+def last_turns(history: History, session: Session) -> list[TimedTurn]:
+    if session.turn is None:
+        return []
+    timer = TurnTimer(history)
+    turns = history.turns(session.id, first=session.turn.number - LAST_TURNS + 1)
+    return [TimedTurn(turn, timer.split(session, turn, time.time())) for turn in turns]
+
+
+def last_calls(history: History, session: Session) -> list[Call]:
+    return history.calls(session.id, limit=_LAST_CALLS, newest=True)
+
+
+def failures_before(history: History, session: Session, first_shown: Call) -> list[Call]:
+    """Denials count too."""
+    failures = history.calls(session.id, _WENT_WRONG, limit=_LAST_CALLS, newest=True)
+    return [call for call in failures if call.number < first_shown.number]
+
+
+def largest_outputs(history: History, session: Session) -> list[OutputSize]:
+    """Of tools and hooks alike, the largest first."""
+    sizes = []
+    for call in history.largest_outputs(session.id):
+        sizes.append(OutputSize(call.output_chars or 0, call.cut, call.label, call.summary))
+    for hook in session.hooks.values():
+        totals = hook_totals.totals(hook)
+        if totals.delivered_chars:
+            sizes.append(OutputSize(totals.delivered_chars, totals.cuts > 0, "hook", one_line(hook.name)))
+    return sorted(sizes, reverse=True)[:_LARGEST_OUTPUTS]

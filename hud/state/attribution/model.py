@@ -1,0 +1,109 @@
+"""What is known of a session's hooks."""
+
+from msgspec import Struct, field
+
+from hud.events import ConfiguredHook, HookOutcome, HookSource
+
+
+class HookRun(Struct, omit_defaults=True, gc=False):
+    number: int
+    command: str
+    event: str
+    at: float  # its end
+    turn: int
+    sources: tuple[HookSource, ...]  # the first gave the duration
+    call: str = ""
+    duration_ms: float | None = None
+    outcome: HookOutcome = "ok"
+    exit_code: int | None = None
+    output_chars: int | None = None
+    injected_chars: int = 0
+    size_estimated: bool = False
+    delivered_chars: int | None = None
+    cut: bool = False
+    voided: bool = False
+    error: str = ""
+
+    @property
+    def estimated(self) -> bool:
+        return self.sources[0] == "gap"
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("failed", "cannot_start", "timed_out")
+
+
+class HookTotals(Struct, omit_defaults=True):
+    runs: int = 0
+    failures: int = 0
+    blocks: int = 0
+    estimates: int = 0
+    max_ms: float | None = None
+    total_ms: float = 0
+    output_chars: int | None = None  # the most in one run
+    injected_chars: int = 0
+    delivered_chars: int = 0
+    cuts: int = 0
+    durations: list[float] = []  # the latest, oldest first
+
+
+class Hook(Struct, omit_defaults=True):
+    """One hook on one event. Ours are listed once, whatever the event."""
+
+    command: str
+    event: str
+    name: str
+    source_file: str = ""
+    own: bool = False
+    number: int = 0  # in the order in which the session met them
+    candidates: tuple[str, ...] = ()  # set when a gap could be any of these commands
+    recent: list[HookRun] = []  # still open to correction by a later source
+    older: HookTotals = field(default_factory=HookTotals)
+    injected: str = ""  # the last text that it gave the model
+    silent_passes: int = 0  # since its last recorded run
+    silent_turn: int = 0
+
+
+class RunningHook(Struct, omit_defaults=True):
+    name: str
+    event: str
+    since: float
+    call: str = ""
+    estimated: bool = False
+
+
+class Estimate(Struct, array_like=True, gc=False):
+    """A run whose time was worked out from a gap, and which a measurement would replace."""
+
+    hook: int
+    run: int
+
+
+Measured = dict[str, float | None]  # by command: the milliseconds of its run, if its record has them
+
+
+class CallTiming(Struct, omit_defaults=True):
+    """What is known of the hooks around one call."""
+
+    overlapped: bool = False  # it ran beside another call, so its gaps mean nothing
+    screened: bool = False  # the client may have stopped to judge it
+    batch: int = 0  # how many results went to the model together with its own
+    cleared_at: float | None = None  # when the before-tool hooks were known to be over
+    recorded_at: float | None = None  # when the transcript got its result
+    measured: dict[str, Measured] = {}  # by event
+    estimates: list[Estimate] = []
+    settled: bool = False  # its gaps have been looked at
+
+
+class Attribution(Struct, omit_defaults=True):
+    configured: tuple[ConfiguredHook, ...] = ()
+    folder: str = ""  # where they were looked up
+    hooks: dict[str, Hook] = {}  # by `hook_names.key_of`
+    hooks_met: int = 0
+    runs: int = 0
+    running: dict[str, RunningHook] = {}
+    awaited: RunningHook | None = None  # the prompt or stop hooks, until the client goes on
+    went_on_by: float | None = None  # the first sign that it has
+    tells_going_on: bool = False
+    exact_timing: bool = False  # the client's own log is being read
+    has_transcript: bool = False

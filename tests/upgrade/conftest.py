@@ -1,0 +1,1 @@
+from tests.driver.fixtures import short_path  # noqa: F401
