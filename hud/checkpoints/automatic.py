@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hud.base import detached, privacy, spool
 from hud.base.errors import ConfigError, HudError
 from hud.base.text import one_line, plural
-from hud.checkpoints import messages, projects, prune, repair
+from hud.checkpoints import messages, projects, prune, repair, turns
 from hud.checkpoints.log import Log
 from hud.checkpoints.model import MAX_LISTED_SKIPS, CheckpointResult, Moment, Occasion
 from hud.checkpoints.rules import SnapshotRules
@@ -84,6 +84,9 @@ def take_and_prune(
             return
         with store.locked():
             log = Log(store, project)
+            if _would_split_turn(log, occasion):
+                answer("skipped")
+                return
             result = _take(log, rules, occasion)
             answer(_in_a_word(result))
             step = "Pruning checkpoints"
@@ -98,6 +101,11 @@ def take_and_prune(
     finally:
         signal.alarm(0)
         signal.signal(signal.SIGALRM, previous_handler)
+
+
+def _would_split_turn(log: Log, occasion: Occasion) -> bool:
+    """Nobody waits for a start, so the first prompt may overtake it. A compaction fires one too."""
+    return occasion.moment == "start" and occasion.session in turns.running_sessions(log)
 
 
 def _take(log: Log, rules: SnapshotRules, occasion: Occasion) -> CheckpointResult:

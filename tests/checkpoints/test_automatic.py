@@ -54,6 +54,20 @@ def test_an_unchanged_tree_is_late_only_if_its_checkpoint_was(project, first_was
     assert [checkpoint.late for checkpoint in listed(project)] == [not first_was_done]
 
 
+def test_a_start_that_comes_in_mid_turn_leaves_the_turn_whole(project):
+    """A slow start is overtaken by the first prompt, and a compaction fires the start hook again."""
+    turn(project, "prompt", prompt="tidy up")
+    write(project, "by-agent.txt")
+    checkpoints.session_started(str(project), "claude", "one")
+    turn(project, "stop")
+    checkpoint = listed(project)[0]
+    assert (ids(project), checkpoint.title, checkpoint.author) == ([1, 2], "tidy up", "agent")
+
+    write(project, "by-user.txt")
+    checkpoints.session_started(str(project), "claude", "one")  # resumed
+    assert (listed(project)[0].moment, listed(project)[0].author) == ("start", "user")
+
+
 def test_detached_work_and_its_git_end_at_the_time_limit(project, monkeypatch):
     monkeypatch.setattr(automatic, "WORK_SECONDS", 1)
     (project / ".git/index").unlink()

@@ -1,10 +1,13 @@
 """Undoing a real Claude Code turn from the HUD."""
 
+import shlex
+import sys
+
 import pytest
 
 from tests.checkpoints.support import picture, write
 from tests.driver import scenes
-from tests.support import git, hud, hud_json
+from tests.support import git, hud, hud_json, wait_until
 
 pytestmark = [pytest.mark.needs("claude", "tmux"), pytest.mark.timeout(600)]
 
@@ -45,11 +48,17 @@ def test_a_turn_that_wrecks_files_through_bash_is_undone_and_staging_survives(sh
         assert git(project, "show", ":README.md") == STAGED
 
 
+def after_first_checkpoint(command):
+    """The mock answers at once, so on a busy machine its edit could come before a late snapshot."""
+    has_one = f"{shlex.quote(sys.executable)} -m hud checkpoint list --json | grep -q '\"tree\"'"
+    return scenes.shell_call("claude", f"until {has_one}; do sleep 0.1; done; {command}")
+
+
 def test_a_worktree_agents_files_survive_every_restore_in_the_main_tree(short_path):
     script = {
-        "first job": [scenes.shell_call("claude", "touch first.txt"), "First done."],
-        "last job": [scenes.shell_call("claude", "touch last.txt"), "Last done."],
-        "side job": [scenes.shell_call("claude", "echo precious > theirs.txt"), "Side done."],
+        "first job": [after_first_checkpoint("touch first.txt"), "First done."],
+        "last job": [after_first_checkpoint("touch last.txt"), "Last done."],
+        "side job": [after_first_checkpoint("echo precious > theirs.txt"), "Side done."],
     }
     with scenes.client("claude", short_path, script=script) as agent:
         here = {"env": agent.env, "cwd": agent.project}
@@ -60,6 +69,7 @@ def test_a_worktree_agents_files_survive_every_restore_in_the_main_tree(short_pa
         theirs = picture(worktree)
         assert theirs["theirs.txt"][1] == b"precious\n"
 
+        wait_until(lambda: len(hud_json("checkpoint", "list", **here)["checkpoints"]) >= 3)
         listed = hud_json("checkpoint", "list", **here)["checkpoints"]
         assert [checkpoint["files"] for checkpoint in listed] == [1, 1, None]
         for checkpoint in (*listed, *reversed(listed)):
