@@ -12,7 +12,8 @@ name=${2:-}
 python=
 [ -r "$here/python" ] && IFS= read -r python <"$here/python"
 if [ -f "$python" ] && [ -x "$python" ]; then
-	"$python" -I -m hud.runner "$name" --agent "$agent" 2>/dev/null
+	# Not -m, which first loads the machinery for finding a module to run.
+	"$python" -I -c 'from hud.runner import main; main()' "$name" --agent "$agent" 2>/dev/null
 else
 	# The guard must not load the project's code; the checks need these for the project's tools.
 	[ "$name" = guard ] && unset PYTHONPATH PYTHONHOME

@@ -32,6 +32,9 @@ def run(request: Request) -> Reply:
 
 def replies(request: Request, tool: ToolRequest) -> list[Reply]:
     """One for each rule that applies, the gravest first."""
+    if tool.command:
+        # Loaded before the fork, the parser also serves the audit log, which may walk the command again.
+        import hud.guard.walker  # noqa: F401
     try:
         found = deadline.in_time(lambda: findings(request, tool))
         return [_reply(request, finding) for finding in found]
