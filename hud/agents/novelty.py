@@ -30,13 +30,15 @@ def note_seen(
 ) -> list[ConfiguredHook]:
     """`hooks` with their novelty filled in. The first look at a project only learns what is there."""
     path = _record_path(project)
-    stored = read_json(path, Dialect()).content or _first_record(project, hooks)
+    on_disk = read_json(path, Dialect()).content
+    stored = on_disk or _first_record(project, hooks)
     if stored.get("version", _VERSION) != _VERSION:
         return list(hooks)
     before = table(stored, viewer)
     now = _seen(hooks)
-    if record:
-        _save(path, {**stored, viewer: before | now})
+    updated = {**stored, viewer: before | now}
+    if record and updated != on_disk:
+        _save(path, updated)
     return [replace(hook, novelty=_novelty(hook, before, now)) for hook in hooks]
 
 

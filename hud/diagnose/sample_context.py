@@ -59,7 +59,11 @@ def _project_file(directory: str, latest: LatestSession) -> _SampleFile | None:
     """The file that the agent edited last, or else the project's freshest source file."""
     project = paths.project_root(directory)
     edited = [name for call in latest.calls if call.kind == "write" for name in call.files]
-    for name in (*edited, *_best_first(directory)):
+    return _first_usable(project, edited) or _first_usable(project, _best_first(directory))
+
+
+def _first_usable(project: str, names: list[str]) -> _SampleFile | None:
+    for name in names:
         path = os.path.realpath(os.path.join(project, name))
         is_inside = path.startswith(os.path.join(project, ""))
         if not is_inside or is_secret(path):

@@ -147,7 +147,8 @@ class Inspection:
             return None
         pattern = globs.absolute(word, cwd)
         for path in (*globs.matches(pattern), *globs.examples(pattern)):
-            for form in (os.path.normpath(path), places.resolve(path, follow)):
+            forms = (os.path.normpath(path), places.resolve(path, follow))
+            for form in dict.fromkeys(forms):  # they differ only behind a link
                 if self._holds_secrets(form):
                     return form
         return None

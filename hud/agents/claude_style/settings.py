@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from hud.agents.claude_style.identity import Identity
 from hud.agents.protocol import SettingsFinder
@@ -16,6 +16,12 @@ from hud.hookconfig.rules import HookRules
 
 _DIALECT = Dialect(bom=True, empty=True)
 _GUARDING_EVENTS = ("PreToolUse", "PermissionRequest")  # a bad entry here voids its file
+
+
+class _PluginStore(NamedTuple):
+    folder: str
+    installed: dict[str, Any]
+    markets: dict[str, Any]
 
 
 class ClaudeStyleSettings(SettingsFinder):
@@ -34,11 +40,12 @@ class ClaudeStyleSettings(SettingsFinder):
         hooks = []
         for layer in layers:
             hooks += self._hooks(found, layer, layer.document.content.get("hooks", {}))
-        for name, enabled in merged(usable, "enabledPlugins").items():
-            reason = "" if enabled else f"the plugin {name} is turned off"
-            hooks += [
-                hook_tables.disable(hook, reason) for hook in self._plugin_hooks(found, name, directory)
-            ]
+        if listed_plugins := merged(usable, "enabledPlugins"):
+            store = self._plugin_store()
+            for name, enabled in listed_plugins.items():
+                reason = "" if enabled else f"the plugin {name} is turned off"
+                its_hooks = self._plugin_hooks(found, store, name, directory)
+                hooks += [hook_tables.disable(hook, reason) for hook in its_hooks]
         environment = {name: str(value) for name, value in merged(usable, "env").items()}
         for hook in hooks:
             completed = hook._replace(
@@ -78,13 +85,18 @@ class ClaudeStyleSettings(SettingsFinder):
                 flaw = Flaw(f'{event} stands outside "hooks"', 'move it into "hooks": {...}')
                 yield Problem(document.path, flaw, f"{self._rules.title} ignores it", event)
 
-    def _plugin_hooks(self, found: Found, name: str, directory: str) -> Iterator[Hook]:
+    def _plugin_store(self) -> _PluginStore:
         moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
-        store = moved or os.path.join(self._identity.home(), "plugins")
+        folder = moved or os.path.join(self._identity.home(), "plugins")
+        installed = read_json(os.path.join(folder, "installed_plugins.json"), _DIALECT).content
+        markets = read_json(os.path.join(folder, "known_marketplaces.json"), _DIALECT).content
+        return _PluginStore(folder, installed, markets)
+
+    def _plugin_hooks(self, found: Found, store: _PluginStore, name: str, directory: str) -> Iterator[Hook]:
         root = _plugin_root(store, name, directory)
         if not root:
             return
-        data = os.path.join(store, "data", re.sub(r"[^\w-]", "-", name))
+        data = os.path.join(store.folder, "data", re.sub(r"[^\w-]", "-", name))
         variables = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data}
         for source in _plugin_sources(root):
             for hook in self._hooks(found, Layer("plugin", source.document), source.table):
@@ -114,21 +126,19 @@ def _plugin_sources(root: str) -> list[plugins.PluginHooks]:
     return [default, *(source for source in declared if source.document != default.document)]
 
 
-def _plugin_root(store: str, name: str, directory: str) -> str:
+def _plugin_root(store: _PluginStore, name: str, directory: str) -> str:
     install = _nearest_install(store, name, directory)
-    markets = read_json(os.path.join(store, "known_marketplaces.json"), _DIALECT).content
     _, _, market_name = name.partition("@")
-    market = table(markets, market_name, "source")
+    market = table(store.markets, market_name, "source")
     inside = table(install, "entryDeclarations").get("relativeSource")
     if market.get("source") == "directory" and inside:  # such a plugin runs in place, not from its copy
         return os.path.normpath(os.path.join(str(market.get("path")), str(inside)))
     return str(install.get("installPath") or "")
 
 
-def _nearest_install(store: str, name: str, directory: str) -> dict[str, Any]:
+def _nearest_install(store: _PluginStore, name: str, directory: str) -> dict[str, Any]:
     """The plugin's install for this project, or else the user's, or else another project's."""
-    installed = read_json(os.path.join(store, "installed_plugins.json"), _DIALECT).content
-    installs = [table(install) for install in as_list(table(installed, "plugins").get(name))]
+    installs = [table(install) for install in as_list(table(store.installed, "plugins").get(name))]
     here = (directory, paths.project_root(directory))
     for_project = [install for install in installs if install.get("projectPath") in here]
     for_user = [install for install in installs if "projectPath" not in install]

@@ -44,13 +44,13 @@ class GeminiSettings(SettingsFinder):
             )
             found.hooks.append(hook_tables.disable(completed, _switched_off(hook, layers)))
         in_use = hooks or any(layer.document.content for layer in layers)
-        if in_use and not self.redaction(directory).get("enabled"):
+        if in_use and not _redaction(layers).get("enabled"):
             found.advice.append(_redaction_advice())
         return found
 
     def redaction(self, directory: str) -> dict[str, Any]:
         """The settings that keep variables from hooks."""
-        return merged(self.layers(directory), "security", "environmentVariableRedaction")
+        return _redaction(self.layers(directory))
 
     def layers(self, directory: str) -> list[Layer]:
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
@@ -86,6 +86,10 @@ class GeminiSettings(SettingsFinder):
                 # In place, because a copy of the handler would not know its line.
                 table(hook.handler)["command"] = substitute(hook.command, values)
                 yield hook_tables.disable(hook._replace(plugin=name), reason)
+
+
+def _redaction(layers: list[Layer]) -> dict[str, Any]:
+    return merged(layers, "security", "environmentVariableRedaction")
 
 
 def _redaction_advice() -> Problem:
