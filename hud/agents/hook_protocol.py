@@ -24,6 +24,10 @@ class EventNames(NamedTuple):
     subagent_stop: str | None
     session_end: str
 
+    @property
+    def tool_events(self) -> tuple[str, ...]:
+        return (self.before_tool, self.after_tool, self.after_failure)
+
     def moment(self, event: str) -> Moment:
         if event in self.turn_ends:
             return "stop"

@@ -10,7 +10,7 @@ from hud import agents
 from hud.base import own_hooks
 from hud.base.redaction import redact
 from hud.base.text import one_line, printable
-from hud.cli.output import add_json_flag, print_json
+from hud.cli.output import add_json_flag, print_error, print_json
 from hud.install import plan, status_line
 from hud.install.changes import Change
 from hud.services.install import Options, Outcome
@@ -56,7 +56,7 @@ def report(args: argparse.Namespace, outcome: Outcome, verb: str) -> int:
             print(one_line(note))
     sys.stdout.flush()
     for error in outcome.errors:
-        print(f"hud: {one_line(str(error))}", file=sys.stderr)
+        print_error(str(error))
     return 1 if outcome.errors else 0
 
 

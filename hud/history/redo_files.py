@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from hud.agents.withholding import Sites
-from hud.base import audit, files, paths
+from hud.base import audit, error_log, files, paths
 from hud.base.redaction import redact
 from hud.base.request import ToolRequest
 from hud.checkpoints import log
@@ -50,9 +50,9 @@ def redact_leftovers() -> None:
             if redact(text) != text:  # a check works out again whatever it has forgotten
                 os.unlink(path)
     with suppress(FileNotFoundError):
-        text = _read(paths.state("lifecycle.log"))
+        text = _read(error_log.path())
         if (redacted := redact(text)) != text:
-            files.replace_file(paths.state("lifecycle.log"), redacted.encode())
+            files.replace_file(error_log.path(), redacted.encode())
 
 
 def _read(path: str) -> str:

@@ -46,6 +46,7 @@ class HookRules(Protocol):
 
     def selects(self, event: str, matcher: str, value: str) -> bool:
         """Whether a hook runs when the field that its event matches on has this value."""
+        return self.events.get(event) is None or self.matches(matcher, value)
 
     def matcher_error(self, matcher: str) -> str:
         """Why the client can't compile a matcher, or "" if it can."""
@@ -55,6 +56,7 @@ class HookRules(Protocol):
 
     def logged_name(self, name: str) -> str:
         """What the client's log calls a hook of this name or command."""
+        return name
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from hud import checkpoints
-from hud.base import audit, change_signal, files, paths
+from hud.base import audit, change_signal, error_log, files, paths
 from hud.base.errors import HudError
 from hud.base.text import storable
 from hud.checks import memory
@@ -178,7 +178,7 @@ def _steps_outside_history(agreed: Plan) -> Iterator[_Step]:
 
 def _remove_leftovers() -> None:
     shutil.rmtree(paths.state("seen"), ignore_errors=True)
-    for path in (*damaged_copies(), paths.state("lifecycle.log")):
+    for path in (*damaged_copies(), error_log.path()):
         with suppress(FileNotFoundError):
             os.unlink(path)
 

@@ -91,13 +91,10 @@ class ClaudeStyleRules(HookRules):
             return True
         names = (tool_name, _FORMER_NAMES.get(tool_name, tool_name))
         if _NAME_LIST.fullmatch(matcher):
-            return any(listed.strip() in names for listed in re.split("[|,]", matcher))
+            return any(listed in names for listed in matchers.alternatives(matcher))
         if self.matcher_error(matcher):
             return False
         return any(matchers.finds(matcher, name) for name in names)
-
-    def selects(self, event: str, matcher: str, value: str) -> bool:
-        return self.events.get(event) is None or self.matches(matcher, value)
 
     def matcher_error(self, matcher: str) -> str:
         if matcher in matchers.EVERYTHING:
@@ -106,9 +103,6 @@ class ClaudeStyleRules(HookRules):
 
     def runs_both(self, name: str, other_name: str) -> bool:
         return False
-
-    def logged_name(self, name: str) -> str:
-        return name
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

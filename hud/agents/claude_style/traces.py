@@ -9,14 +9,13 @@ from hud.agents.claude_style.records import Attachment, Record
 from hud.agents.claude_style.responses import SHORTENED
 from hud.agents.claude_style.verdicts import read_reply
 from hud.agents.decoding import text_of
-from hud.hookconfig.replies import HookVerdict
+from hud.hookconfig.replies import BLOCKING_EXIT_CODE, HookVerdict
 
 _CALL_REFUSAL = re.compile(r"PreToolUse:\S+ hook error: (?:\[(.*?)\]: )?(.*)", re.DOTALL)
 _PROMPT_REFUSAL = re.compile(
     r"UserPromptSubmit operation blocked by hook:\n(?:\[(.*?)\]: )?(.*?)(?:\n\nOriginal prompt: |\Z)",
     re.DOTALL,
 )
-_BLOCKING_EXIT = 2
 
 
 def in_refused_call(call: str, text: str, at: float) -> Iterator[events.Event]:
@@ -38,7 +37,7 @@ def in_attachment(record: Attachment, at: float) -> Iterator[events.Event]:
         case "hook_blocking_error" if isinstance(record.blocking_error, dict):
             command = text_of(record.blocking_error.get("command"))
             stderr = text_of(record.blocking_error.get("blockingError")).removeprefix(f"[{command}]: ")
-            yield _run(record, at, command, _BLOCKING_EXIT, stderr)
+            yield _run(record, at, command, BLOCKING_EXIT_CODE, stderr)
         case "hook_cancelled" if not record.timed_out:
             return  # by the user
         case "hook_success" | "hook_non_blocking_error" | "hook_cancelled":
@@ -65,12 +64,12 @@ def in_stop_summary(record: Record, event: str) -> Iterator[events.Event]:
 def _refusal(at: float, event: str, said: re.Match[str], call: str = "") -> events.HookRan:
     """One by exit code names its hook; one in JSON does not."""
     command, reason = said.groups()
-    verdict = read_reply(event, _BLOCKING_EXIT, "", reason)
+    verdict = read_reply(event, BLOCKING_EXIT_CODE, "", reason)
     if not command:
         return decoding.unsigned_run(at, event, HookVerdict("blocked", verdict.injected), call)
     run = decoding.hook_run(at, command, event, "transcript", verdict)
     run.call = call
-    run.exit_code = _BLOCKING_EXIT
+    run.exit_code = BLOCKING_EXIT_CODE
     run.output_chars = len(reason)
     return run
 

@@ -70,9 +70,6 @@ class CodexRules(HookRules):
             return False
         return any(matchers.finds(matcher, name) for name in names)
 
-    def selects(self, event: str, matcher: str, value: str) -> bool:
-        return self.events.get(event) is None or self.matches(matcher, value)
-
     def matcher_error(self, matcher: str) -> str:
         if matcher in matchers.EVERYTHING:
             return ""
@@ -82,9 +79,6 @@ class CodexRules(HookRules):
 
     def runs_both(self, name: str, other_name: str) -> bool:
         return True
-
-    def logged_name(self, name: str) -> str:
-        return name
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

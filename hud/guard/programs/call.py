@@ -77,6 +77,13 @@ class Call(NamedTuple):
         """Check a program that this one starts."""
         return self.shell.run(words, self.stdin, cwd or self.cwd)
 
+    def run_each(self, command: Sequence[str], slot: str, items: Sequence[str]) -> str:
+        """Check the command once for each item, put in the place of `slot`."""
+        output = ""
+        for item in items:
+            output += self.run([word.replace(slot, item) for word in command])
+        return output
+
     def script(self, text: str, arguments: Sequence[str] = ("sh",)) -> str:
         """Follow `text` in a shell of its own."""
         return self.shell.follow_in_new_shell(text, self.stdin, arguments, self.cwd)

@@ -81,7 +81,7 @@ def _find(call: Call) -> str:
         elif word in _ACTIONS:
             acted = True
             command = list(takewhile(lambda word: word not in (";", "+"), rest))
-            output += _run_on_each(call, command, selection.paths())
+            output += call.run_each(command, "{}", selection.paths())
             selection.apply_exit_status()
         else:
             selection.apply_test(word, rest, negated)
@@ -104,7 +104,7 @@ def _fd(call: Call) -> str:
         return as_lines(paths)
     if "{}" not in "".join(command):
         command.append("{}")
-    return _run_on_each(call, command, paths)
+    return call.run_each(command, "{}", paths)
 
 
 def _fd_names(options: Options) -> list[str]:
@@ -118,13 +118,6 @@ def _fd_names(options: Options) -> list[str]:
 
 def _paths_below(roots: list[str], names: list[str]) -> list[str]:
     return [os.path.join(root, "**", name) for root in roots or ["."] for name in names]
-
-
-def _run_on_each(call: Call, command: list[str], paths: list[str]) -> str:
-    output = ""
-    for path in paths:
-        output += call.run([word.replace("{}", path) for word in command])
-    return output
 
 
 CHECKS = table(("find gfind", _find), ("fd fdfind", _fd))

@@ -155,7 +155,7 @@ def _xargs(call: Call) -> str:
     command = options.operands or ["echo"]
     lines = _distinct_lines(_xargs_input(call, options))
     if slot := first(options.values("-I -J --replace")):
-        return _run_per_line(call, command, slot, lines)
+        return call._replace(stdin="").run_each(command, slot, lines)
     for line in lines:
         if "**" in line:  # one of find's results, which may have blanks in it
             command.append(line)
@@ -175,7 +175,7 @@ def _parallel(call: Call) -> str:
     script = " ".join(words)
     if "{}" not in script:
         script += " {}"
-    return _run_per_line(call, ["sh", "-c", script], "{}", _distinct_lines(text))
+    return call._replace(stdin="").run_each(["sh", "-c", script], "{}", _distinct_lines(text))
 
 
 def _xargs_options(call: Call) -> Options:
@@ -194,14 +194,6 @@ def _xargs_input(call: Call, options: Options) -> str:
 
 def _distinct_lines(text: str) -> list[str]:
     return [line for line in dict.fromkeys(text.split("\n")) if line]
-
-
-def _run_per_line(call: Call, command: list[str], slot: str, lines: list[str]) -> str:
-    call = call._replace(stdin="")
-    output = ""
-    for line in lines:
-        output += call.run([word.replace(slot, line) for word in command])
-    return output
 
 
 def _hud(call: Call) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from hud import agents
 from hud.base import own_hooks, text
-from hud.events import ConfiguredHook
 from hud.state.alerts.model import Alert, AlertSettings, Level
 from hud.state.attribution import candidates, hook_names, silence
 from hud.state.attribution.model import Hook, HookRun
@@ -38,7 +37,7 @@ def of_settings(session: Session, settings: AlertSettings) -> Iterator[Alert]:
     for configured in session.configured:
         if not (configured.novelty or configured.obstacle) or own_hooks.name_of(configured.command):
             continue
-        hook = _unrun(configured)
+        hook = hook_names.unrun(configured)
         if is_muted(hook, settings):
             continue
         if configured.obstacle:
@@ -58,7 +57,7 @@ def of_unnamed_stop_loop(session: Session, settings: AlertSettings) -> Iterator[
     if _is_blocker_known(session, stop):
         return
     hooks = candidates.matching(session, stop, None)
-    if hooks and all(is_muted(_unrun(hook), settings) for hook in hooks):
+    if hooks and all(is_muted(hook_names.unrun(hook), settings) for hook in hooks):
         return
     title = f"{hook_names.group_name(hooks) or 'a hook'} blocked Stop {blocked} times in a row"
     where = "".join(f" Hook: `{hook.command}` in {hook.source}." for hook in hooks)
@@ -103,10 +102,6 @@ def _is_blocker_known(session: Session, stop: str) -> bool:
         if hook.event == stop and any(run.outcome == "blocked" for run in latest):
             return True
     return False
-
-
-def _unrun(configured: ConfiguredHook) -> Hook:
-    return Hook(configured.command, configured.event, hook_names.name_of(configured), configured.source)
 
 
 def _alert(hook: Hook, fault: Fault) -> Alert:

@@ -40,7 +40,7 @@ def latest_fitting(session: Session, changes: RowChanges, run: HookRan) -> Firin
 def call_around(session: Session, changes: RowChanges, run: HookRan) -> Call | None:
     """A log names no call, but its hook started when ours did."""
     names = agents.client(session.agent).events
-    if run.event not in (names.before_tool, names.after_tool, names.after_failure):
+    if run.event not in names.tool_events:
         return None
     began = run.at - (run.duration_ms or 0) / 1000
     nearest = None

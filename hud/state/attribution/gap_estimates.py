@@ -102,7 +102,7 @@ def _hooks_ran(call: Call) -> bool:
 
 def _add_to_call(session: Session, changes: RowChanges, hook: Hook, run: HookRun) -> None:
     names = agents.client(session.agent).events
-    if not run.call or run.event not in (names.before_tool, names.after_tool, names.after_failure):
+    if not run.call or run.event not in names.tool_events:
         return
     call = changes.call_or_new(run.call)
     measured = call.timing.measured.setdefault(run.event, {})

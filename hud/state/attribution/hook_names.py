@@ -23,6 +23,11 @@ def name_of(hook: ConfiguredHook) -> str:
     return hook.name or short_name(hook.command)
 
 
+def unrun(configured: ConfiguredHook) -> Hook:
+    """A hook that is known only from the settings."""
+    return Hook(configured.command, configured.event, name_of(configured), configured.source)
+
+
 def short_name(command: str) -> str:
     """A script's file name if the command runs one, else the command with its program's folder left off."""
     if script := script_of(command):

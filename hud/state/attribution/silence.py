@@ -21,7 +21,7 @@ def note_turn(session: Session, changes: RowChanges) -> None:
     client = agents.client(session.agent)
     names = client.events
     every_turn = {names.prompt, names.stop, *client.rules.per_call_events, *client.rules.per_chunk_events}
-    every_turn -= {names.before_tool, names.after_tool, names.after_failure}
+    every_turn -= set(names.tool_events)
     for hook in session.hooks.values():
         last_over = session.turn_number
         if hook.event == names.stop:  # this turn's still run

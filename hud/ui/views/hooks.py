@@ -33,10 +33,7 @@ class EveryHook(HookTimings):
         for each in snapshot.session.configured if snapshot.session else ():
             if (own := own_hooks.name_of(each.command)) in own_hooks.SCRIPTS:
                 continue  # they run all the time and report no time
-            if own:
-                hook = Hook(own, each.event, own, each.source, own=True)
-            else:
-                hook = Hook(each.command, each.event, hook_names.name_of(each), each.source)
+            hook = Hook(own, each.event, own, each.source, own=True) if own else hook_names.unrun(each)
             unseen.setdefault(hook_names.key_of(hook), hook)
         for row in rows:
             unseen.pop(self.identity(row), None)
