@@ -12,6 +12,8 @@ from hud.base.request import ToolKind
 CallStatus = Literal["running", "ok", "failed", "denied", "interrupted", "unknown"]
 HookOutcome = Literal["ok", "blocked", "failed", "cannot_start", "timed_out", "unknown"]
 HookSource = Literal["self", "log", "transcript", "gap"]
+ActorKind = Literal["subagent", "command", "agent"]  # an agent is another client, with a session of its own
+WantKind = Literal["permission", "question", "plan", "input"]  # input is any other form or dialog
 CheckStatus = Literal["running", "passed", "failed", "timed_out", "crashed", "skipped"]
 
 # In place of a preview.
@@ -33,6 +35,11 @@ class FactsLearned(Event):
     branch: str | None = None
     model: str | None = None
     window: int | None = None
+    limit: int | None = None  # the size within which the client keeps the context; 0: no longer known
+    compacts_at: int | None = None  # where it keeps some room below that limit; 0: no longer known
+    mode: str | None = None  # the permission mode, in the client's word
+    parent: str | None = None  # the session whose agent started this one
+    name: str | None = None  # what the client or its user calls the session
 
 
 class SessionStarted(Event):
@@ -46,8 +53,9 @@ class SessionEnded(Event):
 class PromptSubmitted(Event):
     text: str = ""
     key: str = ""  # the client's id for the turn
-    by_machine: bool = False
+    by_machine: bool = False  # the client wrote it, so it begins no turn
     from_transcript: bool = False
+    reports: str = ""  # the actor whose work such a prompt tells of
 
 
 class TurnEnded(Event):
@@ -57,11 +65,37 @@ class TurnEnded(Event):
     continuing: bool = False  # a hook blocked the stop before this one
     from_transcript: bool = False  # then it may be news of another turn
     tentative: bool = False  # the turn may go on, so this counts only where no hook tells of the turn
+    reply: str = ""  # the agent's last words
+
+
+class ReplySeen(Event):
+    """The user has looked at the session."""
 
 
 class PermissionAsked(Event):
-    name: str = ""
-    summary: str = ""
+    """The client waits for its user, for a permission or for anything else."""
+
+    name: str = ""  # of the tool, if a call waits
+    summary: str = ""  # of that call
+    kind: WantKind = "permission"
+    text: str = ""  # what it wants, where the summary doesn't say
+    call: str = ""
+    subagent: str = ""
+    after_turn: bool = False  # it stays open when the turn ends, until the next prompt
+    from_transcript: bool = False
+
+
+class WaitEnded(Event):
+    """The user has answered what that actor asked. A call's result tells whether it was a yes."""
+
+    subagent: str = ""
+
+
+class StatusSeen(Event):
+    """What the client itself says that it is doing. It knows of dialogs that no hook tells of."""
+
+    status: Literal["busy", "idle", "waiting"] = "idle"
+    text: str = ""  # what it waits for
 
 
 class ToolEvent(Event):
@@ -81,6 +115,7 @@ class ToolStarted(ToolEvent):
     turn: str = ""
     screened: bool = False  # the client may stop to judge the call, and won't say for how long
     secret: bool = False  # it touches a secret file or prints a secret, so nothing of its result is kept
+    description: str = ""  # what the agent says that it is for
 
 
 class ToolRequested(ToolStarted):
@@ -101,6 +136,10 @@ class ToolFinished(ToolEvent):
     preview: str = ""
     diff: str = ""
     spawned: str = ""  # the subagent that the call started
+    task: str = ""  # the actor, a subagent or a command, that works on after this result
+    added: int | None = None  # lines of an edit, counted before its diff was cut
+    removed: int | None = None
+    verdict: str = ""  # a test run's result in a few words
 
 
 class ToolDelivered(ToolFinished):
@@ -111,16 +150,65 @@ class ToolDelivered(ToolFinished):
 
 
 class SubagentStarted(Event):
+    """Or went on after it had stopped."""
+
     id: str = ""
     role: str = ""
+    call: str = ""  # the one that launched it, where that is known
+    from_transcript: bool = False
 
 
 class SubagentStopped(Event):
     id: str = ""
+    status: CallStatus = "ok"
+    reply: str = ""
+    from_transcript: bool = False
+
+
+class AgentStarted(Event):
+    """One of this session's commands has started another client."""
+
+    id: str = ""  # its session
+    agent: str = ""
+
+
+class WorkEnded(Event):
+    """An actor has ended, at `at`. Several sources may each tell of it, and the earliest time stands."""
+
+    id: str = ""
+    call: str = ""  # the one that launched it; it names the actor where `id` is empty
+    status: CallStatus = "unknown"
+    exit_code: int | None = None
+    reply: str = ""  # a subagent's last words
+    from_transcript: bool = False
+
+
+class ListedWork(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    kind: ActorKind = "command"
+    role: str = ""
+    title: str = ""
+
+
+class WorkListed(Event):
+    """All that the client has running in the background."""
+
+    running: tuple[ListedWork, ...] = ()
+
+
+class CompactionStarted(Event):
+    """Of the main agent's context."""
+
+
+class CompactionEnded(Event):
+    """Whether or not it shrank anything."""
 
 
 class Compacted(Event):
-    """The client shrank the context. Its new size is unknown until the next response."""
+    """The client shrank the context. Its new size is unknown until the next response, unless it tells."""
+
+    context: int | None = None
+    subagent: str = ""
 
 
 class TokenKinds(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -139,7 +227,7 @@ class TokensUsed(Event):
     key: str = ""
     input: int = 0
     output: int = 0
-    context: int | None = None  # unset for a subagent, which has a context of its own
+    context: int | None = None  # a subagent's is its own
     cumulative: bool = False  # input and output are the main agent's totals so far
     model: str | None = None
     subagent: str = ""
@@ -150,11 +238,13 @@ class TokensUsed(Event):
 class TasksChanged(Event):
     tasks: dict[str, str] = {}  # id: status
     whole: bool = False
+    titles: dict[str, str] = {}  # by id
 
 
 class UsageReported(Event):
     cost_usd: float | None = None
     limits: dict[str, float] = {}  # name of the window: percent used
+    resets_at: dict[str, float] = {}  # by the name of the window
 
 
 class ConfiguredHook(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -273,7 +363,10 @@ AnyEvent = (
     | SessionEnded
     | PromptSubmitted
     | TurnEnded
+    | ReplySeen
     | PermissionAsked
+    | WaitEnded
+    | StatusSeen
     | ToolStarted
     | ToolRequested
     | ToolApproved
@@ -281,6 +374,11 @@ AnyEvent = (
     | ToolDelivered
     | SubagentStarted
     | SubagentStopped
+    | AgentStarted
+    | WorkEnded
+    | WorkListed
+    | CompactionStarted
+    | CompactionEnded
     | Compacted
     | TokensUsed
     | TasksChanged

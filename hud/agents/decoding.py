@@ -174,6 +174,13 @@ def prompt(
     return PromptSubmitted(at=at, text=kept, key=key, by_machine=by_machine)
 
 
+def reply(context: Context, text: str | None) -> str:
+    """An agent's last words. A question for the user tends to close them."""
+    if not (text and context.privacy.prompts):
+        return ""
+    return redact_keeping_ends(text.strip(), PREVIEW)
+
+
 def recorded_prompt(
     source: Source, at: float, text: str, key: str = "", by_machine: bool = False
 ) -> PromptSubmitted:

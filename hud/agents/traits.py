@@ -15,3 +15,4 @@ class Traits(NamedTuple):
     resumes_turn: bool  # a blocked stop carries the turn on, with no new prompt event
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand
+    polling_tools: tuple[str, ...] = ()  # they wait for other work, so repeating one is no sign of a loop

@@ -29,6 +29,7 @@ from hud.state.alerts import AlertSettings
 
 MAX_ID = 200
 _HEAD = 4096  # bytes of an unreadable payload in which its session is looked for
+_WITH_REPLY = (events.TurnEnded, events.SubagentStopped)
 _SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.-]{1,200})"')
 
 
@@ -140,7 +141,8 @@ class Batch:
             inbox.hooked += self._kept_payload(spooled, decoded)
 
     def _kept_payload(self, spooled: SpooledEvent, decoded: Decoded) -> Iterator[events.Event]:
-        if not self._context.privacy.prompts and b'"prompt"' in spooled.payload:
+        has_reply = any(isinstance(event, _WITH_REPLY) for event in decoded.events)
+        if not self._context.privacy.prompts and (has_reply or b'"prompt"' in spooled.payload):
             return
         text = spooled.payload.decode(errors="replace")
         site = self._context.sites.of(decoded.session, decoded.cwd)

@@ -1,7 +1,7 @@
 """The state of one session.
 
-`Session` stays small however long the session runs. What grows with it (calls, turns, hook runs, responses)
-passes through `RowChanges`, and history keeps it in rows.
+`Session` stays small however long the session runs. What grows with it (calls, turns, actors, hook runs,
+responses) passes through `RowChanges`, and history keeps it in rows.
 """
 
 from typing import Literal
@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from hud.base.request import ToolKind
 from hud.events import (
+    ActorKind,
     CallStatus,
     CheckRan,
     ConfiguredHook,
@@ -17,10 +18,13 @@ from hud.events import (
     PermissionAsked,
     TokenKinds,
     TurnEnded,
+    WantKind,
 )
 from hud.state.attribution.model import Attribution, CallTiming, Hook, RunningHook
 
 Status = Literal["working", "waiting", "idle", "interrupted", "ended"]
+# What the status doesn't say: the first two go with "working", the others with "idle".
+Phase = Literal["", "compacting", "stop_hooks", "unseen", "api_error"]
 
 
 class Call(Struct, omit_defaults=True):
@@ -31,18 +35,22 @@ class Call(Struct, omit_defaults=True):
     label: str = ""
     kind: ToolKind = "other"
     summary: str = ""
+    description: str = ""
     detail: str = ""
     files: tuple[str, ...] = ()
     secret: bool = False  # nothing of its result may be kept
     subagent: str = ""  # who made the call; it nests under the call whose `spawned` this is
     role: str = ""  # that subagent's type
     spawned: str = ""
+    task: str = ""  # the actor that works on after its result; the call runs for as long as that does
     key: str = ""  # the transcript's id for it, where the hooks have none
     hooked: bool = False  # `started_at` is from a before-tool hook, and not from the transcript
     status: CallStatus = "running"
     certainty: int = 0  # of the status: see calls.py
     started_at: float | None = None
     asked_at: float | None = None
+    asked_for: WantKind = "permission"
+    question: str = ""  # where the summary doesn't say what was asked
     approved_at: float | None = None
     finished_at: float | None = None  # when the after-tool hooks began
     delivered_at: float | None = None  # when they were done
@@ -55,13 +63,61 @@ class Call(Struct, omit_defaults=True):
     cut: bool = False
     preview: str = ""
     diff: str = ""
+    added: int | None = None
+    removed: int | None = None
+    verdict: str = ""
     guard: GuardDecided | None = None
     hook_ms: float = 0  # the slowest hook before it plus the slowest after it
     hook_estimated: bool = False
     timing: CallTiming = field(default_factory=CallTiming)
 
 
+class Actor(Struct, omit_defaults=True):
+    """A subagent, a background command, or another agent that one of them or the main agent started."""
+
+    id: str
+    number: int = 0  # 0 until it is known to have begun; such an actor is not listed
+    kind: ActorKind = "subagent"
+    turn: int = 0
+    call: str = ""  # the one that launched it
+    parent: str = ""  # the subagent that made that call
+    role: str = ""  # a subagent's type, or an agent's client
+    title: str = ""
+    background: bool = False
+    status: CallStatus = "running"
+    certainty: int = 0  # of the status: see outcomes.py
+    started_at: float | None = None
+    resumed_at: float = 0  # a subagent may go on after it has stopped
+    ended_at: float | None = None
+    exit_code: int | None = None
+    calls: int = 0
+    latest_call: str = ""
+    context: int | None = None
+    reply: str = ""
+    same_as: str = ""  # set where this is only the transcript's id for that actor
+
+
+class Want(Struct, omit_defaults=True):
+    """What the client waits for its user to do."""
+
+    kind: WantKind
+    text: str
+    since: float
+    call: str = ""
+    subagent: str = ""
+
+
+class Repeats(Struct, omit_defaults=True):
+    """One actor's calls since it last did or learned something new."""
+
+    counts: dict[str, int] = {}  # by a digest of the call and its result
+    call: str = ""  # the latest, in words
+    times: int = 0  # that it has had this result
+
+
 class Turn(Struct, omit_defaults=True):
+    """What follows from one prompt by a person. The client's own prompts take it up again."""
+
     number: int
     started_at: float
     key: str = ""
@@ -73,6 +129,11 @@ class Turn(Struct, omit_defaults=True):
     blocked_stops: int = 0
     checkpoint_before: int | None = None
     checkpoint_after: int | None = None
+    reply: str = ""
+    resumed_at: float = 0  # when the client last took it up again
+    resumed_key: str = ""  # the client's id for that prompt
+    worked_until: float = 0  # the end of its subagents, which may outlive it
+    paused: float = 0  # seconds between its start and its end in which nobody worked on it
 
     @property
     def is_open(self) -> bool:
@@ -127,11 +188,20 @@ class Session(Struct, omit_defaults=True):
     title: str = ""  # the first prompt
     status: Status = "idle"
     status_since: float = 0
+    phase: Phase = ""
+    wants: Want | None = None  # the oldest, if there are several
+    mode: str | None = None
+    name: str | None = None
+    parent: str | None = None
+    active_at: float = 0  # the latest sign that an agent is at work
     ended: bool = False
     events: int = 0
     sources: Sources = field(default_factory=Sources)
 
-    turn: Turn | None = None
+    turn: Turn | None = None  # the one that the main agent works on, or last did
+    turns: int = 0
+    seen_at: float = 0
+    compacting_since: float | None = None
     question: PermissionAsked | None = None  # one that the agent waits on, and that belongs to no known call
     stopped_at: float = 0
     blocked_stops: int = 0  # in a row; some clients begin a new turn after each
@@ -140,6 +210,9 @@ class Session(Struct, omit_defaults=True):
     open_calls: list[str] = []
     recent_calls: list[str] = []
     subagents: dict[str, str] = {}  # the running ones, id: role
+    actors: int = 0
+    running: dict[str, Actor] = {}  # by id, oldest first
+    repeats: dict[str, Repeats] = {}  # by subagent
     failing_call: str = ""
     failing_times: int = 0
 
@@ -149,9 +222,16 @@ class Session(Struct, omit_defaults=True):
     counted_output: int = 0
     context: int | None = None
     window: int | None = None
+    limit: int | None = None  # as it was told: context.py has the one in force
+    compacts_at: int | None = None
+    compacted_at: float = 0
     cost_usd: float | None = None
+    cost_at: float = 0  # when it was reported
+    requested_at: float = 0  # the time of the latest response, by any actor
     limits: dict[str, float] = {}
+    resets_at: dict[str, float] = {}
     tasks: dict[str, str] = {}
+    task_titles: dict[str, str] = {}
 
     attribution: Attribution = field(default_factory=Attribution)
 

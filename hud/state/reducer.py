@@ -12,7 +12,7 @@ from hud.state.model import Check, Session, Status
 # Raise it with any change to what the reducer makes of events: stored sessions are then made again.
 VERSION = 2
 
-FACTS = ("pid", "project", "branch", "model", "window")
+FACTS = ("pid", "project", "branch", "model", "window", "limit", "compacts_at", "mode", "parent", "name")
 KEPT_CHECKPOINTS = 200
 KEPT_SIZES = 5
 _FRESH_STARTS = ("startup", "clear")

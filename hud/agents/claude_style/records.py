@@ -5,19 +5,8 @@ from typing import Any
 import msgspec
 
 from hud.agents import decoding
+from hud.agents.claude_style.usage_records import Usage
 from hud.agents.decoding import Count, Milliseconds
-
-
-class CacheWrites(msgspec.Struct):
-    ephemeral_1h_input_tokens: Count | None = None
-
-
-class Usage(msgspec.Struct):
-    input_tokens: Count = 0  # without those of the cache
-    output_tokens: Count = 0
-    cache_read_input_tokens: Count | None = None
-    cache_creation_input_tokens: Count | None = None
-    cache_creation: CacheWrites | None = None
 
 
 class Block(msgspec.Struct):
@@ -98,6 +87,12 @@ class Record(msgspec.Struct, rename="camel"):
     @property
     def at(self) -> float:
         return decoding.parse_timestamp(self.timestamp)
+
+    def subagent_in(self, source: decoding.Source) -> str:
+        """The oldest versions put subagents' rows in the main file, and give them no id."""
+        if self.is_sidechain:
+            return source.subagent or "sidechain"
+        return source.subagent
 
 
 _DECODER = msgspec.json.Decoder(Record)

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.claude_style import prompts, records, responses, traces
-from hud.agents.claude_style.records import Block, Message, Record, Usage
+from hud.agents.claude_style import prompts, records, responses, traces, usage
+from hud.agents.claude_style.records import Block, Message, Record
 from hud.agents.decoding import Follow, Malformed, Source, TranscriptReader, text_of
 from hud.agents.tools import CallRef, Tools, ToolUse
 
@@ -26,6 +27,9 @@ class ClaudeStyleTranscript(TranscriptReader):
 
     def translate(self, raw: bytes, source: Source) -> Iterable[events.Event | Follow]:
         record = records.parse(raw)
+        return chain(usage.read(record, raw, source), self._of_work(record, source))
+
+    def _of_work(self, record: Record, source: Source) -> Iterable[events.Event | Follow]:
         if record.type == "assistant" and record.message:
             return self._from_model(record, record.message, source)
         if record.type == "user" and record.message:
@@ -35,12 +39,10 @@ class ClaudeStyleTranscript(TranscriptReader):
         return _bookkeeping(record, _is_main(record, source))
 
     def _from_model(self, record: Record, message: Message, source: Source) -> Found:
-        if message.usage:
-            yield from _response(record, message, message.usage, source)
         requests = [block for block in message.blocks if block.type == "tool_use" and block.id and block.name]
         for block in requests:
             use = self._tools.use(block.name, block.input, source.site(record.cwd))
-            yield use.requested(CallRef(record.at, block.id, _subagent(record, source)))
+            yield use.requested(CallRef(record.at, block.id, record.subagent_in(source)))
         # Older versions record no reason for a response to stop.
         may_be_last = message.text and not requests and message.stop_reason not in _GOES_ON
         if may_be_last and _is_main(record, source):
@@ -97,62 +99,16 @@ def _is_main(record: Record, source: Source) -> bool:
     return not (source.subagent or record.is_sidechain)
 
 
-def _subagent(record: Record, source: Source) -> str:
-    """The oldest versions put subagents' rows in the main file, and give them no id."""
-    if record.is_sidechain:
-        return source.subagent or "sidechain"
-    return source.subagent
-
-
 def _bookkeeping(record: Record, is_main: bool) -> Found:
     match record.subtype or record.type:
         case "stop_hook_summary":
             yield from traces.in_stop_summary(record, "Stop" if is_main else "SubagentStop")
         case "informational":
             yield from traces.in_notice(text_of(record.content), record.at)
-        case "compact_boundary" if is_main:
-            yield events.Compacted(at=record.at)
         case "call-started" if record.tool_use_id:
             yield events.ToolApproved(at=record.at, call=record.tool_use_id, from_transcript=True)
         case "api-request" if is_main:
             yield events.HooksPassed(at=record.at, event="UserPromptSubmit")
-        case "cost-state":
-            yield events.UsageReported(at=record.at, cost_usd=record.cost)
-
-
-def _response(record: Record, message: Message, usage: Usage, source: Source) -> Found:
-    kinds = _token_kinds(usage)
-    sent = kinds.fresh + kinds.cache_write_5m + kinds.cache_write_1h + kinds.cache_read
-    if not sent:  # an error, and a message copied into a fork, have a usage of zero
-        return
-    is_main = _is_main(record, source)
-    yield events.TokensUsed(
-        at=record.at,
-        key=message.id or record.uuid or str(record.at),
-        input=sent,
-        output=kinds.output,
-        context=sent if is_main else None,
-        model=message.model or None,
-        subagent=_subagent(record, source),
-        kinds=kinds,
-        partial=message.stop_reason is None,
-    )
-    if is_main and message.model:
-        yield events.FactsLearned(at=record.at, model=message.model)
-
-
-def _token_kinds(usage: Usage) -> events.TokenKinds:
-    written = usage.cache_creation_input_tokens or 0
-    for_an_hour = 0
-    if usage.cache_creation:
-        for_an_hour = min(usage.cache_creation.ephemeral_1h_input_tokens or 0, written)
-    return events.TokenKinds(
-        fresh=usage.input_tokens,
-        cache_write_5m=written - for_an_hour,
-        cache_write_1h=for_an_hour,
-        cache_read=usage.cache_read_input_tokens or 0,
-        output=usage.output_tokens,
-    )
 
 
 def _end_of_turn(record: Record, message: Message) -> events.TurnEnded:
