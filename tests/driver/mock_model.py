@@ -9,22 +9,37 @@ given, in order, after it:
 
 A request follows the script whose prompt appears in its most recent user text,
 so a subagent is scripted by adding its prompt as another key. A reply may also
-be {"http_error": 400}, or {"delay": seconds, "reply": ...}. "{{regex}}" in a
-tool input is replaced by group 1 of the regex's last match in the request.
-Side requests (titles, routing, summaries) get a stock answer.
+be {"http_error": 400}, or {"reply": ...} with any of these:
+
+    "delay": seconds    answer that much later
+    "gate": path        answer once that file exists
+    "tokens": count     report that many input tokens
+
+"{{regex}}" in a tool input is replaced by group 1 of the regex's last match in the request.
+
+Side requests (titles, routing, summaries) get a stock answer, unless a key such
+as side("Summarize the") scripts them. Its words may be anywhere in a request that
+offers no tools, or in the newest user text of one that does.
 """
 
 from __future__ import annotations
 
 import itertools
 import json
+import os
 import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 STOCK_REPLY = "Done."
+_SIDE = "side request: "
 _ids = itertools.count(1)
+
+
+def side(words):
+    """The script's key for the side requests that have these words."""
+    return _SIDE + words
 
 
 def _new_id(prefix):
@@ -216,8 +231,11 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send_json(200, {})  # e.g. an OTLP export, kept in .requests
 
         reply = self.server.next_reply(body, raw)
-        if isinstance(reply, dict) and "delay" in reply:
-            time.sleep(reply["delay"])
+        while isinstance(reply, dict) and "reply" in reply:
+            time.sleep(reply.get("delay", 0))
+            if "gate" in reply and not self.server.wait_at(reply["gate"]):
+                return None
+            tokens = reply.get("tokens", tokens)
             reply = reply["reply"]
         if isinstance(reply, dict):
             error = {
@@ -250,6 +268,8 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.requests = []
         self.extra_headers = {}
+        self.gates_reached = []
+        self._closed = threading.Event()
         self._replies = {}
         self.add_script(script or {})
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -262,14 +282,34 @@ class MockModel(ThreadingHTTPServer):
             found = re.findall(json.loads(f'"{placeholder[1]}"'), raw)
             return found[-1] if found else ""
 
+        key = self._side_key(body, raw) or self._prompt_key(body)
+        if key is None:
+            return STOCK_REPLY
+        reply = next(self._replies[key], STOCK_REPLY)
+        return json.loads(re.sub(r"\{\{(.+?)\}\}", fill, json.dumps(reply)))
+
+    def _side_key(self, body, raw):
+        text = next(_user_texts(body), "") if _is_agent_turn(body) else raw
+        keys = [key for key in self._replies if key.startswith(_SIDE)]
+        return next((key for key in keys if key.removeprefix(_SIDE) in text), None)
+
+    def _prompt_key(self, body):
         if _is_agent_turn(body):
             for text in _user_texts(body):
                 prompts = [prompt for prompt in self._replies if prompt in text]
                 if prompts:
-                    reply = next(self._replies[max(prompts, key=text.rfind)], STOCK_REPLY)
-                    return json.loads(re.sub(r"\{\{(.+?)\}\}", fill, json.dumps(reply)))
-        return STOCK_REPLY
+                    return max(prompts, key=text.rfind)
+        return None
+
+    def wait_at(self, gate):
+        """Whether the gate opened before the server was closed."""
+        self.gates_reached.append(gate)
+        while not os.path.exists(gate):
+            if self._closed.wait(0.05):
+                return False
+        return True
 
     def close(self):
+        self._closed.set()
         self.shutdown()
         self.server_close()
