@@ -44,7 +44,7 @@ def report_of(session=None, settings=AlertSettings()):  # noqa: B008
     ingest_pending()
     with History() as history:
         found = report(history, history.find(session), settings)
-        return found | {"tools": list(found["tools"])}
+        return found | {key: list(found[key]) for key in ("tools", "actors")}
 
 
 def alert_kinds(session=None, **settings):

@@ -1,4 +1,4 @@
-"""Print one session: its turns, tools, hooks, output sizes and alerts. Secrets are redacted.
+"""Print one session: its turns, subagents, tools, hooks, output sizes and alerts. Secrets are redacted.
 
 examples:
   hud report                     the latest session in this directory
@@ -19,15 +19,16 @@ from hud.history.report import report
 from hud.history.store import History
 from hud.services import session_report
 from hud.services.session_report import LAST_TURNS, OutputSize, TimedTurn
-from hud.state import usage
+from hud.state import actors, context, usage, words
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook
-from hud.state.model import Call, Session
+from hud.state.model import Actor, Call, Session
 
 _LABEL_WIDTH = 12
 _PROMPT_WIDTH = 50
 _SUMMARY_WIDTH = 70
+_REPLY_WIDTH = 200
 _HOOK_WIDTH = 40
 _EVENT_WIDTH = 24
 
@@ -52,6 +53,7 @@ def _print_report(history: History, session: Session, settings: AlertSettings) -
     _print_facts(session)
     _print_alerts(session, settings)
     _print_turns(history, session)
+    _print_actors(history, session)
     _print_calls(history, session)
     _print_hooks(session)
     _print_largest_outputs(history, session)
@@ -61,13 +63,18 @@ def _print_report(history: History, session: Session, settings: AlertSettings) -
 def _print_facts(session: Session) -> None:
     facts = {
         "Session": f"{session.id} ({session.status})",
+        "Now": _now(session),
+        "Wants": f"{session.wants.kind}: {session.wants.text or '?'}" if session.wants else "",
+        "Reply": text.cut_middle(text.one_line(session.turn.reply), _REPLY_WIDTH) if session.turn else "",
+        "Started by": session.parent,
+        "Mode": session.mode,
         "Agent": f"{session.agent}, model {session.model or 'unknown'}; hud {__version__}",
         "Project": _project(session),
         "Started": time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(session.started_at)),
         "Tokens": f"{text.count(session.input_tokens)} in, {text.count(session.output_tokens)} out",
         "Context": _context(session),
-        "Cost": "" if session.cost_usd is None else f"${session.cost_usd:.2f}",
-        "Limits": ", ".join(f"{name} {used:.0f}% used" for name, used in session.limits.items()),
+        "Cost": _cost(session),
+        "Limits": _limits(session),
         "Tasks": _tasks(session),
         "Checks": _checks(session),
         "Checkpoints": " ".join(f"#{id}" for id in session.checkpoints[-LAST_TURNS:]),
@@ -75,6 +82,17 @@ def _print_facts(session: Session) -> None:
     for label, value in facts.items():
         if value:
             print(label.ljust(_LABEL_WIDTH) + text.one_line(value))
+
+
+def _now(session: Session) -> str:
+    """What the status alone doesn't say."""
+    parts = [words.status(session.status, session.phase)] if session.phase else []
+    subagents = actors.running_of_kind(session, "subagent")
+    commands = actors.running_of_kind(session, "command")
+    parts += words.running(len(subagents), len(commands))
+    if seconds := words.silence(session.status, session.active_at, time.time()):
+        parts.append(f"silent for {text.age(seconds)}")
+    return ", ".join(parts)
 
 
 def _project(session: Session) -> str:
@@ -86,10 +104,23 @@ def _project(session: Session) -> str:
 
 def _context(session: Session) -> str:
     used = text.count(session.context)
-    percent = usage.context_percent(session)
+    percent = context.percent(session)
     if percent is None:
         return used
-    return f"{used} of {text.count(session.window)} ({percent}%)"
+    return f"{used} of {text.count(context.limit(session))} ({percent}%)"
+
+
+def _cost(session: Session) -> str:
+    if session.cost_usd is None:
+        return ""
+    if usage.cost_is_old(session):
+        return f"${session.cost_usd:.2f} (old: there have been requests since)"
+    return f"${session.cost_usd:.2f}"
+
+
+def _limits(session: Session) -> str:
+    limits = usage.current_limits(session, time.time())
+    return ", ".join(f"{name} {used:.0f}% used" for name, used in limits.items())
 
 
 def _tasks(session: Session) -> str:
@@ -120,7 +151,7 @@ def _print_turns(history: History, session: Session) -> None:
         return
     turns = session_report.last_turns(history, session)
     figures = ("#", "Time", "Tools", "Hooks", "You", "Rest")
-    _print_heading("Turns", shown=len(turns), total=session.turn.number)
+    _print_heading("Turns", shown=len(turns), total=session.turns)
     output.print_table([*figures, "End", "Prompt"], map(_turn_cells, turns), right=figures)
 
 
@@ -136,6 +167,27 @@ def _turn_cells(timed: TimedTurn) -> list[object]:
         _seconds(split.rest),
         turn.outcome or "running",
         text.cut_middle(text.one_line(turn.prompt), _PROMPT_WIDTH),
+    ]
+
+
+def _print_actors(history: History, session: Session) -> None:
+    shown = session_report.last_actors(history, session)
+    if shown:
+        _print_heading("Subagents and background work", shown=len(shown), total=session.actors)
+        header = ["Turn", "Status", "Time", "Calls", "Context", "Who", "What"]
+        output.print_table(header, map(_actor_cells, shown), right=("Turn", "Time", "Calls", "Context"))
+
+
+def _actor_cells(actor: Actor) -> list[object]:
+    is_agent = actor.kind != "command"
+    return [
+        actor.turn,
+        actor.status,
+        marked(text.duration(actors.duration_ms(actor)), actor.estimated),
+        actor.calls if is_agent else "",
+        text.count(actor.context) if is_agent else "",
+        text.one_line(actor.role or actor.kind),
+        text.cut_middle(text.one_line(actor.title), _PROMPT_WIDTH),
     ]
 
 

@@ -2,7 +2,7 @@
 
 examples:
   hud sessions
-  hud sessions refresh_token     those with that in a prompt, a command, a file name or an output
+  hud sessions refresh_token     those with that in a prompt, a reply, a command, a file name or an output
   hud sessions --here --json
 """
 
@@ -13,9 +13,11 @@ import time
 from hud.base import paths, text
 from hud.cli import output
 from hud.cli.recorded import current_history
+from hud.history.report import want_entry
 from hud.history.store import SessionRow
 from hud.services import sessions
 from hud.services.sessions import SearchResult
+from hud.state import words
 
 SHOWN = 50
 
@@ -47,7 +49,16 @@ def run(args: argparse.Namespace) -> int:
 def _print_matches(result: SearchResult, show_all: bool) -> None:
     shown = result.matches if show_all else result.matches[:SHOWN]
     id_length = result.short_id_length()
-    header = ["Session", "Last active", "Agent", "Status", "Project", "Turns", "Calls", "First prompt"]
+    header = [
+        "Session",
+        "Last active",
+        "Agent",
+        "Status",
+        "Project",
+        "Turns",
+        "Calls",
+        "Wants, or first prompt",
+    ]
     output.print_table(header, [_cells(row, id_length) for row in shown], right=("Turns", "Calls"))
     if left_out := len(result.matches) - len(shown):
         print(f"and {left_out:,} more; --all lists them")
@@ -58,12 +69,20 @@ def _cells(row: SessionRow, id_length: int) -> list[object]:
         row.id[:id_length],
         time.strftime("%b %d %H:%M", time.localtime(row.active_at)),
         row.agent,
-        "NEEDS YOU" if row.status == "waiting" else row.status,
+        ", ".join([words.status(row.status, row.phase), *words.running(row.subagents, row.background)]),
         os.path.basename(row.project) or "?",
         row.turns,
         row.calls,
-        text.cut_middle(text.one_line(row.title), _TITLE_WIDTH),
+        text.cut_middle(text.one_line(_about(row)), _TITLE_WIDTH),
     ]
+
+
+def _about(row: SessionRow) -> str:
+    if row.wants and row.wants.text:
+        return row.wants.text
+    if row.parent:
+        return f"└ {row.title}"
+    return row.title
 
 
 def _as_json(row: SessionRow) -> dict[str, object]:
@@ -71,6 +90,13 @@ def _as_json(row: SessionRow) -> dict[str, object]:
         "session": row.id,
         "agent": row.agent,
         "status": row.status,
+        "phase": row.phase or None,
+        "wants": want_entry(row.wants),
+        "reply": row.reply or None,
+        "mode": row.mode,
+        "parent": row.parent,
+        "subagents": row.subagents,
+        "background": row.background,
         "project": row.project or None,
         "branch": row.branch or None,
         "title": row.title or None,
@@ -80,5 +106,6 @@ def _as_json(row: SessionRow) -> dict[str, object]:
         "calls": row.calls,
         "context": row.context,
         "cost_usd": row.cost_usd,
+        "cost_old": row.cost_old,
         "alert": row.alert,
     }

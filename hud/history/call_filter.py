@@ -6,7 +6,11 @@ from typing import NamedTuple
 from hud.base.text import storable
 from hud.events import CallStatus
 
-_SEARCHED = ("name", "label", "summary", "detail", "preview", "diff")
+TURN_TEXT = (
+    "ifnull(json_extract(data, '$.prompt'), '') || char(10) || ifnull(json_extract(data, '$.reply'), '')"
+)
+
+_SEARCHED = ("name", "label", "summary", "description", "detail", "preview", "diff")
 
 
 class CallFilter(NamedTuple):

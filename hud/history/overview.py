@@ -6,10 +6,10 @@ import msgspec
 
 from hud.base.text import storable
 from hud.history import call_filter, projection, repair
-from hud.history.call_filter import CallFilter, Where, like
+from hud.history.call_filter import TURN_TEXT, CallFilter, Where, like
 from hud.history.database import Database
 from hud.state.changes import DamagedRow
-from hud.state.model import Status
+from hud.state.model import Phase, Status, Want
 
 _HOOK_COSTS = """
     SELECT agent, json_extract(data, '$.command') AS command, json_extract(data, '$.event') AS event,
@@ -34,12 +34,22 @@ class SessionRow(msgspec.Struct, kw_only=True):
     since: float = 0  # of the status
     started_at: float = 0
     branch: str | None = None
-    title: str = ""
+    title: str = ""  # the first prompt
+    name: str | None = None
+    parent: str | None = None
+    phase: Phase = ""
+    wants: Want | None = None
+    reply: str = ""
+    mode: str | None = None
+    subagents: int = 0  # that are running
+    background: int = 0  # commands that are
+    heard_at: float = 0  # the latest sign of work
     turns: int = 0
     calls: int = 0
     context: int | None = None
     percent: int | None = None
     cost_usd: float | None = None
+    cost_old: bool = False
     alert: str | None = None  # the worst
 
 
@@ -103,12 +113,14 @@ def _summary(database: Database, key: int, data: bytes) -> SessionRow:
 
 
 def _add_search(where: Where, search: str) -> None:
-    facts = "id || ' ' || agent || ' ' || project || ' ' || ifnull(json_extract(glance, '$.branch'), '')"
+    facts = (
+        "id || ' ' || agent || ' ' || project || ' ' || ifnull(json_extract(glance, '$.branch'), '')"
+        " || ' ' || ifnull(json_extract(glance, '$.name'), '')"
+    )
     in_calls = call_filter.where(CallFilter(search))
     where.add(
         f"({facts} LIKE ? ESCAPE '\\'"
-        " OR EXISTS (SELECT 1 FROM turns WHERE session = key"
-        " AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\')"
+        f" OR EXISTS (SELECT 1 FROM turns WHERE session = key AND {TURN_TEXT} LIKE ? ESCAPE '\\')"
         f" OR EXISTS (SELECT 1 FROM calls WHERE session = key AND {in_calls.sql}))",
         like(search),
         like(search),

@@ -1,6 +1,5 @@
 """What the reducer made of a session's events, as rows. It is a cache: see rebuilding in journal.py."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -10,17 +9,18 @@ from msgspec.structs import replace
 from hud.events import ConfiguredHook
 from hud.history import schema
 from hud.history.database import Database
-from hud.state import reducer, turns, usage
+from hud.state import actors, context, reducer, turns, usage
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.attribution import hook_names
 from hud.state.attribution.model import Hook, HookRun
 from hud.state.changes import DamagedRow, RowChanges, StoredRows
-from hud.state.model import Call, Response, Session, Turn
+from hud.state.model import Actor, Call, Response, Session, Turn
 
 Row = TypeVar("Row")
 
 CALLS = msgspec.json.Decoder(Call)
 TURNS = msgspec.json.Decoder(Turn)
+ACTORS = msgspec.json.Decoder(Actor)
 RUNS = msgspec.json.Decoder(HookRun)
 RESPONSES = msgspec.json.Decoder(Response)
 _SESSIONS = msgspec.json.Decoder(Session)
@@ -99,6 +99,10 @@ class SessionRows(StoredRows):
         self._calls_before[id] = data
         return None if data is None else decode(CALLS, data)
 
+    def actor(self, id: str) -> Actor | None:
+        data = self._database.value("SELECT data FROM actors WHERE session = ? AND id = ?", [self._key, id])
+        return None if data is None else decode(ACTORS, data)
+
     def response(self, key: str) -> Response | None:
         query = "SELECT data FROM responses WHERE session = ? AND key = ?"
         data = self._database.value(query, [self._key, key])
@@ -111,6 +115,8 @@ class SessionRows(StoredRows):
     def save(self, changes: RowChanges) -> None:
         self._save_calls(changes.calls.values())
         self._put("turns", [[turn.number, _encode(turn)] for turn in changes.turns.values()])
+        touched = changes.actors.values()
+        self._put("actors", [[each.id, each.turn, each.number, _encode(each)] for each in touched])
         self._put("responses", [[each.key, each.at, _encode(each)] for each in changes.responses.values()])
         runs = filter(None, changes.runs.values())
         self._put("runs", [[run.number, run.at, run.call, _encode(run)] for run in runs])
@@ -126,7 +132,8 @@ class SessionRows(StoredRows):
         for call in calls:
             data = _encode(call)
             if data != self._calls_before.get(call.id):
-                changed.append([call.id, call.turn, call.number, call.status, call.output_chars, data])
+                place = [call.id, call.turn, call.number]
+                changed.append([*place, call.status, call.output_chars, data, _received_at(call)])
         self._put("calls", changed)
 
     def _put(self, table: str, rows: Sequence[Sequence[object]]) -> None:
@@ -138,6 +145,13 @@ class SessionRows(StoredRows):
     def _delete(self, table: str, numbers: list[int]) -> None:
         for number in numbers:
             self._database.rows(f"DELETE FROM {table} WHERE session = ? AND number = ?", [self._key, number])
+
+
+def _received_at(call: Call) -> float | None:
+    """When its result entered the main agent's context. A subagent's never does."""
+    if call.subagent:
+        return None
+    return call.finished_at or call.timing.recorded_at or call.ended_at
 
 
 def _without_commands(hook: Hook) -> Hook:
@@ -158,19 +172,32 @@ def _encode(value: object) -> str:
 def _summary(session: Session, levels: AlertSettings) -> str:
     """What a list of sessions and the status line need, so that they need not load the state."""
     pinned = alerts(session, levels)
-    return json.dumps(
+    return _encode(
         {
             "branch": session.branch,
             "title": session.title,
             "started_at": session.started_at,
+            "name": session.name,
+            "parent": session.parent,
             "since": session.status_since,
-            "turns": session.turn_number,
+            "phase": session.phase,
+            "wants": session.wants,
+            "reply": session.turn.reply if session.turn else "",
+            "mode": session.mode,
+            "subagents": len(actors.running_of_kind(session, "subagent")),
+            "background": len(actors.running_of_kind(session, "command")),
+            "heard_at": session.active_at,
+            "turns": session.turns,
             "calls": session.calls,
             "context": session.context,
             "window": session.window,
-            "percent": usage.context_percent(session),
+            "limit": context.limit(session),
+            "compacts_at": session.compacts_at,
+            "percent": context.percent(session),
             "cost_usd": session.cost_usd,
+            "cost_old": usage.cost_is_old(session),
             "limits": session.limits,
+            "resets_at": session.resets_at,
             "alert": pinned[0].title if pinned else None,
             "checkpoint": session.checkpoints[-1] if session.checkpoints else None,
             "follows_hooks": turns.follows_hooks(session),

@@ -1,35 +1,47 @@
 """One session as plain data: the documented shape of `hud report --json`."""
 
+import time
 from typing import Any
 
 from hud.history.store import History
-from hud.state import usage
+from hud.state import actors, context, usage
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook
-from hud.state.model import Call, Check, Session
+from hud.state.model import Actor, Call, Check, Session, Turn, Want
 
 
 def report(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
-    """`tools` is an iterator, so that a long session need not fit in memory."""
+    """`tools` and `actors` are iterators, so that a long session need not fit in memory."""
     tasks = usage.task_progress(session)
     return {
         "session": session.id,
         "agent": session.agent,
         "status": session.status,
+        "phase": session.phase or None,
+        "wants": want_entry(session.wants),
+        "reply": (session.turn and session.turn.reply) or None,
+        "mode": session.mode,
+        "parent": session.parent,
         "project": session.project or None,
         "branch": session.branch or None,
         "model": session.model,
         "started_at": session.started_at,
+        "active_at": session.active_at or None,
         "tokens": {
             "input": session.input_tokens,
             "output": session.output_tokens,
             "context": session.context,
             "window": session.window,
+            "limit": context.limit(session),
+            "percent": context.percent(session),
         },
         "cost_usd": session.cost_usd,
-        "rate_limits": session.limits,
+        "cost_old": usage.cost_is_old(session),
+        "rate_limits": usage.current_limits(session, time.time()),
         "tasks": tasks._asdict() if tasks.total else None,
+        "turns": [turn_entry(turn) for turn in history.turns(session.id)],
+        "actors": map(_actor_entry, history.actors(session.id)),
         "tools": map(tool_entry, history.every_call(session.id)),
         "hooks": [_hook_entry(hook) for hook in session.hooks.values()],
         "checks": [_check_entry(name, check) for name, check in session.checks.items()],
@@ -48,9 +60,48 @@ def tool_entry(call: Call) -> dict[str, Any]:
         "estimated": call.estimated,
         "output_chars": call.output_chars,
         "cut": call.cut,
+        "background": bool(call.task),
         "turn": call.turn,
         "subagent": call.subagent or None,
         "started_at": call.started_at,
+    }
+
+
+def want_entry(want: Want | None) -> dict[str, Any] | None:
+    if want is None:
+        return None
+    return {"kind": want.kind, "text": want.text, "since": want.since}
+
+
+def turn_entry(turn: Turn) -> dict[str, Any]:
+    return {
+        "number": turn.number,
+        "prompt": turn.prompt,
+        "reply": turn.reply or None,
+        "outcome": turn.outcome,
+        "started_at": turn.started_at,
+        "ended_at": turn.ended_at,
+    }
+
+
+def _actor_entry(actor: Actor) -> dict[str, Any]:
+    return {
+        "id": actor.id,
+        "kind": actor.kind,
+        "role": actor.role or None,
+        "title": actor.title or None,
+        "status": actor.status,
+        "background": actor.background,
+        "turn": actor.turn,
+        "parent": actor.parent or None,
+        "started_at": actor.started_at,
+        "ended_at": actor.ended_at,
+        "duration_ms": _rounded(actors.duration_ms(actor)),
+        "estimated": actor.estimated,
+        "exit_code": actor.exit_code,
+        "calls": actor.calls,
+        "context": actor.context,
+        "reply": actor.reply or None,
     }
 
 

@@ -135,10 +135,29 @@ STEPS = (
     INSERT INTO chores (kind, session) SELECT 'session', key FROM sessions ORDER BY active_at DESC;
     INSERT INTO chores (kind) VALUES ('audit'), ('checkpoints'), ('leftovers'), ('scrub')
     """,
+    """
+    CREATE TABLE actors (
+        session INTEGER NOT NULL,
+        id TEXT NOT NULL,
+        turn INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        data TEXT NOT NULL,
+        UNIQUE (session, id)
+    );
+    CREATE INDEX actors_in_order ON actors (session, number) WHERE number > 0;
+    CREATE TRIGGER delete_actors AFTER DELETE ON sessions BEGIN
+        DELETE FROM actors WHERE session = old.key;
+    END;
+
+    ALTER TABLE calls ADD received_at REAL;  -- by the main agent, of its result
+    DROP INDEX calls_by_size;
+    CREATE INDEX calls_by_size ON calls (session, output_chars, received_at)
+        WHERE number > 0 AND received_at IS NOT NULL
+    """,
 )
 
 REDACTION = 2  # counts the releases whose redaction made stored text out of date
 
-PROJECTION_TABLES = ("calls", "turns", "runs", "responses", "hooks", "configured_hooks")
+PROJECTION_TABLES = ("calls", "turns", "actors", "runs", "responses", "hooks", "configured_hooks")
 SESSION_TABLES = ("events", "tails", "chores", *PROJECTION_TABLES)
 OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"

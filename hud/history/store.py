@@ -7,20 +7,21 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Self, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.base.text import storable
 from hud.events import Event
 from hud.history import call_filter, event_log, overview, projection, repair
-from hud.history.call_filter import EVERY_CALL, CallFilter, like
+from hud.history.call_filter import EVERY_CALL, TURN_TEXT, CallFilter, like
 from hud.history.database import Database
 from hud.history.overview import HookCost, SessionRow
-from hud.history.projection import CALLS, RESPONSES, RUNS, TURNS
+from hud.history.projection import ACTORS, CALLS, RESPONSES, RUNS, TURNS
 from hud.history.schema import OF_SESSION
 from hud.state.attribution.model import HookRun
 from hud.state.changes import DamagedRow
-from hud.state.model import Call, Response, Session, Turn
+from hud.state.model import Actor, Call, Response, Session, Turn
 
 __all__ = ["EVERY_CALL", "FOREVER", "PAGE", "CallFilter", "History", "HookCost", "SessionRow", "whole_id"]
 
@@ -119,23 +120,36 @@ class History:
         query = f"SELECT turn, count(*) FROM calls WHERE {OF_SESSION} AND {where.sql} GROUP BY turn"
         return dict(self._repairing(session, lambda: self.database.rows(query, [session, *where.values])))
 
-    def largest_outputs(self, session: str, limit: int = 20) -> list[Call]:
+    def largest_outputs(self, session: Session, limit: int = 20) -> list[Call]:
+        """Of those that are in the main agent's context."""
         query = (
-            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND output_chars > 0"
-            " ORDER BY output_chars DESC LIMIT ?"
+            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND received_at > ?"
+            " AND output_chars > 0 ORDER BY output_chars DESC LIMIT ?"
         )
-        return self._decoded(CALLS, query, session, limit)
+        return self._decoded(CALLS, query, session.id, session.compacted_at, limit)
+
+    def actors(self, session: str, turn: int | None = None) -> Iterator[Actor]:
+        """In the order in which they began, read a page at a time."""
+        query = (
+            f"SELECT data FROM actors WHERE {OF_SESSION} AND number > 0 AND number > ?2"
+            f" AND (?3 IS NULL OR turn = ?3) ORDER BY number LIMIT {PAGE}"
+        )
+        after = 0
+        while page := self._decoded(ACTORS, query, session, after, turn):
+            yield from map(self._with_own_figures, page)
+            after = page[-1].number
 
     def turns(self, session: str, first: int = 1, limit: int = -1) -> list[Turn]:
         query = f"SELECT data FROM turns WHERE {OF_SESSION} AND number >= ? ORDER BY number LIMIT ?"
         return self._decoded(TURNS, query, session, first, limit)
 
-    def turn_numbers(self, session: str, prompt_with: str = "") -> list[int]:
+    def turn_numbers(self, session: str, saying: str = "") -> list[int]:
+        """`saying` is looked for in the prompt and the reply."""
         query = f"SELECT number FROM turns WHERE {OF_SESSION}"
         values = [session]
-        if prompt_with:
-            query += " AND json_extract(data, '$.prompt') LIKE ? ESCAPE '\\'"
-            values.append(like(prompt_with))
+        if saying:
+            query += f" AND {TURN_TEXT} LIKE ? ESCAPE '\\'"
+            values.append(like(saying))
         return [number for (number,) in self._repairing(session, lambda: self.database.rows(query, values))]
 
     def runs_around(self, session: str, call: str) -> list[HookRun]:
@@ -178,6 +192,16 @@ class History:
         key = self._key(session)
         if key is not None:
             yield from event_log.read(self.database, key)
+
+    def _with_own_figures(self, actor: Actor) -> Actor:
+        """A nested agent's calls, context and reply are in a session of its own."""
+        own = self.session(actor.id) if actor.kind == "agent" else None
+        if own is None:
+            return actor
+        reply = own.turn.reply if own.turn else ""
+        return replace(
+            actor, title=own.title or actor.title, calls=own.calls, context=own.context, reply=reply
+        )
 
     def _key(self, session: str) -> int | None:
         key: int | None = self.database.value("SELECT key FROM sessions WHERE id = ?", [session])

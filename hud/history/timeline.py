@@ -96,8 +96,8 @@ class Timeline:
         if counting_for == self._counted_for:
             return
         counts = self._history.calls_by_turn(session.id, only)
-        if only == CallFilter(only.text):  # a search by text alone finds prompts too
-            for number in self._history.turn_numbers(session.id, prompt_with=only.text):
+        if only == CallFilter(only.text):  # a search by text alone finds prompts and replies too
+            for number in self._history.turn_numbers(session.id, saying=only.text):
                 counts.setdefault(number, 0)
         self._turns = [_Counted(turn, calls) for turn, calls in sorted(counts.items())]
         self._counted_for = counting_for

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from hud.history.store import History
-from hud.state import spans
+from hud.state import actors, spans
 from hud.state.attribution.candidates import SAME_MOMENT
 from hud.state.model import Call, Session, Turn
 from hud.state.spans import Span, Split
@@ -36,21 +36,22 @@ class TurnTimer:
         remaining = takewhile(lambda call: call.turn == turn.number, later)
         page = list(islice(remaining, CALLS_AT_ONCE))
         while following := list(islice(remaining, CALLS_AT_ONCE)):
-            done = self._fold(session, done, page, following[0].started_at or done.until)
+            done = self._fold(session, turn, done, page, following[0].started_at or done.until)
             page = following
             if len(following) == CALLS_AT_ONCE:  # far enough back that no late news will change it
                 self._folded[session.id, turn.number] = done
-        end = turn.ended_at or max(now, turn.started_at)
-        found = self._spans(session, self._carried(session, done) + page, done.until, end)
+        end = end_of(session, turn, now)
+        found = self._spans(session, turn, self._carried(session, done) + page, done.until, end)
         if turn.is_open:
             for hook in session.running_hooks.values():
                 found.append(Span("hooks", hook.since, None, hook.estimated))
-        return done.split.plus(spans.split(done.until, max(end, done.until), found))
+        whole = done.split.plus(spans.split(done.until, max(end, done.until), found))
+        return whole.without_pause(turn.paused)
 
-    def _fold(self, session: Session, done: _Folded, page: list[Call], until: float) -> _Folded:
+    def _fold(self, session: Session, turn: Turn, done: _Folded, page: list[Call], until: float) -> _Folded:
         until = max(until, done.until)
         calls = self._carried(session, done) + page
-        found = self._spans(session, calls, done.until, until)
+        found = self._spans(session, turn, calls, done.until, until)
         clipped = (span._replace(end=min(span.end or until, until)) for span in found)
         split = done.split.plus(spans.split(done.until, until, clipped))
         unfinished = tuple(call.id for call in calls if call.ended_at is None or call.ended_at > until)
@@ -60,14 +61,27 @@ class TurnTimer:
         calls = (self._history.call(session.id, id) for id in done.unfinished)
         return [call for call in calls if call]
 
-    def _spans(self, session: Session, calls: Iterable[Call], since: float, until: float) -> list[Span]:
+    def _spans(
+        self, session: Session, turn: Turn, calls: Iterable[Call], since: float, until: float
+    ) -> list[Span]:
         found = [span for call in calls for span in spans.call_spans(call)]
         latest_end = until + _slowest_hook_ms(session) / 1000 + _RECORDING_DELAY
+        has_spread = bool(turn.resumed_at) or until > (turn.ended_at or until)  # over the turns that follow
         for run in self._history.runs(session.id, since, latest_end):
             span = spans.run_span(run)
+            if has_spread and run.turn != turn.number:
+                continue
             if span.start <= until + SAME_MOMENT:  # stop hooks start with our own
                 found.append(span)
         return found
+
+
+def end_of(session: Session, turn: Turn, now: float) -> float:
+    """A turn lasts for as long as its subagents do."""
+    subagents = actors.running_of_kind(session, "subagent")
+    if turn.ended_at is None or any(actor.turn == turn.number for actor in subagents):
+        return max(now, turn.started_at)
+    return max(turn.ended_at, turn.worked_until)
 
 
 def _slowest_hook_ms(session: Session) -> float:

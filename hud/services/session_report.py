@@ -1,18 +1,20 @@
 """The parts of a session that fit in a printed report."""
 
 import time
+from collections import deque
 from typing import NamedTuple
 
 from hud.base.text import one_line
 from hud.history.store import CallFilter, History
 from hud.history.turn_time import TurnTimer
 from hud.state.attribution import hook_totals
-from hud.state.model import Call, Session, Turn
+from hud.state.model import Actor, Call, Session, Turn
 from hud.state.spans import Split
 
 # Each table stays within a screen or two. The JSON report has everything.
 LAST_TURNS = 20
 _LAST_CALLS = 60
+_LAST_ACTORS = 20
 _LARGEST_OUTPUTS = 5
 
 _WENT_WRONG = CallFilter(statuses=("failed", "denied"))
@@ -36,8 +38,15 @@ def last_turns(history: History, session: Session) -> list[TimedTurn]:
     if session.turn is None:
         return []
     timer = TurnTimer(history)
-    turns = history.turns(session.id, first=session.turn.number - LAST_TURNS + 1)
+    turns = history.turns(session.id, first=session.turns - LAST_TURNS + 1)
     return [TimedTurn(turn, timer.split(session, turn, time.time())) for turn in turns]
+
+
+def last_actors(history: History, session: Session) -> list[Actor]:
+    """With those that still run, however long ago they began."""
+    latest = deque(history.actors(session.id), maxlen=_LAST_ACTORS)
+    by_number = {actor.number: actor for actor in (*session.running.values(), *latest)}
+    return [by_number[number] for number in sorted(by_number)]
 
 
 def last_calls(history: History, session: Session) -> list[Call]:
@@ -53,7 +62,7 @@ def failures_before(history: History, session: Session, first_shown: Call) -> li
 def largest_outputs(history: History, session: Session) -> list[OutputSize]:
     """Of tools and hooks alike, the largest first."""
     sizes = []
-    for call in history.largest_outputs(session.id):
+    for call in history.largest_outputs(session):
         sizes.append(OutputSize(call.output_chars or 0, call.cut, call.label, call.summary))
     for hook in session.hooks.values():
         totals = hook_totals.totals(hook)

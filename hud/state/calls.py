@@ -2,10 +2,10 @@
 
 from hud import agents, events
 from hud.events import CallStatus
-from hud.state import lateness, pairing
+from hud.state import lateness, pairing, repeats
 from hud.state.attribution import gap_estimates
 from hud.state.changes import RowChanges
-from hud.state.model import Call, Session
+from hud.state.model import Actor, Call, Session
 
 # How sure a status is. A surer one replaces it; of two equally sure, the first stands.
 INFERRED = 1  # from the end of its turn
@@ -16,6 +16,7 @@ STATED = 4  # by the client, when the tool ended
 RECENT_CALLS = 24
 MAX_OPEN_CALLS = 500
 MAX_QUEUED_CALLS = 100
+_REFUSAL_DELAY = 1  # seconds from a "no" until the client tells that the call is over
 _WENT_WRONG = ("failed", "denied", "interrupted")
 
 
@@ -24,7 +25,21 @@ def open_calls(session: Session, changes: RowChanges) -> list[Call]:
 
 
 def is_waiting(call: Call) -> bool:
-    return call.asked_at is not None and call.approved_at is None
+    return call.asked_at is not None and call.approved_at is None and call.answered_at is None
+
+
+def was_stopped_unrun(call: Call, at: float) -> bool:
+    """Whether the user, who stopped it at that time, had been asked about it and had not let it run."""
+    if call.asked_at is None or call.approved_at is not None:
+        return False
+    return call.answered_at is None or at - call.answered_at < _REFUSAL_DELAY
+
+
+def is_last_result(call: Call, event: events.ToolFinished) -> bool:
+    """Whether it tells of the end of the call's work, and not of a launch or a delivery."""
+    if event.task or (call.task and call.spawned):
+        return False
+    return not (call.task and isinstance(event, events.ToolDelivered))
 
 
 def request(session: Session, changes: RowChanges, event: events.ToolRequested) -> None:
@@ -52,25 +67,33 @@ def list_queued(session: Session, changes: RowChanges, at: float) -> None:
         _list(session, changes, changes.call(id), at)
 
 
-def start(session: Session, changes: RowChanges, event: events.ToolStarted) -> None:
+def list_if_queued(session: Session, changes: RowChanges, call: Call, at: float) -> None:
+    """For one that has begun, though no hook has said so."""
+    if call.name:
+        _list(session, changes, call, at)
+
+
+def start(session: Session, changes: RowChanges, event: events.ToolStarted) -> Call:
     call = changes.call_or_new(event.call) if event.call else pairing.for_start(session, changes, event)
     if call.hooked:
-        return
+        return call
     others = [other for other in open_calls(session, changes) if other is not call]
     call.hooked = True
     call.timing.screened = event.screened
-    if call.estimated:  # from the transcript's times, which the hooks' will replace
+    if call.estimated and not call.task:  # from the transcript's times, which the hooks' will replace
         call.duration_ms = None
         call.estimated = False
     _describe(call, event)
     _take_input(call, event)
-    _list(session, changes, call, event.at)
     for other in others:
         _relate(session, call, other)
+    _list(session, changes, call, event.at)
     gap_estimates.update(session, changes, call)
+    return call
 
 
-def finish(session: Session, changes: RowChanges, event: events.ToolFinished) -> None:
+def finish(session: Session, changes: RowChanges, event: events.ToolFinished) -> Call | None:
+    """Returns the call, unless this is no news of it."""
     call = changes.call_or_new(event.call) if event.call else pairing.for_finish(session, changes, event)
     if event.from_transcript:
         if event.name and not call.name:
@@ -78,7 +101,7 @@ def finish(session: Session, changes: RowChanges, event: events.ToolFinished) ->
         _list_unheard(session, changes, call, event)
     else:
         if call.finished_at is not None:
-            return
+            return None
         call.finished_at = event.at
         if not call.hooked:
             _describe(call, event)
@@ -86,15 +109,19 @@ def finish(session: Session, changes: RowChanges, event: events.ToolFinished) ->
     _take_duration(call, event)
     if call.output_chars is None:
         call.output_chars = event.output_chars
-    _take_result(session, changes, call, event)
-    close(session, call, event.status, STATED, event.at)
+    _take_result(call, event)
+    if is_last_result(call, event):
+        close(session, call, event.status, STATED, event.at)
+    else:
+        call.task = call.task or event.task
     gap_estimates.update(session, changes, call)
+    return call
 
 
-def deliver(session: Session, changes: RowChanges, event: events.ToolDelivered) -> None:
+def deliver(session: Session, changes: RowChanges, event: events.ToolDelivered) -> Call | None:
     call = changes.call_or_new(event.call) if event.call else pairing.for_record(session, changes, event)
     if call is None:
-        return
+        return None
     if event.name and not call.name:
         _describe(call, event)
     if event.from_transcript:
@@ -105,11 +132,12 @@ def deliver(session: Session, changes: RowChanges, event: events.ToolDelivered) 
     else:
         _list(session, changes, call, event.at)
     _take_size(call, event)
-    _take_result(session, changes, call, event)
-    status = "denied" if event.by_user and is_waiting(call) else event.status
-    if status != "running":
+    _take_result(call, event)
+    status = "denied" if event.by_user and was_stopped_unrun(call, event.at) else event.status
+    if status != "running" and is_last_result(call, event):
         close(session, call, status, RECORDED if event.from_transcript else GUESSED, event.at)
     gap_estimates.update(session, changes, call)
+    return call
 
 
 def adds_text(call: Call, event: events.ToolFinished) -> bool:
@@ -126,7 +154,7 @@ def close(session: Session, call: Call, status: CallStatus, certainty: int, at: 
         call.status = status
         call.certainty = certainty
         if changed and call.number:
-            _count_failures(session, call)
+            repeats.count(session, call)
     began = call.started_at or 0
     if call.ended_at is None or call.ended_at < began or began <= at < call.ended_at:
         call.ended_at = at
@@ -144,6 +172,7 @@ def _describe(call: Call, event: events.ToolEvent) -> None:
 
 def _take_input(call: Call, event: events.ToolStarted) -> None:
     call.started_at = event.at
+    call.description = event.description
     call.detail = event.detail
     call.files = event.files
     call.secret = call.secret or event.secret
@@ -166,17 +195,26 @@ def _list(session: Session, changes: RowChanges, call: Call, at: float) -> None:
     session.calls += 1
     call.number = session.calls
     call.turn = sources.heard_turn if sources.hooks_lag and call.hooked else session.turn_number
-    call.role = session.subagents.get(call.subagent, "")
+    if call.subagent:
+        _credit_subagent(session, changes, call)
     session.recent_calls.append(call.id)
     del session.recent_calls[:-RECENT_CALLS]
     if call.id in sources.queued_calls:
         sources.queued_calls.remove(call.id)
     if call.status != "running":
-        _count_failures(session, call)
+        repeats.count(session, call)
         return
     session.open_calls.append(call.id)
     if len(session.open_calls) > MAX_OPEN_CALLS:
         close(session, changes.call(session.open_calls[0]), "unknown", INFERRED, at)
+
+
+def _credit_subagent(session: Session, changes: RowChanges, call: Call) -> None:
+    actor = changes.find_actor(session, call.subagent) or changes.save_actor(Actor(call.subagent))
+    actor.calls += 1
+    actor.latest_call = call.id
+    call.turn = actor.turn or call.turn
+    call.role = actor.role or call.role
 
 
 def _relate(session: Session, call: Call, other: Call) -> None:
@@ -185,23 +223,27 @@ def _relate(session: Session, call: Call, other: Call) -> None:
         other.timing.overlapped = True
         call.timing.overlapped = True
     elif call.kind != "agent" and not agents.client(session.agent).traits.tags_subagents:
-        other.spawned = other.id
-        call.subagent = other.id
+        call.subagent = other.spawned or other.id
         call.role = other.summary.partition(":")[0]
 
 
 def _take_duration(call: Call, event: events.ToolFinished) -> None:
     call.ran_from = event.ran_from or call.ran_from
     if event.duration_ms is not None:
+        call.ran_from = event.at - event.duration_ms / 1000
+    if not is_last_result(call, event):
+        return
+    if event.duration_ms is not None:
         call.duration_ms = event.duration_ms
         call.estimated = False
-        call.ran_from = event.at - event.duration_ms / 1000
+        call.timed = bool(call.task)
     elif call.hooked and call.finished_at:
         _estimate_duration(call, call.finished_at)
 
 
 def _estimate_from_records(call: Call, event: events.ToolDelivered) -> None:
-    if not call.hooked and call.finished_at is None and event.status in ("ok", "failed"):
+    has_run = event.status in ("ok", "failed") and is_last_result(call, event)
+    if has_run and not call.hooked and call.finished_at is None:
         _estimate_duration(call, event.at)
 
 
@@ -221,7 +263,7 @@ def _take_size(call: Call, event: events.ToolDelivered) -> None:
         call.output_chars = event.output_chars
 
 
-def _take_result(session: Session, changes: RowChanges, call: Call, event: events.ToolFinished) -> None:
+def _take_result(call: Call, event: events.ToolFinished) -> None:
     if type(event) is events.ToolFinished and not event.from_transcript:
         call.preview = event.preview
         call.diff = event.diff
@@ -230,27 +272,7 @@ def _take_result(session: Session, changes: RowChanges, call: Call, event: event
         call.diff = event.diff or call.diff
     call.cut = call.cut or event.cut
     call.full_chars = event.full_chars or call.full_chars
-    if event.spawned and not (event.key and call.spawned):  # else the hooks have named it after the call
-        _link_subagent(session, changes, call, event.spawned)
-
-
-def _link_subagent(session: Session, changes: RowChanges, call: Call, subagent: str) -> None:
-    if call.spawned == subagent:
-        return
-    for other in pairing.latest_first(session, changes):
-        if other.spawned == subagent:  # launched side by side, and guessed the wrong way round
-            other.spawned = call.spawned
-    call.spawned = subagent
-
-
-def _count_failures(session: Session, call: Call) -> None:
-    what = f"{call.label} {call.summary}"
-    is_same = what == session.failing_call
-    if call.status == "failed" and is_same:
-        session.failing_times += 1
-    elif call.status == "failed":
-        session.failing_call = what
-        session.failing_times = 1
-    elif call.status == "ok" and is_same:
-        session.failing_call = ""
-        session.failing_times = 0
+    call.verdict = call.verdict or event.verdict
+    if call.added is None:
+        call.added = event.added
+        call.removed = event.removed

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from hud.state.attribution.model import Hook, HookRun
-from hud.state.model import Call, Response, Turn
+from hud.state.model import Actor, Call, Response, Session, Turn
 
 
 class DamagedRow(Exception):
@@ -13,6 +13,8 @@ class DamagedRow(Exception):
 class StoredRows(Protocol):
     def call(self, id: str) -> Call | None: ...
 
+    def actor(self, id: str) -> Actor | None: ...
+
     def response(self, key: str) -> Response | None: ...
 
     def turns(self, first: int, last: int) -> list[Turn]: ...
@@ -20,6 +22,9 @@ class StoredRows(Protocol):
 
 class NoRows(StoredRows):
     def call(self, id: str) -> Call | None:
+        return None
+
+    def actor(self, id: str) -> Actor | None:
         return None
 
     def response(self, key: str) -> Response | None:
@@ -33,6 +38,7 @@ class RowChanges:
     def __init__(self, stored: StoredRows | None = None) -> None:
         self._stored = stored or NoRows()
         self.calls: dict[str, Call] = {}  # all that were looked at, changed or not
+        self.actors: dict[str, Actor] = {}
         self.responses: dict[str, Response] = {}
         self.turns: dict[int, Turn] = {}
         self.runs: dict[int, HookRun | None] = {}  # None: withdrawn
@@ -55,18 +61,35 @@ class RowChanges:
     def call_or_new(self, id: str) -> Call:
         return self.find_call(id) or self.calls.setdefault(id, Call(id))
 
+    def find_actor(self, session: Session, id: str) -> Actor | None:
+        actor = session.running.get(id) or self.actors.get(id) or self._stored.actor(id)
+        if actor and actor.same_as:
+            return self.find_actor(session, actor.same_as)
+        return actor and self.save_actor(actor)
+
     def find_response(self, key: str) -> Response | None:
         return self.responses.get(key) or self._stored.response(key)
 
-    def past_turns(self, first: int, last: int) -> list[Turn]:
-        """Not for the latest turn, which the session holds."""
+    def turn(self, session: Session, number: int) -> Turn | None:
+        """None for 0, the turn of what came before any prompt."""
+        if session.turn and session.turn.number == number:
+            return session.turn
+        return self.turns_between(session, number, number)[0] if number else None
+
+    def turns_between(self, session: Session, first: int, last: int) -> list[Turn]:
         if first > last:
             return []
         known = {turn.number: turn for turn in self._stored.turns(first, last)} | self.turns
+        if session.turn:
+            known[session.turn.number] = session.turn
         try:
             return [known[number] for number in range(first, last + 1)]
         except KeyError:
             raise DamagedRow("a turn is missing") from None
+
+    def save_actor(self, actor: Actor) -> Actor:
+        self.actors[actor.id] = actor
+        return actor
 
     def save_turn(self, turn: Turn) -> None:
         self.turns[turn.number] = turn

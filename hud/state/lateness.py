@@ -8,14 +8,15 @@ from hud import events
 from hud.state.changes import RowChanges
 from hud.state.model import Session
 
-_MAY_BE_RECORDED = (events.ToolEvent, events.PromptSubmitted, events.TurnEnded)
-_HOOKS_ALONE = (
-    events.SessionStarted,
-    events.SessionEnded,
+_MAY_BE_RECORDED = (
+    events.ToolEvent,
+    events.PromptSubmitted,
+    events.TurnEnded,
     events.PermissionAsked,
     events.SubagentStarted,
     events.SubagentStopped,
 )
+_HOOKS_ALONE = (events.SessionStarted, events.SessionEnded)
 
 
 def check(session: Session, changes: RowChanges, event: events.Event) -> None:

@@ -52,12 +52,15 @@ class Call(Struct, omit_defaults=True):
     asked_for: WantKind = "permission"
     question: str = ""  # where the summary doesn't say what was asked
     approved_at: float | None = None
+    answered_at: float | None = None  # where the client tells when, but not whether it was a yes
     finished_at: float | None = None  # when the after-tool hooks began
     delivered_at: float | None = None  # when they were done
     ended_at: float | None = None
     ran_from: float | None = None  # when the tool itself began, where the client tells
     duration_ms: float | None = None
     estimated: bool = False  # the duration is a span between two events, and includes the hooks
+    timed: bool = False  # it ran in the background, and the client has told for how long
+    exit_code: int | None = None  # of a background command
     output_chars: int | None = None
     full_chars: int | None = None
     cut: bool = False
@@ -85,10 +88,11 @@ class Actor(Struct, omit_defaults=True):
     title: str = ""
     background: bool = False
     status: CallStatus = "running"
-    certainty: int = 0  # of the status: see outcomes.py
+    certainty: int = 0  # of the status: see calls.py
     started_at: float | None = None
     resumed_at: float = 0  # a subagent may go on after it has stopped
     ended_at: float | None = None
+    estimated: bool = False  # it may have ended some time before that
     exit_code: int | None = None
     calls: int = 0
     latest_call: str = ""
@@ -133,11 +137,16 @@ class Turn(Struct, omit_defaults=True):
     resumed_at: float = 0  # when the client last took it up again
     resumed_key: str = ""  # the client's id for that prompt
     worked_until: float = 0  # the end of its subagents, which may outlive it
+    hooks_until: float = 0  # the end of its Stop hooks
     paused: float = 0  # seconds between its start and its end in which nobody worked on it
 
     @property
     def is_open(self) -> bool:
         return self.ended_at is None
+
+    @property
+    def latest_key(self) -> str:
+        return self.resumed_key or self.key
 
 
 class Check(Struct, omit_defaults=True):
@@ -203,13 +212,13 @@ class Session(Struct, omit_defaults=True):
     seen_at: float = 0
     compacting_since: float | None = None
     question: PermissionAsked | None = None  # one that the agent waits on, and that belongs to no known call
+    dialog: Want | None = None  # the client's own word that it waits, for when nothing else tells of it
     stopped_at: float = 0
     blocked_stops: int = 0  # in a row; some clients begin a new turn after each
 
     calls: int = 0
     open_calls: list[str] = []
     recent_calls: list[str] = []
-    subagents: dict[str, str] = {}  # the running ones, id: role
     actors: int = 0
     running: dict[str, Actor] = {}  # by id, oldest first
     repeats: dict[str, Repeats] = {}  # by subagent
@@ -225,11 +234,13 @@ class Session(Struct, omit_defaults=True):
     limit: int | None = None  # as it was told: context.py has the one in force
     compacts_at: int | None = None
     compacted_at: float = 0
+    context_at: float = 0  # when that size was true
     cost_usd: float | None = None
     cost_at: float = 0  # when it was reported
     requested_at: float = 0  # the time of the latest response, by any actor
     limits: dict[str, float] = {}
     resets_at: dict[str, float] = {}
+    limits_at: float = 0
     tasks: dict[str, str] = {}
     task_titles: dict[str, str] = {}
 

@@ -1,21 +1,54 @@
-"""Whether a call may run: the client's questions, the answers, and refusals by hooks."""
+"""What the client asks its user, the answers, and refusals by hooks."""
 
 from hud import agents, events
 from hud.state import calls, pairing
 from hud.state.attribution import gap_estimates
 from hud.state.changes import RowChanges
-from hud.state.model import Call, Session
+from hud.state.model import Call, Session, Want
 
 
 def ask(session: Session, changes: RowChanges, event: events.PermissionAsked) -> None:
-    running = calls.open_calls(session, changes)
-    is_reminder = not event.name and any(calls.is_waiting(call) for call in running)
+    is_reminder = session.wants and not (event.name or event.summary or event.text or event.call)
     if is_reminder:
         return
-    if call := _asked_about(running, event):
+    if event.call:
+        call = changes.call_or_new(event.call)
+        calls.list_if_queued(session, changes, call, event.at)
         _note_asked(session, call, event)
-    elif session.turn is None or session.turn.is_open:
+    elif asked := _asked_about(calls.open_calls(session, changes), event):
+        _note_asked(session, asked, event)
+    elif _may_be_open(session, event):
         session.question = None if _is_refused_already(session, changes, event) else event
+
+
+def oldest_want(session: Session, changes: RowChanges) -> Want | None:
+    if session.ended:
+        return None
+    wants = [_want_of(call) for call in calls.open_calls(session, changes) if calls.is_waiting(call)]
+    if asked := session.question:
+        wants.append(Want(asked.kind, asked.text or asked.summary, asked.at, subagent=asked.subagent))
+    return min(wants, key=lambda want: want.since, default=session.dialog)
+
+
+def end_wait(session: Session, changes: RowChanges, event: events.WaitEnded) -> None:
+    for call in _waiting_before(session, changes, event.at):
+        if call.subagent == event.subagent:
+            call.answered_at = event.at
+            break
+    asked = session.question
+    if asked and asked.subagent == event.subagent and asked.at <= event.at:
+        session.question = None
+
+
+def follow_client(session: Session, changes: RowChanges, event: events.StatusSeen) -> None:
+    if event.status == "waiting":
+        session.dialog = Want("input", event.text, event.at)
+        return
+    session.dialog = None
+    for call in _waiting_before(session, changes, event.at):
+        call.answered_at = event.at
+    if session.question and session.question.at <= event.at:
+        session.question = None
 
 
 def ask_again(session: Session, changes: RowChanges, question: events.PermissionAsked) -> None:
@@ -50,19 +83,50 @@ def note_unsigned_refusal(session: Session, changes: RowChanges, run: events.Hoo
         gap_estimates.update(session, changes, call)
 
 
+def _want_of(call: Call) -> Want:
+    text = call.question or call.summary
+    if not call.question and call.kind != "shell":
+        text = f"{call.label} {text}"
+    return Want(call.asked_for, text, call.asked_at or 0, call.id, call.subagent)
+
+
+def _waiting_before(session: Session, changes: RowChanges, at: float) -> list[Call]:
+    waiting = filter(calls.is_waiting, calls.open_calls(session, changes))
+    return [call for call in waiting if (call.asked_at or 0) <= at]
+
+
+def _may_be_open(session: Session, event: events.PermissionAsked) -> bool:
+    """News of a question may come after the end of the work that asked it."""
+    turn = session.turn
+    if turn is None:
+        return True
+    if event.subagent:
+        return event.subagent in session.running or turn.is_open
+    if event.from_transcript and event.at < turn.started_at:
+        return False
+    return turn.is_open or event.after_turn
+
+
 def _note_asked(session: Session, call: Call, question: events.PermissionAsked) -> None:
-    call.asked_at = question.at
+    call.asked_at = min(question.at, call.asked_at or question.at)
+    call.asked_for = question.kind
+    call.question = question.text or call.question
     if question.name and agents.client(session.agent).traits.asks_at_once:
         call.timing.cleared_at = question.at
 
 
 def _asked_about(running: list[Call], event: events.PermissionAsked) -> Call | None:
     """Permission events carry no call id, so go by name and summary, then by the latest call."""
+    if event.after_turn:
+        return None
     unasked = [call for call in running if call.asked_at is None and event.name in ("", call.name)]
-    for call in unasked:
+    its_own_first = sorted(unasked, key=lambda call: call.subagent != event.subagent)
+    for call in its_own_first:
         if call.summary == event.summary:
             return call
-    return unasked[-1] if unasked else None
+    # A call that hasn't been told of yet may be the one, and a launcher only waits for its subagent.
+    possible = [call for call in unasked if event.subagent in ("", call.subagent) and not call.spawned]
+    return possible[-1] if possible else None
 
 
 def _is_refused_already(session: Session, changes: RowChanges, event: events.PermissionAsked) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from hud import events
-from hud.state import calls, lateness, permissions, subagents, turns, usage
+from hud.state import actors, calls, lateness, launches, permissions, status, turns, usage
 from hud.state.attribution import gap_estimates, hook_runs, timers
 from hud.state.changes import RowChanges
-from hud.state.model import Check, Session, Status
+from hud.state.model import Check, Session
 
 # Raise it with any change to what the reducer makes of events: stored sessions are then made again.
-VERSION = 2
+VERSION = 3
 
 FACTS = ("pid", "project", "branch", "model", "window", "limit", "compacts_at", "mode", "parent", "name")
 KEPT_CHECKPOINTS = 200
@@ -29,35 +29,11 @@ def apply(session: Session, changes: RowChanges, event: events.Event) -> None:
         handler(session, changes, event)
     if session.sources.reported_end:
         turns.apply_reported_end(session, changes)
+    if session.running:
+        actors.end_with_launchers(session, changes, event.at)
     if session.attribution.configured:
         timers.follow(session, changes, event, was_heard_at_work or session.status == "waiting")
-    _update_status(session, changes, event.at)
-
-
-def _update_status(session: Session, changes: RowChanges, at: float) -> None:
-    status = _status(session, changes)
-    if status == "working" and session.turn:
-        session.status_since = session.turn.started_at
-    elif status != session.status or not session.status_since:
-        session.status_since = at
-    session.status = status
-
-
-def _status(session: Session, changes: RowChanges) -> Status:
-    if session.ended:
-        return "ended"
-    if session.question:
-        return "waiting"
-    for id in session.open_calls:
-        if calls.is_waiting(changes.call(id)):
-            return "waiting"
-    if session.turn is None:
-        return "idle"
-    if session.turn.is_open:
-        return "working"
-    if session.turn.outcome in ("interrupted", "refused"):
-        return "interrupted"
-    return "idle"
+    status.update(session, changes, event)
 
 
 def _learn(session: Session, changes: RowChanges, event: events.FactsLearned) -> None:
@@ -77,6 +53,7 @@ def _start(session: Session, changes: RowChanges, event: events.SessionStarted) 
     elif event.source in _CONTINUED_STARTS:  # the last process may have been killed in mid-turn
         session.sources.heard_from_start = False
         turns.abandon(session, changes, event.at)
+        session.seen_at = event.at
     session.ended = False
 
 
@@ -94,28 +71,45 @@ def _request_call(session: Session, changes: RowChanges, event: events.ToolReque
 def _start_call(session: Session, changes: RowChanges, event: events.ToolStarted) -> None:
     known = changes.find_call(event.call) if event.call else None
     is_over = known is not None and known.number > 0 and known.status != "running"
+    is_sign_of_life = not (is_over or (known and (known.hooked or known.task)))  # else repeated or overtaken
     question = session.question
-    if not (is_over or (known and known.hooked)):  # else repeated or overtaken, so no sign of life
+    if is_sign_of_life:
         turns.carry_on(session, changes, event)
-        session.question = None
-    calls.start(session, changes, event)
+        _drop_question(session, event)
+    call = calls.start(session, changes, event)
+    launches.note_start(session, changes, call)
+    if is_sign_of_life and event.subagent:
+        actors.note_call(session, changes, call, event.at)
     if question and not session.question:
         permissions.ask_again(session, changes, question)
 
 
 def _finish_call(session: Session, changes: RowChanges, event: events.ToolFinished) -> None:
-    calls.finish(session, changes, event)
+    if call := calls.finish(session, changes, event):
+        launches.note_result(session, changes, call, event)
     if event.from_transcript:
         return
-    session.question = None
+    _drop_question(session, event)
     if event.kind == "write" and event.status != "failed":
         _mark_checks_stale(session)
+
+
+def _deliver_call(session: Session, changes: RowChanges, event: events.ToolDelivered) -> None:
+    if call := calls.deliver(session, changes, event):
+        launches.note_result(session, changes, call, event)
+
+
+def _drop_question(session: Session, event: events.ToolEvent) -> None:
+    """An actor that goes on waits no longer. Another may, unless the question doesn't say whose it is."""
+    asked = session.question
+    if asked and (asked.subagent == event.subagent or (asked.name == event.name and not asked.subagent)):
+        session.question = None
 
 
 def _note_hook_run(session: Session, changes: RowChanges, event: events.HookRan) -> None:
     gap_estimates.record_run(session, changes, event)
     permissions.note_unsigned_refusal(session, changes, event)
-    turns.note_blocked_stop(session, changes, event)
+    turns.note_stop_hook(session, changes, event)
 
 
 def _mark_checks_stale(session: Session) -> None:
@@ -172,15 +166,22 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, RowChanges, Any], None]] 
     events.SessionEnded: _end,
     events.PromptSubmitted: turns.submit,
     events.TurnEnded: turns.end,
+    events.ReplySeen: status.note_seen,
     events.PermissionAsked: permissions.ask,
+    events.WaitEnded: permissions.end_wait,
+    events.StatusSeen: permissions.follow_client,
     events.ToolRequested: _request_call,
     events.ToolStarted: _start_call,
     events.ToolApproved: permissions.approve,
     events.ToolFinished: _finish_call,
-    events.ToolDelivered: calls.deliver,
+    events.ToolDelivered: _deliver_call,
     events.GuardDecided: permissions.note_guard,
-    events.SubagentStarted: subagents.start,
-    events.SubagentStopped: subagents.stop,
+    events.SubagentStarted: launches.start_subagent,
+    events.SubagentStopped: actors.stop_subagent,
+    events.AgentStarted: launches.start_agent,
+    events.WorkEnded: actors.end_work,
+    events.WorkListed: actors.follow_list,
+    events.CompactionStarted: status.start_compaction,
     events.TokensUsed: usage.count_tokens,
     events.Compacted: usage.compact,
     events.UsageReported: usage.report,

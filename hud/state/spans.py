@@ -31,6 +31,9 @@ class Split(NamedTuple):
     def total(self) -> float:
         return self.tools + self.hooks + self.waiting + self.rest
 
+    def without_pause(self, seconds: float) -> "Split":
+        return self._replace(rest=max(self.rest - seconds, 0))
+
     def plus(self, other: "Split") -> "Split":
         return Split(
             tools=self.tools + other.tools,
@@ -51,6 +54,9 @@ def call_spans(call: Call) -> Iterator[Span]:
     """When a call waited for the user, and when it ran."""
     end = None if call.status == "running" else call.finished_at or call.ended_at
     began = _began_to_run(call, end)
+    if call.task:  # the agent waited only for its launch
+        began = call.ran_from or call.approved_at or call.answered_at or call.started_at
+        end = min(filter(None, (call.finished_at, call.timing.recorded_at, call.ended_at)), default=began)
     if call.asked_at is not None:
         # With no word of the answer, the wait is taken to last until the call ended.
         is_guess = began is None and call.status != "denied"
@@ -87,7 +93,7 @@ def _began_to_run(call: Call, end: float | None) -> float | None:
     if end is not None and call.duration_ms is not None and not call.estimated:
         return end - call.duration_ms / 1000
     if call.asked_at is not None:
-        return call.approved_at
+        return call.approved_at or call.answered_at
     return call.started_at
 
 

@@ -26,9 +26,7 @@ def _told_by_the_other(session: Session, changes: RowChanges, event: PromptSubmi
     """The turns since the last one that this event's source told of."""
     sources = session.sources
     last_told = sources.recorded_turn if event.from_transcript else sources.heard_turn
-    if session.turn is None or session.turn.number <= last_told:
-        return []
-    return [*changes.past_turns(last_told + 1, session.turn.number - 1), session.turn]
+    return changes.turns_between(session, last_told + 1, session.turns)
 
 
 def _nearest(turns: list[Turn], at: float, within: float) -> Turn | None:

@@ -1,8 +1,8 @@
-"""Turns: from a prompt until the agent stops, fails or is interrupted."""
+"""Turns: from a person's prompt until the agent stops, fails or is interrupted."""
 
 from hud import agents, events
 from hud.events import CallStatus
-from hud.state import calls, lateness, turn_matching
+from hud.state import actors, calls, lateness, repeats, turn_matching
 from hud.state.attribution import gap_estimates, silence
 from hud.state.changes import RowChanges
 from hud.state.model import Call, Session, Turn
@@ -14,14 +14,15 @@ PROMPT_HOOKS = 2.0  # seconds: a hook that began so shortly before a turn is one
 
 
 def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
+    if event.by_machine:
+        _take_up(session, changes, event)
+        return
     turn = turn_matching.find(session, changes, event)
     if turn:
         _join(session, changes, turn, event)
     else:
         if event.from_transcript:
             lateness.check_addition(session, changes, event.at)
-        if event.by_machine and session.turn and session.turn.is_open:
-            return  # a notification that joins the turn under way
         turn = _begin_at_prompt(session, changes, event)
     if event.from_transcript:
         session.sources.recorded_turn = turn.number
@@ -32,8 +33,7 @@ def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted)
 def being_heard(session: Session, changes: RowChanges) -> Turn | None:
     """The turn that the hooks are telling of."""
     if session.sources.hooks_lag:
-        number = session.sources.heard_turn
-        return changes.past_turns(number, number)[0]
+        return changes.turn(session, session.sources.heard_turn)
     return session.turn
 
 
@@ -69,14 +69,18 @@ def carry_on_unheard(session: Session, changes: RowChanges, event: events.ToolRe
         _reopen(turn, changes)
 
 
-def note_blocked_stop(session: Session, changes: RowChanges, run: events.HookRan) -> None:
-    """A hook that refuses the stop, with a reason for the model, sends it back to work."""
+def note_stop_hook(session: Session, changes: RowChanges, run: events.HookRan) -> None:
+    """One that refuses the stop, with a reason for the model, sends it back to work."""
     client = agents.client(session.agent)
     turn = session.turn
-    if not (client.traits.resumes_turn and turn and turn.outcome == "done" and not session.ended):
+    if run.event != client.events.stop or run.at <= session.stopped_at:
         return
-    refused = run.event == client.events.stop and run.outcome == "blocked" and run.injected_chars
-    if refused and run.at > session.stopped_at and session.blocked_stops < HEEDED_BLOCKS:
+    if turn is None or turn.outcome != "done" or session.ended:
+        return
+    turn.hooks_until = max(run.at, turn.hooks_until)
+    changes.save_turn(turn)
+    refused = run.outcome == "blocked" and run.injected_chars
+    if refused and client.traits.resumes_turn and session.blocked_stops < HEEDED_BLOCKS:
         _reopen(turn, changes)
 
 
@@ -101,12 +105,12 @@ def apply_reported_end(session: Session, changes: RowChanges) -> None:
     if event is None or turn is None or not _may_end_otherwise(turn, event):
         return
     if event.key and turn.key:
-        if event.key == turn.key:
+        if event.key == turn.latest_key:
             _finish(session, changes, turn, event)
         return
     # A hook can refuse a prompt before our own has dated it.
     leeway = HOOK_START if event.outcome == "refused" else 0
-    if event.at >= turn.started_at - leeway:
+    if event.at >= (turn.resumed_at or turn.started_at) - leeway:
         _finish(session, changes, turn, event)
         session.sources.reported_end = None
 
@@ -122,9 +126,46 @@ def abandon(session: Session, changes: RowChanges, at: float) -> None:
     for call in calls.open_calls(session, changes):
         calls.close(session, call, "unknown", calls.INFERRED, at)
     gap_estimates.settle_recent(session, changes)
-    session.subagents.clear()
+    actors.abandon(session, changes, at)
     session.attribution.running.clear()
     session.question = None
+    session.dialog = None
+
+
+def _take_up(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
+    """A prompt that the client wrote carries on the turn whose work it reports, or joins one under way."""
+    turn = session.turn
+    if turn is None:
+        turn = _begin(session, changes, event.at, event.key)
+        turn.by_machine = True
+    elif not turn.is_open and event.at >= session.stopped_at:
+        # Where hooks tell of turns, theirs is the only sure sign that the agent has gone back to work.
+        if not (event.from_transcript and turn.hooked):
+            turn = session.turn = _reported_turn(session, changes, event) or turn
+            _resume(session, changes, turn, event.at)
+        turn.resumed_key = event.key
+        changes.save_turn(turn)
+    if not (event.from_transcript or turn.hooked):
+        _hear_of(session, changes, turn)
+
+
+def _reported_turn(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> Turn | None:
+    actor = changes.find_actor(session, event.reports) if event.reports else None
+    turn = changes.turn(session, actor.turn) if actor else None
+    if turn and turn.hooked and event.from_transcript:  # no record would end it again
+        return None
+    return turn
+
+
+def _resume(session: Session, changes: RowChanges, turn: Turn, at: float) -> None:
+    subagents = actors.running_of_kind(session, "subagent")
+    if not any(actor.turn == turn.number for actor in subagents):
+        idle_since = max(turn.ended_at or at, turn.worked_until, turn.hooks_until)
+        turn.paused += max(at - idle_since, 0)
+    turn.resumed_at = at
+    _reopen(turn, changes)
+    session.notices.pop("api_error", None)
+    session.ended = False
 
 
 def _begin_at_prompt(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> Turn:
@@ -133,19 +174,19 @@ def _begin_at_prompt(session: Session, changes: RowChanges, event: events.Prompt
         silence.note_turn(session, changes)
     turn = _begin(session, changes, event.at, event.key)
     turn.prompt = event.text
-    turn.by_machine = event.by_machine
     session.title = session.title or event.text[:TITLE_LENGTH]
     session.notices.pop("api_error", None)
-    session.failing_call = ""
-    session.failing_times = 0
+    repeats.forget(session)
     return turn
 
 
 def _begin(session: Session, changes: RowChanges, at: float, key: str) -> Turn:
-    turn = session.turn = Turn(session.turn_number + 1, at, key)
+    session.turns += 1
+    turn = session.turn = Turn(session.turns, at, key)
     changes.save_turn(turn)
     session.started_at = min(at, session.started_at)
-    session.question = None
+    if session.question and not session.question.subagent:
+        session.question = None
     session.sources.queued_calls.clear()
     session.sources.unrecorded_calls.clear()
     # A hook that the client killed never reports its end.
@@ -163,7 +204,7 @@ def _join(session: Session, changes: RowChanges, turn: Turn, event: events.Promp
         if session.title == turn.prompt[:TITLE_LENGTH]:
             session.title = event.text[:TITLE_LENGTH]
         turn.prompt = event.text
-        turn.by_machine = event.by_machine
+        turn.by_machine = False
     if event.at < turn.started_at:
         _begin_earlier(session, changes, turn, event.at)
     if not event.from_transcript and turn is session.turn and turn.outcome == "done":
@@ -174,9 +215,9 @@ def _join(session: Session, changes: RowChanges, turn: Turn, event: events.Promp
 def _begin_earlier(session: Session, changes: RowChanges, turn: Turn, at: float) -> None:
     turn.started_at = at
     session.started_at = min(at, session.started_at)
-    for previous in changes.past_turns(max(turn.number - 1, 1), turn.number - 1):
-        if previous.ended_at and previous.ended_at > at:
-            changes.out_of_order = True
+    previous = changes.turn(session, turn.number - 1)
+    if previous and previous.ended_at and previous.ended_at > at:
+        changes.out_of_order = True
 
 
 def _hear_of(session: Session, changes: RowChanges, turn: Turn) -> None:
@@ -188,7 +229,9 @@ def _hear_of(session: Session, changes: RowChanges, turn: Turn) -> None:
 
 
 def _is_of_a_later_turn(event: events.ToolStarted, turn: Turn) -> bool:
-    return not turn.is_open and bool(event.turn and turn.key) and turn.key != event.turn
+    return (
+        not turn.is_open and bool(event.turn and turn.key) and event.turn not in (turn.key, turn.resumed_key)
+    )
 
 
 def _reopen(turn: Turn, changes: RowChanges) -> None:
@@ -207,13 +250,19 @@ def _may_end_otherwise(turn: Turn, event: events.TurnEnded) -> bool:
 
 def _end_unheard(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
     turn = session.turn
-    if turn and not turn.hooked and turn.outcome in ("", "done") and event.at >= turn.started_at:
+    if turn is None or event.at < (turn.resumed_at or turn.started_at):
+        return
+    if not turn.hooked and turn.outcome in ("", "done"):
         _finish(session, changes, turn, event)
+    elif not turn.reply:  # the hooks of older versions don't have it
+        turn.reply = event.reply
+        changes.save_turn(turn)
 
 
 def _amend_past_turn(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
     if turn := being_heard(session, changes):
         turn.outcome = event.outcome
+        turn.reply = event.reply or turn.reply
         if event.continuing:
             turn.blocked_stops += 1
         changes.save_turn(turn)
@@ -222,6 +271,7 @@ def _amend_past_turn(session: Session, changes: RowChanges, event: events.TurnEn
 def _finish(session: Session, changes: RowChanges, turn: Turn, event: events.TurnEnded) -> None:
     turn.ended_at = max(event.at, turn.started_at)
     turn.outcome = event.outcome
+    turn.reply = event.reply or turn.reply
     changes.save_turn(turn)
     if event.continuing:
         turn.blocked_stops += 1
@@ -229,7 +279,8 @@ def _finish(session: Session, changes: RowChanges, turn: Turn, event: events.Tur
     else:
         session.blocked_stops = 0
     session.stopped_at = event.at
-    session.question = None
+    if session.question and not (session.question.subagent or session.question.after_turn):
+        session.question = None
     if event.outcome == "error":
         session.notices["api_error"] = f"The turn failed: {event.message or 'the client gave no reason'}"
     _close_calls(session, changes, event)
@@ -245,12 +296,10 @@ def _close_calls(session: Session, changes: RowChanges, event: events.TurnEnded)
     for call in running:
         if not call.subagent or call.subagent in waited_for:  # a background subagent works on
             calls.close(session, call, _fate(session, call, event), calls.INFERRED, event.at)
-    for subagent in waited_for:
-        session.subagents.pop(subagent, None)
 
 
 def _fate(session: Session, call: Call, event: events.TurnEnded) -> CallStatus:
-    if event.outcome == "refused" and calls.is_waiting(call):
+    if event.outcome == "refused" and calls.was_stopped_unrun(call, event.at):
         return "denied"
     if event.outcome in ("interrupted", "refused"):
         return "interrupted"

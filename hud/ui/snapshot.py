@@ -76,7 +76,7 @@ class SnapshotReader:
         return snapshot._replace(
             session=session,
             calls=_latest_calls(history, session),
-            largest=history.largest_outputs(session.id),
+            largest=history.largest_outputs(session),
             split=self._timer[1].split(session, session.turn, now) if session.turn else None,
             alerts=pinned + alerts(session, limits),
         )

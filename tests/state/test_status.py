@@ -56,7 +56,7 @@ def test_only_the_stopped_subagent_stops(claude):
         claude.start(command=name, extra={"agent_id": name})
     claude.send("SubagentStop", agent_id="B", agent_type="Explore")
     claude.send("Stop")
-    assert (list(session().subagents), statuses()) == (["A"], ["running", "unknown"])
+    assert (list(session().running), statuses()) == (["A"], ["running", "unknown"])
 
 
 def test_a_blocked_stop_reopens_its_turn(claude):

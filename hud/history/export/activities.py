@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from hud.base import text
+from hud.history import turn_time
 from hud.history.store import History
 from hud.state import spans
 from hud.state.attribution import hook_names
@@ -49,7 +50,7 @@ def activities(history: History, session: Session) -> Iterator[Activity]:
 
 
 def _of_turn(turn: Turn, session: Session) -> Activity:
-    end = turn.ended_at or max(session.updated_at, turn.started_at)
+    end = turn_time.end_of(session, turn, session.updated_at)
     has_known_end = turn.outcome not in ("", "unknown")
     return Activity(
         kind="turn",
@@ -65,7 +66,9 @@ def _of_turn(turn: Turn, session: Session) -> Activity:
 
 
 def _of_call(call: Call, session: Session) -> Iterator[Activity]:
-    end = call.finished_at or call.ended_at or session.updated_at
+    end = call.ended_at or session.updated_at
+    if call.finished_at and not call.task:
+        end = call.finished_at
     start = call.started_at or end
     if call.duration_ms is not None:
         start = end - call.duration_ms / 1000

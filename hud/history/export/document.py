@@ -4,14 +4,14 @@ from typing import Any
 
 import msgspec
 
-from hud.history.report import report, tool_entry
+from hud.history.report import report, tool_entry, turn_entry
 from hud.history.store import History
 from hud.state.alerts import AlertSettings
 from hud.state.attribution.model import HookRun
 from hud.state.model import Call, Response, Session, Turn
 
-_CALL_FIELDS = "id ended_at files detail preview diff"
-_TURN_FIELDS = "number prompt started_at ended_at outcome checkpoint_before checkpoint_after"
+_CALL_FIELDS = "id ended_at description files detail preview diff"
+_TURN_FIELDS = "checkpoint_before checkpoint_after"
 _RUN_FIELDS = "command event turn call outcome exit_code duration_ms estimated output_chars"
 _TOKEN_KINDS = "fresh cache_write_5m cache_write_1h cache_read"
 
@@ -35,7 +35,7 @@ def _call(call: Call) -> dict[str, Any]:
 
 
 def _turn(turn: Turn) -> dict[str, Any]:
-    return _fields(turn, _TURN_FIELDS)
+    return turn_entry(turn) | _fields(turn, _TURN_FIELDS)
 
 
 def _run(run: HookRun) -> dict[str, Any]:

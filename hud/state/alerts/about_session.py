@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hud.base import text
-from hud.state import usage
+from hud.state import context
 from hud.state.alerts.model import Alert, AlertSettings, Level
 from hud.state.model import Session
 
@@ -15,9 +15,13 @@ def of_work(session: Session, settings: AlertSettings) -> Iterator[Alert]:
     if session.failing_times >= max(settings.repeated_failures, 1):
         title = f"failed {session.failing_times} times: {session.failing_call}"
         yield _warning("call_keeps_failing", title, f"The same call {title}. The agent may need a hint.")
-    percent = usage.context_percent(session)
-    if percent is not None and percent >= settings.context_percent:
-        title = f"context is {percent}% full"
+    for repeats in session.repeats.values():
+        is_told = repeats.call == session.failing_call and session.failing_times >= settings.repeated_failures
+        if repeats.times >= max(settings.repeated_calls, 2) and not is_told:
+            title = f"repeated {repeats.times} times: {repeats.call}"
+            why = "Its result is always the same, so the agent may be stuck."
+            yield _warning("call_repeated", title, f"One call was {title}. {why}")
+    if title := context.warning(session, settings.context_percent):
         yield _warning("context_nearly_full", title, f"The {title}. Compact it or start a new session.")
 
 

@@ -11,6 +11,7 @@ class AlertSettings(NamedTuple):
     limit_chars: int = 10000
     stop_blocks: int = 3
     repeated_failures: int = 3
+    repeated_calls: int = 5
     context_percent: int = 90
     mute: tuple[str, ...] = ()  # hooks, by name or command
 
