@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.hook_protocol import EventNames, HookIO
     from hud.agents.releases import Releases, Version
@@ -55,6 +56,9 @@ class Client(Protocol):
 
     @property
     def launch_hooks(self) -> LaunchHooks | None: ...
+
+    @property
+    def allow_rules(self) -> AllowRules: ...
 
 
 class SettingsFinder(Protocol):

@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "watch the HUD follow a scripted agent",
     "report": "print one session",
     "sessions": "list and search past sessions",
+    "permissions": "show what you were asked to permit, and rules that would end it",
     "replay": "play a session again",
     "export": "write a session as JSON, CSV or a trace",
     "purge": "remove a session, a project or everything",

@@ -9,6 +9,7 @@ from hud.agents.claude_style.traits import traits_for
 from hud.agents.protocol import Client, Launcher, LaunchHooks, SettingsFinder, Setup, StatusReader
 
 if TYPE_CHECKING:
+    from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.tools import Tools
     from hud.hookconfig.sampling import Sampler
@@ -62,6 +63,12 @@ class ClaudeStyleClient(Client):
         from hud.agents.claude_style.sampler import ClaudeStyleSampler
 
         return ClaudeStyleSampler(self.hook_io.project_variable)
+
+    @cached_property
+    def allow_rules(self) -> "AllowRules":
+        from hud.agents.claude_style.allow_rules import ClaudeStyleAllowRules
+
+        return ClaudeStyleAllowRules(self._identity)
 
     @cached_property
     def setup(self) -> Setup:

@@ -10,6 +10,7 @@ from hud.agents.protocol import Client, Launcher, LaunchHooks, SettingsFinder, S
 from hud.agents.releases import Releases, Version
 
 if TYPE_CHECKING:
+    from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, TranscriptReader
     from hud.hookconfig.sampling import Sampler
 
@@ -48,6 +49,12 @@ class Codex(Client):
         from hud.agents.codex.sampler import CodexSampler
 
         return CodexSampler()
+
+    @cached_property
+    def allow_rules(self) -> "AllowRules":
+        from hud.agents.codex.allow_rules import CodexAllowRules
+
+        return CodexAllowRules()
 
     @cached_property
     def setup(self) -> Setup:

@@ -10,6 +10,7 @@ from hud.agents.protocol import Client, Launcher, Setup
 from hud.agents.releases import Releases, Version
 
 if TYPE_CHECKING:
+    from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.gemini.settings import GeminiSettings
     from hud.hookconfig.sampling import Sampler
@@ -54,6 +55,12 @@ class Gemini(Client):
         from hud.agents.gemini.sampler import GeminiSampler
 
         return GeminiSampler(self.settings)
+
+    @cached_property
+    def allow_rules(self) -> "AllowRules":
+        from hud.agents.gemini.allow_rules import GeminiAllowRules
+
+        return GeminiAllowRules()
 
     @cached_property
     def setup(self) -> Setup:

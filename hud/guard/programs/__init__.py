@@ -42,6 +42,11 @@ def inspect(call: Call) -> str:
     return output
 
 
+def knows(program: str) -> bool:
+    """Whether the guard has a check of its own for what this program does with its arguments."""
+    return _family(program.lower()) in _CHECKS
+
+
 def first_risk(check: Inspection, text: str, cwd: str) -> str | None:
     """For text that could not be parsed: the first word in it that could do harm."""
     if found := re.search(_RISKY_TEXT, text):
