@@ -65,7 +65,7 @@ def largest_outputs(history: History, session: Session) -> list[OutputSize]:
     for call in history.largest_outputs(session):
         sizes.append(OutputSize(call.output_chars or 0, call.cut, call.label, call.summary))
     for hook in session.hooks.values():
-        totals = hook_totals.totals(hook)
-        if totals.delivered_chars:
-            sizes.append(OutputSize(totals.delivered_chars, totals.cuts > 0, "hook", one_line(hook.name)))
+        if characters := hook_totals.chars_in_context(session, hook):
+            was_cut = hook_totals.totals(hook).cuts > 0
+            sizes.append(OutputSize(characters, was_cut, "hook", one_line(hook.name)))
     return sorted(sizes, reverse=True)[:_LARGEST_OUTPUTS]

@@ -31,8 +31,7 @@ def apply(session: Session, changes: RowChanges, event: events.Event) -> None:
         turns.apply_reported_end(session, changes)
     if session.running:
         actors.end_with_launchers(session, changes, event.at)
-    if session.attribution.configured:
-        timers.follow(session, changes, event, was_heard_at_work or session.status == "waiting")
+    timers.follow(session, changes, event, was_heard_at_work or session.status == "waiting")
     status.update(session, changes, event)
 
 

@@ -59,6 +59,8 @@ def in_stop_summary(record: Record, event: str) -> Iterator[events.Event]:
             call=record.stop_id,
             duration_ms=info.duration_ms,
         )
+    if event == "Stop":
+        yield events.HooksPassed(at=written_at, event=event)
 
 
 def _refusal(at: float, event: str, said: re.Match[str], call: str = "") -> events.HookRan:

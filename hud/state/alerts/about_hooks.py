@@ -92,7 +92,7 @@ def _is_settled_by_settings(session: Session, hook: Hook) -> bool:
     if hook.command in enabled and enabled[hook.command].obstacle:
         return True
     is_gone = any(command not in enabled for command in hook.candidates or [hook.command])
-    ran_earlier = hook.recent[-1].turn < session.turn_number
+    ran_earlier = hook.ran_after < session.turns
     return is_gone and ran_earlier and bool(hook.source_file) and not hook.own
 
 

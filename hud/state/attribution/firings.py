@@ -64,7 +64,7 @@ def _known_firings(session: Session, changes: RowChanges, run: HookRan) -> Itera
     names = agents.client(session.agent).events
     yield Firing(session.started_at, names.session_start)
     if session.turn:
-        yield Firing(session.turn.started_at, names.prompt)
+        yield Firing(session.turn.resumed_at or session.turn.started_at, names.prompt)
         yield Firing(session.stopped_at, names.stop)
     for call in map(changes.call, session.recent_calls):
         if not run.call or run.call in (call.id, call.key):

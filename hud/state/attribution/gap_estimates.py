@@ -52,14 +52,18 @@ def settle_recent(session: Session, changes: RowChanges) -> None:
     if not session.configured:
         return
     for call in map(changes.call, session.recent_calls):
-        if not call.timing.settled and _hooks_ran(call):
+        works_on = call.subagent in session.running
+        if not (call.timing.settled or works_on) and _hooks_ran(call):
             _settle(session, changes, call)
 
 
 def end_wait(session: Session, changes: RowChanges, event: events.HooksPassed) -> None:
     """Estimate the hooks that the client has just waited for."""
-    if event.event == agents.client(session.agent).events.after_tool:
+    client = agents.client(session.agent)
+    if event.event == client.events.after_tool:
         _end_wait_after_call(session, changes, event.at)
+        return
+    if event.event == client.events.stop and client.traits.records_failures:  # it has timed them all
         return
     attribution = session.attribution
     attribution.tells_going_on = True
@@ -75,11 +79,14 @@ def end_wait(session: Session, changes: RowChanges, event: events.HooksPassed) -
 
 def after_event(session: Session, call: Call) -> str:
     names = agents.client(session.agent).events
-    return names.after_failure if call.status == "failed" else names.after_tool
+    if call.status == "failed" and not call.task:  # else it failed long after its launch
+        return names.after_failure
+    return names.after_tool
 
 
 def _end_wait_after_call(session: Session, changes: RowChanges, at: float) -> None:
-    if not session.recent_calls:
+    has_subagents = any(actor.kind == "subagent" for actor in session.running.values())
+    if has_subagents or not session.recent_calls:  # the record doesn't say whose call it follows
         return
     call = changes.call(session.recent_calls[-1])
     if call.finished_at and not call.timing.recorded_at:
@@ -137,13 +144,16 @@ def _settle(session: Session, changes: RowChanges, call: Call) -> None:
         after = after_event(session, call)
         gaps[after] = _gap_after(session, changes, call, after)
     _withdraw(session, changes, call)
+    if not silence.is_telling(session, call):  # an estimate would pass for a good run
+        gaps.clear()
     estimated = []
     for event, gap in gaps.items():
-        if not call.timing.settled:
+        if not call.timing.silence_noted:
             silence.note_call(session, changes, event, call)
         if gap and (run := _estimate(session, changes, gap, call.timing.measured.get(event, {}), call)):
             estimated.append(run)
     call.timing.settled = True
+    call.timing.silence_noted = call.timing.silence_noted or bool(gaps)
     _sum_up(call, estimated)
 
 
@@ -214,7 +224,7 @@ def _gap_after(session: Session, changes: RowChanges, call: Call, event: str) ->
     start = call.finished_at
     if call.timing.overlapped or start is None:
         return None
-    ends = [call.timing.recorded_at]
+    ends = [] if call.task else [call.timing.recorded_at]  # a later record may tell of its work
     if call.timing.batch == 1:
         ends.append(call.delivered_at)
     end = min((end for end in ends if end and end > start), default=None)

@@ -33,15 +33,15 @@ def start(session: Session, changes: RowChanges, event: events.HookStarted) -> N
 
 def record(session: Session, changes: RowChanges, event: events.HookRan) -> Recorded | None:
     """Add a run, or fill in the one that another source told of. None if it was no news."""
-    if event.source == "log":
+    if event.source == "log" and event.at >= session.attribution.process_since:
         session.attribution.exact_timing = True
     session.running_hooks.pop(_running_key(event.command, event.call), None)
     hook = _hook_of(session, changes, event)
     if hook.command in own_hooks.BUNDLED and event.source != "self":
+        _end_own(session, hook, event)
         if event.outcome != "timed_out":  # only then could it not speak for itself
             known_hooks.forget_if_unused(session, changes, hook)
             return None
-        session.running_hooks.pop(_running_key(hook.command, event.call), None)
     if hook.own and event.event not in hook.event.split(", "):
         hook.event += f", {event.event}"
     if run := _same_run(session, hook, event):
@@ -67,9 +67,14 @@ def add(session: Session, changes: RowChanges, hook: Hook, event: events.HookRan
         outcome="unknown",
     )
     _merge(run, event)
+    call = changes.find_call(event.call) if event.call else None
+    if call and call.subagent:  # it may outlive its turn
+        run.turn = call.turn or run.turn
+        run.of_subagent = True
+    hook.ran_after = session.turns
     hook.recent.append(run)
     if len(hook.recent) > RECENT_RUNS:
-        hook_totals.add(hook.older, hook.recent.pop(0))
+        hook_totals.fold(session, hook, hook.recent.pop(0))
     changes.save_run(hook, run)
     return run
 
@@ -81,6 +86,14 @@ def note_delivery(session: Session, changes: RowChanges, event: events.HookTextD
                 run.delivered_chars = event.chars
                 changes.save_run(hook, run)
                 return
+
+
+def _end_own(session: Session, hook: Hook, event: events.HookRan) -> None:
+    """The client's record ends one that was killed. Where there is no call, it has an id of its own."""
+    for key in (_running_key(hook.command, event.call), _running_key(hook.command, "")):
+        running = session.running_hooks.get(key)
+        if running and running.event == event.event and running.since <= event.at:
+            del session.running_hooks[key]
 
 
 def _running_key(command: str, call: str) -> str:

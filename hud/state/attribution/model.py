@@ -23,6 +23,7 @@ class HookRun(Struct, omit_defaults=True, gc=False):
     cut: bool = False
     voided: bool = False
     error: str = ""
+    of_subagent: bool = False
 
     @property
     def estimated(self) -> bool:
@@ -60,6 +61,9 @@ class Hook(Struct, omit_defaults=True):
     recent: list[HookRun] = []  # still open to correction by a later source
     older: HookTotals = field(default_factory=HookTotals)
     injected: str = ""  # the last text that it gave the model
+    older_in_context: int = 0  # characters that those older runs gave the main agent since a compaction
+    older_until: float = 0  # the time of the last of them
+    ran_after: int = 0  # the prompts that there had been at its last run; its turn may be an earlier one
     silent_passes: int = 0  # since its last recorded run
     silent_turn: int = 0
 
@@ -93,6 +97,7 @@ class CallTiming(Struct, omit_defaults=True):
     measured: dict[str, Measured] = {}  # by event
     estimates: list[Estimate] = []
     settled: bool = False  # its gaps have been looked at
+    silence_noted: bool = False  # it has counted for the hooks that left no record
 
 
 class Attribution(Struct, omit_defaults=True):
@@ -105,5 +110,12 @@ class Attribution(Struct, omit_defaults=True):
     awaited: RunningHook | None = None  # the prompt or stop hooks, until the client goes on
     went_on_by: float | None = None  # the first sign that it has
     tells_going_on: bool = False
-    exact_timing: bool = False  # the client's own log is being read
+    responded_at: float = 0  # the main agent's latest response
+    stop_passed_at: float = 0  # the latest word that Stop hooks are over
+    stopped_turn: int = 0  # the latest whose Stop hooks were run
+    pid: int | None = None  # the client's present process
+    process_since: float = 0
+    earlier_turns: int = 0  # those of the processes before it
+    exact_timing: bool = False  # the log of this process is being read
+    had_no_log: bool = False  # that of an earlier one was not
     has_transcript: bool = False

@@ -11,7 +11,7 @@ PASSES_TO_RECOVER = 10
 
 def has_recovered(hook: Hook) -> bool:
     """Silence is only inferred, so it takes a later turn or many calls, where one good record is enough."""
-    return hook.silent_turn > hook.recent[-1].turn or hook.silent_passes >= PASSES_TO_RECOVER
+    return hook.silent_turn > hook.ran_after or hook.silent_passes >= PASSES_TO_RECOVER
 
 
 def note_turn(session: Session, changes: RowChanges) -> None:
@@ -24,10 +24,21 @@ def note_turn(session: Session, changes: RowChanges) -> None:
     every_turn -= set(names.tool_events)
     for hook in session.hooks.values():
         last_over = session.turn_number
-        if hook.event == names.stop:  # this turn's still run
-            last_over -= 1
-        if hook.event in every_turn and hook.recent and hook.recent[-1].turn < last_over:
+        if hook.event == names.stop:  # this turn's still run, and an interrupted turn has none
+            last_over = session.attribution.stopped_turn
+        if hook.event in every_turn and hook.recent and hook.ran_after < last_over:
             _note(session, changes, hook, last_over)
+
+
+def is_telling(session: Session, call: Call) -> bool:
+    """Whether a failure of this call's hooks would be on record. Esc, a "no" or a kill discards that."""
+    if call.status == "interrupted" or (call.status == "denied" and call.asked_at is not None):
+        return False
+    if call.timing.recorded_at or not agents.client(session.agent).traits.records_failures:
+        return True
+    if call.subagent and session.attribution.has_transcript:  # its own may not have been read
+        return False
+    return call.delivered_at is not None or call.status == "denied"
 
 
 def note_call(session: Session, changes: RowChanges, event: str, call: Call) -> None:
