@@ -2,9 +2,11 @@
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
+from hud.agents import results
 from hud.agents.decoding import LONG_TEXT, PREVIEW, redact_and_truncate, redact_keeping_ends
 from hud.agents.withholding import Site
 from hud.base.redaction import MASK
@@ -18,6 +20,7 @@ DETAIL = 4000
 MOST_FILES = 20
 MOST_TASKS = 500
 STATUS_CHARS = 20
+_TELLING_VALUES = 3
 _REMEMBERED = 4  # calls
 _SHRINKAGE = 5  # redaction may shorten a text this many times
 
@@ -68,21 +71,37 @@ class ToolUse(NamedTuple):
     def add_result(self, event: ToolFinished, output: str = "", diff: str = "") -> None:
         if not (output or diff):
             return
+        if diff:
+            event.added, event.removed = results.line_counts(diff)
         if stand_in := self.site.in_place_of(output, self.request, self.exposure):
             event.preview = stand_in
             return
         if self.request.kind == "shell":
             event.preview = redact_keeping_ends(output, PREVIEW)
+            event.verdict = results.verdict(output)
         else:
             event.preview = redact_and_truncate(output, PREVIEW)
         event.diff = diff and redact_and_truncate(diff, LONG_TEXT)
 
     def _with_input(self, event: Start) -> Start:
         event.detail = self._detail()
+        event.description = self._description()
         files = _files(self.request, self.site.project)
         event.files = tuple([redact_and_truncate(file, PREVIEW) for file in files])
         event.secret = self.exposure.secret
         return event
+
+    def _description(self) -> str:
+        """A command's own, or the values of a tool whose summary is only its arguments."""
+        if self.request.kind == "shell" and not self.exposure.outline:
+            return short_text(self.fields.get("description"))
+        if self.request.kind not in ("mcp", "other") or _own_words(self.fields):
+            return ""
+        values = " · ".join(islice(_values(self.fields, self.site.project), _TELLING_VALUES))
+        if self.request.kind == "mcp":
+            tool = self.summary.partition(" ")[0].replace("_", " ")
+            return short_text(f"{tool} {values}")
+        return short_text(values)
 
     def _detail(self) -> str:
         request = self.request
@@ -137,16 +156,24 @@ class Tools:
         if request.kind == "mcp":
             label, _, tool = name.removeprefix(f"mcp{self._mcp_separator}").partition(self._mcp_separator)
             summary = f"{tool} {summary}"
-        summary = " ".join(redact_and_truncate(summary, SUMMARY).split())
-        return ToolUse(request, fields, site, label[:SUMMARY], summary, exposure)
+        return ToolUse(request, fields, site, label[:SUMMARY], short_text(summary), exposure)
 
 
 def task_list(at: float, items: object) -> TasksChanged:
     """A whole to-do list, each item an object with a status."""
-    statuses = {}
+    changed = TasksChanged(at=at, whole=True)
     for number, task in enumerate(_objects(items)[:MOST_TASKS]):
-        statuses[str(number)] = str(task.get("status"))[:STATUS_CHARS]
-    return TasksChanged(at=at, tasks=statuses, whole=True)
+        changed.tasks[str(number)] = str(task.get("status"))[:STATUS_CHARS]
+        if task.get("status") == "in_progress":  # no other is ever shown
+            changed.titles[str(number)] = short_text(_words_of(task))
+    return changed
+
+
+def short_text(words: object) -> str:
+    """One redacted line. Empty for what is not text."""
+    if not isinstance(words, str):
+        return ""
+    return " ".join(redact_and_truncate(words, SUMMARY).split())
 
 
 def _summary(request: ToolRequest, fields: dict[str, Any], project: str) -> str:
@@ -159,7 +186,7 @@ def _summary(request: ToolRequest, fields: dict[str, Any], project: str) -> str:
     if request.kind == "agent":
         role = fields.get("subagent_type") or fields.get("agent_name") or fields.get("agent_type") or "agent"
         return f"{role}: {_telling(fields)}"
-    return _other_summary(fields)
+    return _own_words(fields) or " ".join(_pairs(fields, SUMMARY))
 
 
 def _search_summary(fields: dict[str, Any], project: str) -> str:
@@ -169,14 +196,14 @@ def _search_summary(fields: dict[str, Any], project: str) -> str:
     return place
 
 
-def _other_summary(fields: dict[str, Any]) -> str:
+def _own_words(fields: dict[str, Any]) -> str:
     if "taskId" in fields:
         return f"#{fields['taskId']} {fields.get('status') or _telling(fields)}"
     for key in _LISTS:
         items = fields.get(key)
         if items and isinstance(items, list):
             return _current_item(items)
-    return _telling(fields) or " ".join(_pairs(fields, SUMMARY))
+    return _telling(fields)
 
 
 def _telling(fields: dict[str, Any]) -> str:
@@ -186,10 +213,13 @@ def _telling(fields: dict[str, Any]) -> str:
 def _current_item(items: list[Any]) -> str:
     objects = _objects(items) or [{}]
     item = next((item for item in objects if item.get("status") == "in_progress"), objects[0])
-    words = next((item[key] for key in _ITEM_WORDS if key in item), "")
     if len(items) > 1:
-        return f"{words} ({len(items)} in all)"
-    return str(words)
+        return f"{_words_of(item)} ({len(items)} in all)"
+    return _words_of(item)
+
+
+def _words_of(item: dict[str, Any]) -> str:
+    return str(next((item[key] for key in _ITEM_WORDS if key in item), ""))
 
 
 def _objects(items: object) -> list[dict[str, Any]]:
@@ -207,6 +237,16 @@ def _pairs(fields: dict[str, Any], limit: int) -> Iterable[str]:
         else:
             shown = value
         yield f"{key}={shown[: limit * _SHRINKAGE]}"
+
+
+def _values(fields: dict[str, Any], project: str) -> Iterator[str]:
+    """The first line of each text. It is redacted beside its name, which may be what marks it as secret."""
+    texts = {key: value for key, value in fields.items() if value and isinstance(value, str)}
+    for key, pair in zip(texts, _pairs(texts, SUMMARY), strict=True):
+        redacted = redact_and_truncate(pair, SUMMARY)
+        if MASK not in redacted:
+            first_line = redacted.removeprefix(f"{key}=").lstrip("# \n").partition("\n")[0]
+            yield _relative(first_line, project)
 
 
 def _files(request: ToolRequest, project: str) -> list[str]:

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from hud import agents
 from hud.events import ConfiguredHook
 from hud.history import schema
 from hud.history.database import Database
 from hud.state import actors, context, reducer, turns, usage
 from hud.state.alerts import AlertSettings, alerts
-from hud.state.attribution import hook_names
+from hud.state.attribution import candidates, hook_names
 from hud.state.attribution.model import Hook, HookRun
 from hud.state.changes import DamagedRow, RowChanges, StoredRows
 from hud.state.model import Actor, Call, Response, Session, Turn
@@ -66,11 +67,12 @@ def save_session(
 ) -> None:
     without_hooks = replace(session, attribution=replace(session.attribution, configured=(), hooks={}))
     database.rows(
-        "UPDATE sessions SET project = ?, pid = ?, status = ?, glance = ?, state = ?, projection = ?,"
-        " revision = ? WHERE key = ?",
+        "UPDATE sessions SET project = ?, pid = ?, parent = ?, status = ?, glance = ?, state = ?,"
+        " projection = ?, revision = ? WHERE key = ?",
         [
             session.project,
             session.pid,
+            session.parent or "",
             session.status,
             _summary(session, levels),
             _encode(without_hooks),
@@ -169,6 +171,12 @@ def _encode(value: object) -> str:
     return _ENCODER.encode(value).decode()
 
 
+def _has_stop_hooks(session: Session) -> bool:
+    if not session.configured:
+        return False
+    return bool(candidates.matching(session, agents.client(session.agent).events.stop, None))
+
+
 def _summary(session: Session, levels: AlertSettings) -> str:
     """What a list of sessions and the status line need, so that they need not load the state."""
     pinned = alerts(session, levels)
@@ -192,7 +200,7 @@ def _summary(session: Session, levels: AlertSettings) -> str:
             "context": session.context,
             "window": session.window,
             "limit": context.limit(session),
-            "compacts_at": session.compacts_at,
+            "warns_at": context.warns_at(session, levels.context_percent),
             "percent": context.percent(session),
             "cost_usd": session.cost_usd,
             "cost_old": usage.cost_is_old(session),
@@ -201,5 +209,6 @@ def _summary(session: Session, levels: AlertSettings) -> str:
             "alert": pinned[0].title if pinned else None,
             "checkpoint": session.checkpoints[-1] if session.checkpoints else None,
             "follows_hooks": turns.follows_hooks(session),
+            "has_stop_hooks": _has_stop_hooks(session),
         }
     )

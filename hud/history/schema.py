@@ -149,6 +149,8 @@ STEPS = (
         DELETE FROM actors WHERE session = old.key;
     END;
 
+    ALTER TABLE sessions ADD parent TEXT NOT NULL DEFAULT '';
+
     ALTER TABLE calls ADD received_at REAL;  -- by the main agent, of its result
     DROP INDEX calls_by_size;
     CREATE INDEX calls_by_size ON calls (session, output_chars, received_at)
@@ -160,4 +162,6 @@ REDACTION = 2  # counts the releases whose redaction made stored text out of dat
 
 PROJECTION_TABLES = ("calls", "turns", "actors", "runs", "responses", "hooks", "configured_hooks")
 SESSION_TABLES = ("events", "tails", "chores", *PROJECTION_TABLES)
+# Such a session is part of its parent's work, so it is never the one that is shown by default.
+IS_NESTED = "(parent != '' AND parent IN (SELECT id FROM sessions WHERE status != 'ended'))"
 OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"

@@ -18,7 +18,7 @@ from hud.history.call_filter import EVERY_CALL, TURN_TEXT, CallFilter, like
 from hud.history.database import Database
 from hud.history.overview import HookCost, SessionRow
 from hud.history.projection import ACTORS, CALLS, RESPONSES, RUNS, TURNS
-from hud.history.schema import OF_SESSION
+from hud.history.schema import IS_NESTED, OF_SESSION
 from hud.state.attribution.model import HookRun
 from hud.state.changes import DamagedRow
 from hud.state.model import Actor, Call, Response, Session, Turn
@@ -55,7 +55,7 @@ class History:
         self.database.reopen_if_replaced()
         id: str | None = self.database.value(
             "SELECT id FROM sessions WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR pid = ?2)"
-            " ORDER BY active_at DESC LIMIT 1",
+            f" ORDER BY {IS_NESTED}, active_at DESC LIMIT 1",
             [project and storable(project), pid],
         )
         return id

@@ -43,7 +43,7 @@ def _count_repeat(repeats: Repeats, call: Call) -> None:
     digest = _digest(call)
     if digest not in repeats.counts:
         kept = list(repeats.counts)[-(LONGEST_LOOP - 1) :]
-        repeats.counts = dict.fromkeys(kept, 0)
+        repeats.counts = dict.fromkeys(kept, 1)
     repeats.times = repeats.counts.pop(digest, 0) + 1
     repeats.counts[digest] = repeats.times
     repeats.call = _in_words(call)
