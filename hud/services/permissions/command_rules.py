@@ -34,7 +34,7 @@ class CommandRules:
                 by_name[programs.head(command.words).name][command] += times
         if not by_name:
             raise NoRule(self.left_out or f"{self._client.title} asks about it for another reason")
-        # A rule holds wherever its command stands: `rm -rf src` may have been approved after a `cd`.
+        # A rule holds wherever its command stands: `git checkout src` may have been approved after a `cd`.
         self._judge([command.text for commands in by_name.values() for command in commands])
         return [rule for name, commands in by_name.items() for rule in self._rules_for(name, commands)]
 
@@ -49,6 +49,8 @@ class CommandRules:
             vetting.require_whole(request.command)
             if not line.plain or not all(command.words for command in line.commands):
                 raise NoRule("it uses a variable, a substitution, a redirect to a file or other shell syntax")
+            if programs.works_on_files_elsewhere(line):
+                raise NoRule("it was approved after a cd, and a rule would hold in every folder")
             for command in line.commands:
                 vetting.require_printable(command.text)
             self._syntax.check_line(request.tool, line)

@@ -16,7 +16,7 @@ def _names(text: str) -> frozenset[str]:
 # What follows one of these is the program that matters.
 _RUNNERS = _names(
     "uv run, poetry run, pipenv run, pdm run, hatch run, bundle exec, npm exec, pnpm exec, yarn exec, "
-    "npx, bunx, uvx, python -m"
+    "pixi run, rye run, npx, bunx, uvx, python -m"
 )
 _SILENT_RUNNERS = _names("timeout, time, nice, nohup")  # nobody counts them to a command's name
 _AS_ANOTHER_USER = _names("sudo, doas, su, pkexec, runuser")
@@ -54,8 +54,10 @@ _HARMLESS = _names(
     "git status, git rev-parse, git ls-files, npm test, npm ci, npm ls, npm outdated, pnpm test, "
     "pnpm build, pnpm lint, yarn test, yarn build, yarn lint, bun test, deno test, deno lint, uv sync, "
     "uv lock, pip list, pip show, docker ps, docker images, docker compose ps, gh pr view, gh pr list, "
-    "gh pr checks, gh pr diff, gh issue view, gh issue list, gh run view, gh run list"
+    "gh pr checks, gh pr diff, gh issue view, gh issue list, gh run view, gh run list, cargo run"
 )
+# As any program's subcommand, these leave it to the arguments what is run, sent or destroyed.
+_OPEN_VERBS = _names("run, x, shell, call, delete, remove, destroy, drop, reset, deploy, publish, push")
 _PROJECT_SCRIPT = re.compile(r"(?:npm|pnpm|yarn) run \S+")
 _FILTERS = _names("head, tail, grep, wc, sort, uniq, cat, cut, tr, jq")
 _ASIDES = _names("cd, echo, true")
@@ -90,9 +92,9 @@ def head(words: Sequence[str]) -> Head:
         at = following
     action = [_program(words[at])]
     at += 1
-    while (following := _subcommand_at(words, at, action)) is not None:
-        action.append(words[following])
-        at = following + 1
+    while (place := _subcommand_at(words, at, action)) is not None:
+        action.append(words[place])
+        at = place + 1
     return Head(" ".join(said + action), " ".join(action), at)
 
 
@@ -116,6 +118,14 @@ def changes_user(words: Sequence[str]) -> bool:
     return any(_program(word) in _AS_ANOTHER_USER for word in words)
 
 
+def works_on_files_elsewhere(line: CommandLine) -> bool:
+    """As `cd /tmp && rm -r data` does: without its `cd`, the same words name other files."""
+    if not any(command.words[0] == "cd" for command in line.commands):
+        return False
+    names = {head(command.words).program for command in line.commands if not is_aside(command)}
+    return any(map(guard_programs.knows, names - _DISPATCHERS - _INTERPRETERS))
+
+
 def may_run_its_input(command: Simple) -> bool:
     """As `sh` and `xargs rm` do: allowed by their text, they would run whatever is piped in."""
     if is_aside(command):
@@ -134,9 +144,11 @@ def takes_any_arguments(words: Sequence[str]) -> bool:
         return True
     if _needs_care(found.program) or found.action in _FAR_REACHING:
         return False
-    has_subcommand = found.action != found.program
+    subcommand = found.action.partition(" ")[2]
+    if subcommand:  # after a wrapper that we don't know, it is a program
+        return subcommand not in _OPEN_VERBS and not _needs_care(subcommand)
     is_projects_own = words[found.length - 1].startswith(("./", "scripts/", "bin/"))
-    return has_subcommand or is_projects_own or found.program in _CHECKERS
+    return is_projects_own or found.program in _CHECKERS
 
 
 def _needs_care(program: str) -> bool:
