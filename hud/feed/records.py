@@ -4,10 +4,14 @@ import os
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+import msgspec
+
+from hud.agents.decoding import Malformed, validate
 from hud.feed.spool import MAX_EVENT
 
 _CHUNK = 2**18
 _LOOK_BACK = (2**16, 2**20)  # bytes: first where a call's request mostly is, then as far as we go
+_ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
 
 
 class Record(NamedTuple):
@@ -32,6 +36,17 @@ def finished(file: BinaryIO, separator: bytes) -> Iterator[Record]:
             skipped += len(buffer) - start - len(separator)
             start = len(buffer) - len(separator)
         del buffer[:start]
+    # A copied transcript often lacks its last newline. No object that is still being written parses.
+    if separator == b"\n" and not skipped and buffer.rstrip().endswith(b"}") and is_json(bytes(buffer)):
+        yield Record(bytes(buffer), len(buffer))
+
+
+def is_json(content: bytes) -> bool:
+    try:
+        validate(_ANY_JSON, content)
+    except Malformed:
+        return False
+    return True
 
 
 def before(file: BinaryIO, offset: int, separator: bytes, wanted: bytes) -> Iterator[bytes]:

@@ -1,9 +1,14 @@
-"""Files that a client appends to: its transcripts, and its own log under `hud run`."""
+"""Files that a client writes as it works: its transcripts, and its own log under `hud run`.
+
+A path that ends in a slash is a folder, in which each transcript is that of a subagent and named after it.
+"""
 
 import mmap
 import os
 import stat
-from collections.abc import Collection, Iterator
+import time
+import zlib
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -11,22 +16,30 @@ import msgspec
 
 from hud import agents
 from hud.agents.decoding import Context, Follow, Malformed, ReaderMemory, RecordReader, Source, fault
+from hud.agents.documents import DocumentReader
 from hud.base import paths
 from hud.base.errors import HudError
-from hud.events import Event, HookRan
+from hud.events import Event, HookRan, Unread
 from hud.feed import records
+from hud.feed.spool import MAX_EVENT
 from hud.history import followed, tombstones
 from hud.history.database import Database
 from hud.history.followed import Kind, Tail
 
 BATCH_EVENTS = 1000
 _BLANKED_AT_ONCE = 2**18
+_REWRITE_SECONDS = 5  # a document that is broken for longer is not just being written
+_TRANSCRIPT = ".jsonl"
 
 
 class TailBatch(msgspec.Struct):
     events: list[Event] = []
     follows: list[Follow] = []
     is_full: bool = False  # so the file may hold more
+
+
+class _Memory(ReaderMemory, omit_defaults=True):
+    digests: list[int] = msgspec.field(default_factory=list)  # of a document's records that were read
 
 
 def log_path(run: str) -> str:
@@ -46,6 +59,8 @@ def reader_of(agent: str, kind: Kind) -> RecordReader | None:
 
 
 def has_grown(tail: Tail) -> bool:
+    if _is_folder(tail):
+        return len(_transcripts_in(tail.path)) != tail.offset
     try:
         status = os.stat(tail.path)
     except (OSError, ValueError):
@@ -58,16 +73,19 @@ def read(database: Database, tail: Tail, cwd: str, context: Context, until: floa
     reader = reader_of(tail.agent, tail.kind)
     if reader is None:
         return
+    if _is_folder(tail):
+        yield _read_folder(database, tail)
+        return
     # The client's files still hold what was purged, and may repeat it.
     removed = tombstones.for_file(database, tail.path, tail.session, tail.project)
-    stored_offset = tail.offset
+    stored = (tail.offset, tail.memory)
     tail.offset = tail.offset or removed.offset
     reading = _Reading(tail, reader, cwd, context, until)
     while True:
         batch = reading.next_batch()
-        if tail.offset != stored_offset:
+        if (tail.offset, tail.memory) != stored:
             followed.save_progress(database, tail)
-            stored_offset = tail.offset
+            stored = (tail.offset, tail.memory)
         batch.events = [event for event in batch.events if event.at > removed.until]
         yield batch
         if not batch.is_full:
@@ -87,6 +105,25 @@ def blank(path: str, start: int, end: int) -> None:
                 view.madvise(mmap.MADV_REMOVE)
 
 
+def _is_folder(tail: Tail) -> bool:
+    return tail.path.endswith("/")
+
+
+def _transcripts_in(folder: str) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if name.endswith(_TRANSCRIPT)]
+    except (OSError, ValueError):
+        return []
+
+
+def _read_folder(database: Database, tail: Tail) -> TailBatch:
+    """Its offset is the number of transcripts that it had."""
+    names = sorted(_transcripts_in(tail.path))
+    tail.offset = len(names)
+    followed.save_progress(database, tail)
+    return TailBatch(follows=[Follow(tail.path + name, name.removesuffix(_TRANSCRIPT)) for name in names])
+
+
 class _Reading:
     """The file is open only during a batch: thousands may be read side by side."""
 
@@ -98,49 +135,94 @@ class _Reading:
         self._until = until
         self._latest = 0.0
         self._written_at = 0.0
-        self._memory = ReaderMemory()
+        self._memory = _Memory()
         with suppress(msgspec.DecodeError, UnicodeError):
-            self._memory = msgspec.json.decode(tail.memory, type=ReaderMemory)
+            self._memory = msgspec.json.decode(tail.memory, type=_Memory)
 
     def next_batch(self) -> TailBatch:
         batch = TailBatch()
+        reader = self._reader
         with suppress(OSError), open(self._tail.path, "rb") as file:
-            self._seek(file)
-            self._fill(batch, file)
+            status = os.fstat(file.fileno())
+            self._written_at = status.st_mtime
+            if isinstance(reader, DocumentReader) and reader.is_document(self._tail.path):
+                self._read_document(batch, file, status.st_size, reader)
+            else:
+                self._read_on(batch, file, status.st_size)
         self._tail.memory = msgspec.json.encode(self._memory)
         return batch
 
-    def _seek(self, file: BinaryIO) -> None:
+    def _read_on(self, batch: TailBatch, file: BinaryIO, size: int) -> None:
         tail = self._tail
-        status = os.fstat(file.fileno())
-        self._written_at = status.st_mtime
-        size = status.st_size
+        separator = self._reader.separator
         if size < tail.offset:
             # A transcript that shrank has lost records that were read already; a log has begun again.
             tail.offset = size if tail.kind == "transcript" else 0
         file.seek(tail.offset)
-
-    def _fill(self, batch: TailBatch, file: BinaryIO) -> None:
-        tail = self._tail
-        separator = self._reader.separator
-
-        def look_back(wanted: bytes) -> Iterator[bytes]:
-            return records.before(file, tail.offset, separator, wanted)
-
-        source = Source(
-            self._context, tail.path, tail.session, self._cwd, tail.subagent, self._memory, look_back
-        )
+        source = self._source(lambda wanted: records.before(file, tail.offset, separator, wanted))
         for record in records.finished(file, separator):
-            found = self._translate(record.content, source)
-            events = [self._completed(each, source) for each in found if isinstance(each, Event)]
-            if events and events[0].at > self._until:
+            found = self._translate(record.content, source) or self._loss(record)
+            if not self._add(batch, found, source):
                 return
-            batch.events += events
-            batch.follows += [each for each in found if isinstance(each, Follow)]
             tail.offset += record.length
             if len(batch.events) >= BATCH_EVENTS:
                 batch.is_full = True
                 return
+
+    def _read_document(self, batch: TailBatch, file: BinaryIO, size: int, reader: DocumentReader) -> None:
+        """Its offset is the size that it had when all of it was read."""
+        tail = self._tail
+        source = self._source(lambda wanted: iter(()))
+        if size > MAX_EVENT:
+            if tail.offset <= MAX_EVENT:  # else that is known
+                self._add(batch, [Unread(at=0, why="oversized", size=size)], source)
+            tail.offset = size
+            return
+        try:
+            contents = reader.records_in(file.read(size))
+        except Malformed:
+            if time.time() - self._written_at > _REWRITE_SECONDS:
+                self._add(batch, [Unread(at=0, why="malformed", size=size)], source)
+                tail.offset = size
+            return
+        tail.offset = size if self._add_changed(batch, contents, source) else 0
+
+    def _add_changed(self, batch: TailBatch, contents: list[bytes], source: Source) -> bool:
+        """Whether none had to be left for later."""
+        known = set(self._memory.digests)
+        for content in contents:
+            digest = zlib.crc32(content)
+            if digest in known:
+                continue
+            if not self._add(batch, self._translate(content, source), source):
+                return False
+            self._memory.digests.append(digest)
+        return True
+
+    def _source(self, look_back: Callable[[bytes], Iterator[bytes]]) -> Source:
+        tail = self._tail
+        return Source(
+            self._context, tail.path, tail.session, self._cwd, tail.subagent, self._memory, look_back
+        )
+
+    def _add(self, batch: TailBatch, found: list[Event | Follow], source: Source) -> bool:
+        """Adds what one record gave, unless that is dated too late."""
+        events = [self._completed(each, source) for each in found if isinstance(each, Event)]
+        if events and events[0].at > self._until:
+            return False
+        batch.events += events
+        batch.follows += [each for each in found if isinstance(each, Follow)]
+        return True
+
+    def _loss(self, record: records.Record) -> list[Event | Follow]:
+        """For one that gave nothing. It is no loss if it is whole, and only of a shape that we don't need."""
+        if self._tail.kind != "transcript":  # what was read of a log is blanked
+            return []
+        if not record.content:
+            return [Unread(at=0, why="oversized", size=record.length)]
+        if record.content.isspace() or records.is_json(record.content):
+            return []
+        return [Unread(at=0, why="malformed", size=record.length)]
 
     def _translate(self, record: bytes, source: Source) -> list[Event | Follow]:
         try:

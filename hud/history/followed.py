@@ -1,4 +1,4 @@
-"""The files that are read for each session, and how far."""
+"""The files that are read for each session, and how far, and the processes that are watched."""
 
 import time
 from collections.abc import Collection
@@ -21,6 +21,14 @@ _WATCHED = f"""
         UNION SELECT value FROM json_each(?)
     )
 """
+# A field at its default is not stored, and "running" is the default status.
+_RUNNING_ACTORS = """
+    SELECT actors.id, sessions.id, agent FROM sessions JOIN actors ON session = key
+    WHERE status != 'ended' AND actors.id >= ?1 AND actors.id < ?1 || ':' AND number > 0
+    AND CASE WHEN json_valid(data) THEN
+        json_extract(data, '$.status') IS NULL AND json_extract(data, '$.started_at') < ?2
+    END
+"""
 
 
 class Tail(msgspec.Struct):
@@ -42,6 +50,36 @@ class LogOwner(NamedTuple):
     ended: bool
 
 
+class RunningActor(NamedTuple):
+    id: str
+    session: str
+    agent: str
+
+
+def running_actors(database: Database, prefix: str, began_before: float) -> list[RunningActor]:
+    """Those of live sessions whose id is that prefix and a number."""
+    return [RunningActor(*row) for row in database.rows(_RUNNING_ACTORS, [prefix, began_before])]
+
+
+class LiveProcess(NamedTuple):
+    session: str
+    agent: str
+    pid: int
+    transcript: str  # the main agent's
+    status_told_at: float
+
+
+def live_processes(database: Database) -> list[LiveProcess]:
+    query = (
+        "SELECT id, agent, pid, min(path),"
+        " coalesce(CASE WHEN json_valid(glance) THEN json_extract(glance, '$.status_told_at') END, 0)"
+        " FROM sessions JOIN tails INDEXED BY tails_watched ON session = key"
+        " WHERE status != 'ended' AND pid > 0 AND resting = 0 AND kind = 'transcript' AND subagent = ''"
+        " GROUP BY key"
+    )
+    return [LiveProcess(*row) for row in database.rows(query)]
+
+
 def watched(database: Database, also: Collection[int] = ()) -> list[Tail]:
     """Those of live and lately active sessions, and of the sessions with these keys."""
     return [Tail(*row) for row in database.rows(_WATCHED, [time.time() - LINGER, str(list(also))])]
@@ -60,8 +98,12 @@ def watch(database: Database, key: int, path: str, subagent: str, rests_after: f
 def add_if_new(
     database: Database, key: int, path: str, subagent: str, rests_after: float | None
 ) -> Tail | None:
+    """Of one that is known, only the news that it will rest is taken."""
     query = f"SELECT {_COLUMNS} FROM sessions JOIN tails ON session = key WHERE key = ? AND path = ?"
     if database.rows(query, [key, path]):
+        if rests_after:
+            update = "UPDATE tails SET rests_after = ? WHERE session = ? AND path = ? AND rests_after IS NULL"
+            database.rows(update, [rests_after, key, path])
         return None
     watch(database, key, path, subagent, rests_after)
     return Tail(*database.rows(query, [key, path])[0])

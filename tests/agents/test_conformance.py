@@ -139,7 +139,8 @@ def test_junk_in_its_transcript_costs_only_that_line(client, context, junk, tmp_
     context = context._replace(transcript=str(transcript))
     spool(client.sampler.payload(client.hook_io.events.prompt, "", context), client.name)
     report = report_of()
-    assert (report["status"], report["alerts"]) == ("working", [])
+    assert report["status"] == "working"
+    assert [alert["kind"] for alert in report["alerts"]] == (["events_malformed"] if junk == b"\xff" else [])
 
 
 def test_an_mcp_tool_is_known_by_its_name(client):
