@@ -21,6 +21,9 @@ FROM_SECRET_FILE = "(not kept: it comes from a secret file)"
 MAY_BE_SECRET = "(not kept: the command may print a secret)"
 WITHHELD = (FROM_SECRET_FILE, MAY_BE_SECRET)
 
+# The key of a prompt that the client is about to write, and that its hook will not tell from a person's.
+RETRY = "retry"
+
 
 class Event(msgspec.Struct, tag=True, kw_only=True, omit_defaults=True, gc=False):
     at: float
@@ -56,6 +59,7 @@ class PromptSubmitted(Event):
     by_machine: bool = False  # the client wrote it, so it begins no turn
     from_transcript: bool = False
     reports: str = ""  # the actor whose work such a prompt tells of
+    unhooked: bool = False  # no hook will tell of this one
 
 
 class TurnEnded(Event):
@@ -82,6 +86,7 @@ class PermissionAsked(Event):
     call: str = ""
     subagent: str = ""
     after_turn: bool = False  # it stays open when the turn ends, until the next prompt
+    meanwhile: bool = False  # the agent goes on with other work until it has the answer
     from_transcript: bool = False
 
 
@@ -155,6 +160,7 @@ class SubagentStarted(Event):
     id: str = ""
     role: str = ""
     call: str = ""  # the one that launched it, where that is known
+    title: str = ""  # its task, where nothing else shows which call that was
     from_transcript: bool = False
 
 
@@ -183,6 +189,16 @@ class WorkEnded(Event):
     from_transcript: bool = False
 
 
+class CommandsLeftRunning(Event):
+    """An agent has stopped waiting for the calls that it had begun, and the record doesn't name them.
+
+    Those that are commands, and have not ended, run on in the background.
+    """
+
+    subagent: str = ""
+    outcome: CallStatus = "unknown"  # of the wait; "failed" and "denied" are true of the latest call
+
+
 class ListedWork(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     kind: ActorKind = "command"
@@ -198,6 +214,8 @@ class WorkListed(Event):
 
 class CompactionStarted(Event):
     """Of the main agent's context."""
+
+    if_full: bool = False  # the client only looks whether the context has reached the limit
 
 
 class CompactionEnded(Event):
@@ -245,6 +263,7 @@ class UsageReported(Event):
     cost_usd: float | None = None
     limits: dict[str, float] = {}  # name of the window: percent used
     resets_at: dict[str, float] = {}  # by the name of the window
+    live: bool = False  # the cost will be told again after each request
 
 
 class ConfiguredHook(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -376,6 +395,7 @@ AnyEvent = (
     | SubagentStopped
     | AgentStarted
     | WorkEnded
+    | CommandsLeftRunning
     | WorkListed
     | CompactionStarted
     | CompactionEnded

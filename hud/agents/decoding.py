@@ -49,7 +49,16 @@ class ReaderMemory(msgspec.Struct, omit_defaults=True):
     model: str | None = None
     cwd: str = ""
     turn: str = ""
+    raised_from: int = 0  # the limit before the client raised it
+    raised_to: int = 0
     restating: bool = False  # the client is writing earlier messages again
+    prompted: bool = False  # the turn is the agent's work, and not a command to the client
+    planning: bool = False  # it is in plan mode
+    itemised: bool = False  # each request has a record of its own, which the running totals only repeat
+    total: str = ""  # the latest running total
+    total_at: float = 0  # when it was first recorded
+    responded_at: float = 0
+    threshold: float | None = None  # the share of the window at which the client compacts; 0: unknown
 
 
 class Source(NamedTuple):

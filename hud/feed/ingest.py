@@ -14,7 +14,7 @@ from hud.agents.withholding import Sites
 from hud.base import change_signal, files, paths, privacy
 from hud.base.errors import ConfigError, HudError
 from hud.base.liveness import is_alive
-from hud.feed import spool, tails
+from hud.feed import exits, own_status, spool, tails
 from hud.feed.batch import Batch
 from hud.feed.fifo import Fifo
 from hud.history import activity, chores, followed, notes, repair, retention
@@ -75,6 +75,8 @@ class Ingester:
                 os.listdir(paths.state("spool"))
                 or any(map(tails.has_grown, tails.watched(self._database)))
                 or _dead_sessions(self._database)
+                or exits.gone(self._database)
+                or own_status.news(self._database, time.time())
                 or os.path.exists(paths.state("busy"))
                 or os.path.exists(paths.state("dropped"))
                 or repair.has_outdated(self._database)
@@ -97,6 +99,7 @@ class _Pass:
         if rebuild_seconds and chores.do_those_due(database, self._context.sites):
             self._on_stored()
         dead = _dead_sessions(database)  # before the scan, so that their last words come first
+        scanned_at = time.time()
         for lot in pending.lots(self._unstored(pending), piped):
             self._store(lot)
             pending.remove(spooled.entry.name for spooled in lot.events)
@@ -106,6 +109,8 @@ class _Pass:
             with self._batch() as batch:
                 self._end(batch, dead)
                 self._show_losses(batch)
+        self._follow_own_status(scanned_at)
+        self._end_gone_commands()
         if dead:  # no hook will tidy up after them
             retention.prune(database, self._context.privacy)
         self._delete_finished_logs()
@@ -151,6 +156,20 @@ class _Pass:
         for session in dead:
             if activity.is_still_unended(self._database, session):
                 batch.end_dead_session(session.id, session.agent)
+
+    def _follow_own_status(self, until: float) -> None:
+        if found := own_status.news(self._database, until):
+            with self._batch() as batch:
+                for news in found:
+                    batch.tell(news.session, news.agent, news.event)
+
+    def _end_gone_commands(self) -> None:
+        if gone := exits.gone(self._database):
+            with self._batch() as batch:
+                for command in gone:
+                    batch.tell(
+                        command.session, command.agent, events.WorkEnded(at=time.time(), id=command.id)
+                    )
 
     def _show_losses(self, batch: Batch) -> None:
         """They wait in a note until there is a session to show them in."""

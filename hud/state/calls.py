@@ -54,7 +54,9 @@ def request(session: Session, changes: RowChanges, event: events.ToolRequested) 
     turn = session.turn
     if turn is None or not turn.hooked:
         _list_unheard(session, changes, call, event)
-    elif event.call and not event.subagent:
+    elif not event.call:
+        pairing.announce(session, changes, call, event.at)
+    elif not event.subagent:
         session.sources.queued_calls.append(call.id)
         del session.sources.queued_calls[:-MAX_QUEUED_CALLS]
         if turn.ended_at and event.at <= turn.ended_at:
@@ -87,6 +89,8 @@ def start(session: Session, changes: RowChanges, event: events.ToolStarted) -> C
     _take_input(call, event)
     for other in others:
         _relate(session, call, other)
+    if not (event.call or call.number):
+        pairing.settle_owner(session, changes, call)
     _list(session, changes, call, event.at)
     gap_estimates.update(session, changes, call)
     return call

@@ -9,6 +9,9 @@ from hud.state.model import Actor, Call, Session
 def start_subagent(session: Session, changes: RowChanges, event: events.SubagentStarted) -> None:
     if not event.id:
         return
+    if not agents.client(session.agent).traits.tags_subagents:
+        _name_subagent(session, changes, event)
+        return
     actor = actors.find_or_new(session, changes, event.id)
     actor.role = event.role or actor.role
     actors.begin(session, changes, actor, event.at)
@@ -51,6 +54,21 @@ def note_result(session: Session, changes: RowChanges, call: Call, event: events
         _note_commands_result(session, changes, call, event)
 
 
+def _name_subagent(session: Session, changes: RowChanges, event: events.SubagentStarted) -> None:
+    """Its own transcript has begun. Hooks know it only as the work of the call that launched it."""
+    if event.at < session.sources.heard_until:
+        changes.out_of_order = True
+    launcher = pairing.launcher_of(session, changes, event)
+    if launcher is None:
+        return
+    if launcher.spawned:
+        _note_other_name(session, changes, event.id, launcher.spawned)
+    actor = actors.find_or_new(session, changes, event.id)
+    actor.named = True
+    _link_subagent(session, changes, launcher, actor)
+    actors.begin(session, changes, actor, launcher.started_at)
+
+
 def _note_subagents_result(
     session: Session, changes: RowChanges, call: Call, event: events.ToolFinished
 ) -> None:
@@ -89,7 +107,7 @@ def _note_commands_result(
 
 def _note_other_name(session: Session, changes: RowChanges, name: str, id: str) -> None:
     other = actors.find_or_new(session, changes, name)
-    if other.id != id:
+    if other.id != id and not other.named:
         actor = actors.find_or_new(session, changes, id)
         actor.context = other.context or actor.context
         actor.reply = other.reply or actor.reply

@@ -98,6 +98,7 @@ class Actor(Struct, omit_defaults=True):
     latest_call: str = ""
     context: int | None = None
     reply: str = ""
+    named: bool = False  # a transcript of its own has been found, where hooks don't name it
     same_as: str = ""  # set where this is only the transcript's id for that actor
 
 
@@ -174,6 +175,7 @@ class Sources(Struct, omit_defaults=True):
 
     heard_until: float = 0  # the time of the hooks' latest news of a turn or a call
     recorded_until: float = 0  # and the transcript's
+    status_told_at: float = 0  # the client's own latest word on its status
     heard_turn: int = 0
     recorded_turn: int = 0
     hooks_lag: bool = False  # they are telling of a turn that the transcript has left behind
@@ -182,6 +184,8 @@ class Sources(Struct, omit_defaults=True):
     reported_end: TurnEnded | None = None  # from the transcript, for a turn that may not have begun yet
     queued_calls: list[str] = []  # requested in this turn, and not yet begun
     unrecorded_calls: list[str] = []  # without ids, and known from hooks alone
+    announced_calls: list[str] = []  # without ids, requested, and yet to be begun by a hook
+    retry_at: float = 0  # when the client last announced a prompt of its own
     unheard_calls: list[str] = []  # without ids, and known from the transcript alone
 
 
@@ -237,6 +241,7 @@ class Session(Struct, omit_defaults=True):
     context_at: float = 0  # when that size was true
     cost_usd: float | None = None
     cost_at: float = 0  # when it was reported
+    cost_live_in: int | None = None  # the client's process, if its status line keeps telling the cost
     requested_at: float = 0  # the time of the latest response, by any actor
     limits: dict[str, float] = {}
     resets_at: dict[str, float] = {}

@@ -1,8 +1,11 @@
-"""Which call an event is about, for a client whose hooks give no ids: name and summary must tell."""
+"""Which call an event is about, for a client whose hooks give no ids: name and summary must tell.
+
+Nor do such hooks say whose a call is. That is guessed, until a transcript shows who asked for it.
+"""
 
 from hud import events
 from hud.state.changes import RowChanges
-from hud.state.model import Call, Session
+from hud.state.model import Actor, Call, Session
 
 MAX_UNPAIRED = 200
 _RECORDING_DELAY = 1  # seconds from the end of a call until its record, if the same agent made it
@@ -18,6 +21,42 @@ def await_hooks(session: Session, call: Call) -> None:
     call.key = call.id
     session.sources.unheard_calls.append(call.id)
     del session.sources.unheard_calls[:-MAX_UNPAIRED]
+
+
+def announce(session: Session, changes: RowChanges, call: Call, at: float) -> None:
+    """A transcript has the request for a call that hooks will tell of."""
+    if at < session.sources.heard_until and _has_subagents(session, call):
+        changes.out_of_order = True  # its hook may have come already, and been guessed at
+    session.sources.announced_calls.append(call.id)
+    del session.sources.announced_calls[:-MAX_UNPAIRED]
+
+
+def settle_owner(session: Session, changes: RowChanges, call: Call) -> None:
+    """Give a call that begins to the agent that has asked for one like it."""
+    announced = session.sources.announced_calls
+    turn_began = session.turn.started_at if session.turn else 0
+    for request in map(changes.call, announced):
+        is_alike = request.name == call.name and request.summary == call.summary
+        if is_alike and (request.started_at or 0) >= turn_began:
+            announced.remove(request.id)
+            call.key = request.id
+            owner = changes.find_actor(session, request.subagent)
+            if owner and owner.number:
+                _name_owner(call, owner)
+            elif not request.subagent:
+                _name_owner(call, None)
+            return
+
+
+def launcher_of(session: Session, changes: RowChanges, event: events.SubagentStarted) -> Call | None:
+    """The oldest open call whose subagent is not known yet, preferably one that gave it this task."""
+    running = map(changes.call, session.open_calls)
+    free = [call for call in running if call.kind == "agent" and not _is_taken(session, changes, call)]
+    task = event.title.removesuffix("…")
+    same_task = [call for call in free if call.detail.endswith(f"={task}")]
+    same_start = [call for call in free if task in call.detail]
+    quoted = [call for call in free if _task_of(call) in " ".join(task.split())]
+    return next(iter(same_task or same_start or quoted or free), None)
 
 
 def for_start(session: Session, changes: RowChanges, event: events.ToolStarted) -> Call:
@@ -48,6 +87,8 @@ def for_record(session: Session, changes: RowChanges, event: events.ToolDelivere
         return None  # the transcript repeats a message whenever it adds to it
     if recorded.number:
         return recorded
+    if event.key in session.sources.announced_calls:
+        session.sources.announced_calls.remove(event.key)
     recorded.timing.recorded_at = event.at
     call = _heard_call(session, changes, event)
     if call is None:
@@ -55,10 +96,41 @@ def for_record(session: Session, changes: RowChanges, event: events.ToolDelivere
         return None if is_heard_elsewhere else recorded
     session.sources.unrecorded_calls.remove(call.id)
     call.key = event.key
-    if not event.subagent:  # it ran beside a subagent, not under it
-        call.subagent = ""
-        call.role = ""
+    _correct_owner(session, changes, call, event.subagent)
     return call
+
+
+def _has_subagents(session: Session, call: Call) -> bool:
+    return bool(call.subagent) or any(actor.kind == "subagent" for actor in session.running.values())
+
+
+def _is_taken(session: Session, changes: RowChanges, launcher: Call) -> bool:
+    actor = changes.find_actor(session, launcher.spawned)
+    return actor is not None and actor.named
+
+
+def _task_of(launcher: Call) -> str:
+    return launcher.summary.partition(": ")[2].removesuffix("…")
+
+
+def _name_owner(call: Call, owner: Actor | None) -> None:
+    call.subagent = owner.id if owner else ""
+    call.role = owner.role if owner else ""
+
+
+def _correct_owner(session: Session, changes: RowChanges, call: Call, subagent: str) -> None:
+    guessed = changes.find_actor(session, call.subagent)
+    owner = changes.find_actor(session, subagent)
+    if owner is guessed or (subagent and not (owner and owner.number)):
+        return
+    if guessed:
+        guessed.calls -= 1
+        if guessed.latest_call == call.id:
+            guessed.latest_call = ""
+    if owner:
+        owner.calls += 1
+        owner.latest_call = owner.latest_call or call.id
+    _name_owner(call, owner)
 
 
 def _new_call(session: Session, changes: RowChanges) -> Call:
@@ -74,8 +146,11 @@ def _may_be_heard_yet(session: Session, call: Call) -> bool:
 
 
 def _heard_call(session: Session, changes: RowChanges, event: events.ToolDelivered) -> Call | None:
-    unrecorded = map(changes.call, session.sources.unrecorded_calls)
-    possible = [call for call in unrecorded if _may_be_recorded_by(call, event)]
+    unrecorded = list(map(changes.call, session.sources.unrecorded_calls))
+    for call in unrecorded:
+        if call.key == event.key:
+            return call
+    possible = [call for call in unrecorded if not call.key and _may_be_recorded_by(call, event)]
     for call in possible:
         if call.summary == event.summary:
             return call

@@ -8,8 +8,9 @@ from hud.state.model import Call, Session, Want
 
 
 def ask(session: Session, changes: RowChanges, event: events.PermissionAsked) -> None:
-    is_reminder = session.wants and not (event.name or event.summary or event.text or event.call)
-    if is_reminder:
+    is_known = session.wants and session.wants != session.dialog  # which doesn't say what call waits
+    is_reminder = is_known and not (event.name or event.summary or event.text or event.call)
+    if is_reminder or _is_answered_by_model(session, event):
         return
     if event.call:
         call = changes.call_or_new(event.call)
@@ -83,9 +84,13 @@ def note_unsigned_refusal(session: Session, changes: RowChanges, run: events.Hoo
         gap_estimates.update(session, changes, call)
 
 
+def _is_answered_by_model(session: Session, event: events.PermissionAsked) -> bool:
+    return event.kind == "permission" and session.mode in agents.client(session.agent).traits.reviewed_modes
+
+
 def _want_of(call: Call) -> Want:
     text = call.question or call.summary
-    if not call.question and call.kind != "shell":
+    if not call.question and call.kind != "shell" and call.asked_for != "question":
         text = f"{call.label} {text}"
     return Want(call.asked_for, text, call.asked_at or 0, call.id, call.subagent)
 

@@ -1,7 +1,7 @@
 """Whether the user is needed, and what goes on if not."""
 
 from hud import agents, events
-from hud.state import actors, permissions
+from hud.state import actors, context, permissions
 from hud.state.changes import RowChanges
 from hud.state.model import Phase, Session, Status
 
@@ -42,12 +42,19 @@ def update(session: Session, changes: RowChanges, event: events.Event) -> None:
 
 
 def start_compaction(session: Session, changes: RowChanges, event: events.CompactionStarted) -> None:
+    if event.if_full and not _is_full(session):
+        return
     if event.at > session.compacted_at:  # else the record of its end came first
         session.compacting_since = event.at
 
 
 def note_seen(session: Session, changes: RowChanges, event: events.ReplySeen) -> None:
     session.seen_at = max(event.at, session.seen_at)
+
+
+def _is_full(session: Session) -> bool:
+    limit = context.limit(session)
+    return limit is not None and (session.context or 0) >= limit
 
 
 def _ends_compaction(event: events.Event) -> bool:

@@ -8,13 +8,17 @@ from hud.state.changes import RowChanges
 from hud.state.model import Call, Session, Turn
 
 TITLE_LENGTH = 200
+SAME_ENDING = 200  # characters, which a reply keeps however it is cut
 HEEDED_BLOCKS = 5  # in a row. Past some number a client may stop all the same, and tell no hook.
 HOOK_START = 1.0  # seconds, on a busy machine
 PROMPT_HOOKS = 2.0  # seconds: a hook that began so shortly before a turn is one of its prompt's
 
 
 def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
-    if event.by_machine:
+    if event.key == events.RETRY:
+        _expect_retry(session, changes, event)
+        return
+    if event.by_machine or _is_expected_retry(session, event):
         _take_up(session, changes, event)
         return
     turn = turn_matching.find(session, changes, event)
@@ -91,7 +95,7 @@ def end(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
         session.sources.reported_end = event
     elif session.sources.hooks_lag:
         _amend_past_turn(session, changes, event)
-    else:
+    elif not (_follows_error(session, event) or _stops_no_turn(session.turn, event)):
         turn = session.turn or _begin(session, changes, event.at, event.key)
         _finish(session, changes, turn, event)
         if event.outcome == "done":
@@ -132,6 +136,31 @@ def abandon(session: Session, changes: RowChanges, at: float) -> None:
     session.dialog = None
 
 
+def note_rest(session: Session, changes: RowChanges, at: float) -> None:
+    """The client says that no agent works. Esc before the first answer, for one, may leave no other trace."""
+    turn = session.turn
+    if turn and turn.is_open and (turn.resumed_at or turn.started_at) < at:
+        turn.ended_at = at
+        turn.outcome = "unknown"
+        changes.save_turn(turn)
+    for subagent in actors.running_of_kind(session, "subagent"):
+        if (subagent.resumed_at or subagent.started_at or 0) < at:
+            actors.end(session, changes, subagent, "unknown", calls.INFERRED, at)
+
+
+def _expect_retry(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
+    if event.at < session.sources.heard_until:
+        changes.out_of_order = True
+    if session.turn and not session.turn.is_open:  # else it was the prompt that a hook refused
+        session.sources.retry_at = event.at
+
+
+def _is_expected_retry(session: Session, event: events.PromptSubmitted) -> bool:
+    retry_at = session.sources.retry_at
+    is_next = not event.from_transcript and retry_at >= session.stopped_at
+    return is_next and 0 <= event.at - retry_at < PROMPT_HOOKS
+
+
 def _take_up(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
     """A prompt that the client wrote carries on the turn whose work it reports, or joins one under way."""
     turn = session.turn
@@ -140,7 +169,8 @@ def _take_up(session: Session, changes: RowChanges, event: events.PromptSubmitte
         turn.by_machine = True
     elif not turn.is_open and event.at >= session.stopped_at:
         # Where hooks tell of turns, theirs is the only sure sign that the agent has gone back to work.
-        if not (event.from_transcript and turn.hooked):
+        awaits_hook = turn.hooked and agents.client(session.agent).traits.hooks_own_prompts
+        if event.unhooked or not (event.from_transcript and awaits_hook):
             turn = session.turn = _reported_turn(session, changes, event) or turn
             _resume(session, changes, turn, event.at)
         turn.resumed_key = event.key
@@ -234,6 +264,13 @@ def _is_of_a_later_turn(event: events.ToolStarted, turn: Turn) -> bool:
     )
 
 
+def _stops_no_turn(turn: Turn | None, event: events.TurnEnded) -> bool:
+    """Esc also stops what a client does between turns, such as a compaction."""
+    if turn is None or turn.is_open or event.outcome != "refused":
+        return False
+    return bool(event.key and turn.key) and event.key not in (turn.key, turn.resumed_key)
+
+
 def _reopen(turn: Turn, changes: RowChanges) -> None:
     turn.ended_at = None
     turn.outcome = ""
@@ -248,14 +285,27 @@ def _may_end_otherwise(turn: Turn, event: events.TurnEnded) -> bool:
     return was_only_tentative and (event.outcome != "refused" or bool(event.key))
 
 
+def _follows_error(session: Session, event: events.TurnEnded) -> bool:
+    """A client may run its Stop hooks after a failed request too, and not tell them."""
+    has_failed = session.turn is not None and session.turn.outcome == "error"
+    return has_failed and event.outcome == "done" and event.at - session.stopped_at < HOOK_START
+
+
+def _take_reply(turn: Turn, event: events.TurnEnded) -> None:
+    """A hook may have all that was said in the turn, where the transcript has the last message."""
+    is_known = turn.reply and event.reply.endswith(turn.reply[-SAME_ENDING:])
+    if event.reply and (event.from_transcript or not is_known):
+        turn.reply = event.reply
+
+
 def _end_unheard(session: Session, changes: RowChanges, event: events.TurnEnded) -> None:
     turn = session.turn
     if turn is None or event.at < (turn.resumed_at or turn.started_at):
         return
     if not turn.hooked and turn.outcome in ("", "done"):
         _finish(session, changes, turn, event)
-    elif not turn.reply:  # the hooks of older versions don't have it
-        turn.reply = event.reply
+    elif event.at < (turn.ended_at or event.at) + HOOK_START or not turn.reply:
+        _take_reply(turn, event)
         changes.save_turn(turn)
 
 
@@ -271,7 +321,7 @@ def _amend_past_turn(session: Session, changes: RowChanges, event: events.TurnEn
 def _finish(session: Session, changes: RowChanges, turn: Turn, event: events.TurnEnded) -> None:
     turn.ended_at = max(event.at, turn.started_at)
     turn.outcome = event.outcome
-    turn.reply = event.reply or turn.reply
+    _take_reply(turn, event)
     changes.save_turn(turn)
     if event.continuing:
         turn.blocked_stops += 1

@@ -36,7 +36,7 @@ class Gemini(Client):
     def transcript(self) -> "TranscriptReader":
         from hud.agents.gemini.transcript import GeminiTranscript
 
-        return GeminiTranscript()
+        return GeminiTranscript(self.settings)
 
     @cached_property
     def timing_log(self) -> "RecordReader":

@@ -1,4 +1,4 @@
-"""Gemini CLI's local telemetry, which times every hook. Nothing else in it is kept."""
+"""Gemini CLI's local telemetry, which times every hook and has the approval mode. No more is kept."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import msgspec
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.decoding import Count, Milliseconds, RecordReader, Source
+from hud.agents.decoding import WORD, Count, Milliseconds, RecordReader, Source
 from hud.agents.gemini import verdicts
 
 
@@ -25,7 +25,19 @@ class _Record(msgspec.Struct):
     attributes: _Attributes
 
 
+class _Mode(msgspec.Struct):
+    timestamp: str | None = msgspec.field(default=None, name="event.timestamp")
+    approval_mode: str = ""  # at the start
+    to_mode: str = ""
+
+
+class _ModeRecord(msgspec.Struct):
+    attributes: _Mode
+
+
 _DECODER = msgspec.json.Decoder(_Record)
+_MODE_DECODER = msgspec.json.Decoder(_ModeRecord)
+_ABOUT_MODE = (b'"gemini_cli.config"', b'"gemini_cli.plan.approval_mode_switch"')
 
 
 class GeminiLog(RecordReader):
@@ -34,6 +46,11 @@ class GeminiLog(RecordReader):
     def translate(self, raw: bytes, source: Source) -> Iterator[events.Event]:
         if b'"gemini_cli.hook_call"' in raw:
             yield _run(decoding.validate(_DECODER, raw).attributes)
+        elif any(name in raw for name in _ABOUT_MODE):
+            told = decoding.validate(_MODE_DECODER, raw).attributes
+            if mode := told.to_mode or told.approval_mode:
+                at = decoding.parse_timestamp(told.timestamp)
+                yield events.FactsLearned(at=at, mode=mode[:WORD].replace("autoEdit", "auto_edit"))
 
 
 def _run(call: _Attributes) -> events.HookRan:

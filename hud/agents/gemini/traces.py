@@ -18,7 +18,7 @@ _NOT_STARTED = re.compile(
     r"(?:No such file or directory|(?:command|required file) not found|Permission denied)"
 )
 _CALL_REFUSED = "Tool execution blocked: "
-_AGENT_REFUSED = "Agent execution blocked: "  # at the prompt or at the stop
+AGENT_REFUSED = "Agent execution blocked: "  # at the prompt or at the stop
 
 
 def in_result(call: str, text: str, failed: bool, at: float) -> Iterator[Event]:
@@ -34,8 +34,8 @@ def in_message(kind: str, content: Any, at: float) -> Iterator[Event]:
     if kind == "user":
         yield from _added_text(decoding.text_of(content), "", at, "")
     elif kind == "warning" and isinstance(content, str):
-        if content.startswith(_AGENT_REFUSED):
-            yield _refusal("", content.removeprefix(_AGENT_REFUSED), at, "")
+        if content.startswith(AGENT_REFUSED):
+            yield _refusal("", content.removeprefix(AGENT_REFUSED), at, "")
         elif failed := _FAILED.match(content):  # it says the same of a hook that exits 2 on purpose
             yield decoding.hook_run(at, failed[1], failed[2], "transcript", HookVerdict("failed"))
     elif kind == "info" and isinstance(content, str) and _is_voided(content):

@@ -12,4 +12,5 @@ TRAITS = Traits(
     resumes_turn=False,
     unanswered="denied",  # only a hook, a policy or the user keeps AfterTool from firing
     timing_gap="Your own hooks may be missing; `hud run gemini` times them all.",
+    polling_tools=("list_background_processes", "read_background_output"),
 )
