@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.hook_protocol import EventNames, HookIO
+    from hud.agents.launch import Launch
     from hud.agents.releases import Releases, Version
-    from hud.agents.status_line import Effect, Skimmed, Usage
+    from hud.agents.status_line import Limit, OwnStatus, Routine, Skimmed, Usage
     from hud.agents.traits import Traits
     from hud.hookconfig.hook_tables import Found, HooksTable
     from hud.hookconfig.rules import HookRules
@@ -60,6 +61,14 @@ class Client(Protocol):
     @property
     def allow_rules(self) -> AllowRules: ...
 
+    @property
+    def status_file(self) -> StatusFile | None:
+        return None
+
+    def configured_limit(self, launch: Launch) -> Limit | None:
+        """Where it compacts, if the user's settings settle that and its transcript doesn't tell."""
+        return None
+
 
 class SettingsFinder(Protocol):
     """Finds hooks where the client finds them."""
@@ -78,6 +87,7 @@ class Setup(Protocol):
     project_files: Mapping[str, str]  # by scope, relative to the project
     read_from_subfolders: Sequence[str]  # the scopes whose file at the top counts further down too
     captured_events: Sequence[str]  # besides a session's start and end
+    minor_events: Sequence[str] = ()  # those of them that are not worth a new review of reviewed hooks
     edit_matcher: str  # selects the tools that edit files
     next_step: str  # said after an install
     plugin_update: str | None  # the command that updates hud's plugin, where hud knows one
@@ -131,13 +141,26 @@ class LaunchHooks(Protocol):
         """What makes it run the hooks of `table`."""
 
 
+class StatusFile(Protocol):
+    """For a client that keeps a file in which it says whether it is busy, idle or waiting."""
+
+    def path(self, transcript: str, pid: int) -> str:
+        """That of the process which writes this main transcript."""
+
+    def read(self, path: str, session: str) -> OwnStatus | None:
+        """None where it says nothing of use about that session."""
+
+
 class StatusReader(Protocol):
     """For a client with a status line, which must be printed sooner than the decoders can be loaded."""
+
+    @property
+    def status_file(self) -> StatusFile: ...
 
     def usage(self, status: dict[str, object]) -> Usage:
         """Reads what the client hands to the command."""
 
-    def effect(self, payload: dict[str, object]) -> Effect:
+    def routine(self, payload: dict[str, object]) -> Routine:
         """What a hook's event does to the status, if it is a routine one."""
 
     def skim(self, records: bytes) -> Skimmed | None:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from hud.agents.claude.client import CLIENT as CLAUDE
-from hud.agents.claude_style.responses import subagent_transcript
+from hud.agents.claude_style.subagents import transcript as subagent_transcript
 from hud.base.text import estimate_tokens
 from hud.hookconfig.replies import HookVerdict
 

@@ -14,7 +14,7 @@ from hud.agents.withholding import Sites
 from hud.base import change_signal, files, paths, privacy
 from hud.base.errors import ConfigError, HudError
 from hud.base.liveness import is_alive
-from hud.feed import exits, own_status, spool, tails
+from hud.feed import commands, exits, own_status, spool, tails
 from hud.feed.batch import Batch
 from hud.feed.fifo import Fifo
 from hud.history import activity, chores, followed, notes, repair, retention
@@ -76,6 +76,7 @@ class Ingester:
                 or any(map(tails.has_grown, tails.watched(self._database)))
                 or _dead_sessions(self._database)
                 or exits.gone(self._database)
+                or commands.news(self._database)
                 or own_status.news(self._database, time.time())
                 or os.path.exists(paths.state("busy"))
                 or os.path.exists(paths.state("dropped"))
@@ -111,6 +112,7 @@ class _Pass:
                 self._show_losses(batch)
         self._follow_own_status(scanned_at)
         self._end_gone_commands()
+        self._follow_processes()
         if dead:  # no hook will tidy up after them
             retention.prune(database, self._context.privacy)
         self._delete_finished_logs()
@@ -170,6 +172,12 @@ class _Pass:
                     batch.tell(
                         command.session, command.agent, events.WorkEnded(at=time.time(), id=command.id)
                     )
+
+    def _follow_processes(self) -> None:
+        if found := commands.news(self._database):
+            with self._batch() as batch:
+                for news in found:
+                    batch.tell(news.session, news.agent, news.event)
 
     def _show_losses(self, batch: Batch) -> None:
         """They wait in a note until there is a session to show them in."""

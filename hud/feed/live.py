@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from hud.base import change_signal, error_log
-from hud.feed import tails
+from hud.feed import own_status, tails
 from hud.feed.fifo import Fifo
 from hud.feed.ingest import Ingester
 from hud.feed.interruptions import Interruptions
@@ -127,7 +127,8 @@ class LiveFeed:
         return fifo.descriptor in ready
 
     def _watch(self, database: Database) -> None:
-        wanted = {change_signal.folder(), *(os.path.dirname(tail.path) for tail in tails.watched(database))}
+        files = [tail.path for tail in tails.watched(database)] + own_status.paths(database)
+        wanted = {change_signal.folder(), *map(os.path.dirname, files)}
         folders = frozenset(filter(os.path.isdir, wanted))
         if folders == self._folders or self._stopping:
             return

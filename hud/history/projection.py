@@ -195,6 +195,7 @@ def _summary(session: Session, levels: AlertSettings) -> str:
             "subagents": len(actors.running_of_kind(session, "subagent")),
             "background": len(actors.running_of_kind(session, "command")),
             "heard_at": session.active_at,
+            "status_told_at": session.sources.status_told_at,
             "turns": session.turns,
             "calls": session.calls,
             "context": session.context,

@@ -65,7 +65,7 @@ def end(
     if at < actor.resumed_at:  # late news of an earlier stop
         return
     if status in ("unknown", "running"):
-        status = "unknown"
+        status = "interrupted" if actor.cut_short else "unknown"
         certainty = 0
     if certainty > actor.certainty or actor.status == "running":
         actor.status = status
@@ -105,7 +105,8 @@ def follow_list(session: Session, changes: RowChanges, event: events.WorkListed)
     listed = {work.id for work in event.running}
     for actor in list(session.running.values()):
         is_older = (actor.started_at or 0) <= event.at
-        if actor.id not in listed and actor.kind != "agent" and is_older:
+        is_awaited = not actor.background and actor.parent in listed  # the list has only background work
+        if actor.id not in listed and actor.kind != "agent" and is_older and not is_awaited:
             actor.estimated = True
             end(session, changes, actor, "unknown", calls.INFERRED, event.at)
     for work in event.running[:MAX_RUNNING]:

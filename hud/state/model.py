@@ -99,6 +99,7 @@ class Actor(Struct, omit_defaults=True):
     context: int | None = None
     reply: str = ""
     named: bool = False  # a transcript of its own has been found, where hooks don't name it
+    cut_short: bool = False  # the user stopped the wait for it, which is its outcome unless another is told
     same_as: str = ""  # set where this is only the transcript's id for that actor
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hud import events
-from hud.state import actors, calls, lateness, launches, permissions, status, turns, usage
+from hud.state import actors, calls, detaching, lateness, launches, permissions, status, turns, usage
 from hud.state.attribution import gap_estimates, hook_runs, timers
 from hud.state.changes import RowChanges
 from hud.state.model import Check, Session
@@ -101,8 +101,17 @@ def _deliver_call(session: Session, changes: RowChanges, event: events.ToolDeliv
 def _drop_question(session: Session, event: events.ToolEvent) -> None:
     """An actor that goes on waits no longer. Another may, unless the question doesn't say whose it is."""
     asked = session.question
+    if asked and asked.meanwhile:
+        return
     if asked and (asked.subagent == event.subagent or (asked.name == event.name and not asked.subagent)):
         session.question = None
+
+
+def _follow_client(session: Session, changes: RowChanges, event: events.StatusSeen) -> None:
+    session.sources.status_told_at = max(event.at, session.sources.status_told_at)
+    permissions.follow_client(session, changes, event)
+    if event.status == "idle":
+        turns.note_rest(session, changes, event.at)
 
 
 def _note_hook_run(session: Session, changes: RowChanges, event: events.HookRan) -> None:
@@ -168,7 +177,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, RowChanges, Any], None]] 
     events.ReplySeen: status.note_seen,
     events.PermissionAsked: permissions.ask,
     events.WaitEnded: permissions.end_wait,
-    events.StatusSeen: permissions.follow_client,
+    events.StatusSeen: _follow_client,
     events.ToolRequested: _request_call,
     events.ToolStarted: _start_call,
     events.ToolApproved: permissions.approve,
@@ -179,6 +188,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, RowChanges, Any], None]] 
     events.SubagentStopped: actors.stop_subagent,
     events.AgentStarted: launches.start_agent,
     events.WorkEnded: actors.end_work,
+    events.CommandsLeftRunning: detaching.leave_running,
     events.WorkListed: actors.follow_list,
     events.CompactionStarted: status.start_compaction,
     events.TokensUsed: usage.count_tokens,

@@ -169,8 +169,7 @@ def _take_up(session: Session, changes: RowChanges, event: events.PromptSubmitte
         turn.by_machine = True
     elif not turn.is_open and event.at >= session.stopped_at:
         # Where hooks tell of turns, theirs is the only sure sign that the agent has gone back to work.
-        awaits_hook = turn.hooked and agents.client(session.agent).traits.hooks_own_prompts
-        if event.unhooked or not (event.from_transcript and awaits_hook):
+        if event.unhooked or not (event.from_transcript and turn.hooked):
             turn = session.turn = _reported_turn(session, changes, event) or turn
             _resume(session, changes, turn, event.at)
         turn.resumed_key = event.key

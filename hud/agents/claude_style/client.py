@@ -3,14 +3,17 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from hud.agents.claude_style import status_file
 from hud.agents.claude_style.identity import Identity
 from hud.agents.claude_style.rules import ClaudeStyleRules
 from hud.agents.claude_style.traits import traits_for
-from hud.agents.protocol import Client, Launcher, LaunchHooks, SettingsFinder, Setup, StatusReader
+from hud.agents.protocol import Client, Launcher, LaunchHooks, SettingsFinder, Setup, StatusFile, StatusReader
 
 if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
+    from hud.agents.launch import Launch
+    from hud.agents.status_line import Limit
     from hud.agents.tools import Tools
     from hud.hookconfig.sampling import Sampler
 
@@ -52,6 +55,10 @@ class ClaudeStyleClient(Client):
 
         return ClaudeStyleLog()
 
+    @property
+    def status_file(self) -> StatusFile:
+        return status_file
+
     @cached_property
     def settings(self) -> SettingsFinder:
         from hud.agents.claude_style.settings import ClaudeStyleSettings
@@ -87,3 +94,10 @@ class ClaudeStyleClient(Client):
         from hud.agents.claude_style.launcher import add_hooks
 
         return partial(add_hooks, self.name)
+
+    def configured_limit(self, launch: "Launch") -> "Limit | None":
+        from hud.agents.claude_style import configured_limit
+        from hud.agents.claude_style.settings import ClaudeStyleSettings
+
+        files = ClaudeStyleSettings(self._identity, self.rules).layers(launch.folder)
+        return configured_limit.find(files, launch)

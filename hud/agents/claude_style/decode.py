@@ -6,18 +6,16 @@ import msgspec
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.claude_style import responses
+from hud.agents.claude_style import background, facts, prompts, responses, subagents, waits
 from hud.agents.decoding import WORD, Context, Decoded, Follow, HookDecoder, text_of
-from hud.agents.tools import CallRef, Tools, ToolUse
-
-NOTIFICATION = "<task-notification>"  # begins a prompt that the client wrote
+from hud.agents.tools import CallRef, Tools, ToolUse, short_text
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-_QUESTIONS = ("permission_prompt", "elicitation_dialog")
+_OF_SUBAGENTS = ("SubagentStart", "SubagentStop", "StopFailure", "Interrupt")
 # Known, and of no use to the HUD.
-_IGNORED = """Setup InstructionsLoaded UserPromptExpansion MessageDisplay PreCompact PostCompact CwdChanged
-    ConfigChange FileChanged DirectoryAdded TeammateIdle PreModelSwitch PostModelSwitch Elicitation
-    ElicitationResult PreSkillShellCommand WorktreeCreate WorktreeRemove"""
+_IGNORED = """Setup InstructionsLoaded UserPromptExpansion MessageDisplay CwdChanged ConfigChange FileChanged
+    DirectoryAdded TeammateIdle PreModelSwitch PostModelSwitch ElicitationResult PreSkillShellCommand
+    WorktreeCreate WorktreeRemove"""
 
 
 class _Window(msgspec.Struct, gc=False):
@@ -56,7 +54,12 @@ class _Payload(msgspec.Struct, gc=False):
     notification_type: str = ""
     stop_hook_active: bool = False
     last_assistant_message: str | None = None
+    background_tasks: list[background.Listed] | None = None
+    message: Any = ""
+    mcp_server_name: str = ""
+    session_title: Any = None
     task_id: str | int = ""
+    task_subject: Any = None
 
 
 _DECODER = msgspec.json.Decoder(_Payload)
@@ -72,6 +75,7 @@ class ClaudeStyleDecoder(HookDecoder):
         decoded = Decoded(payload.session_id, payload.cwd, found, _transcript(payload))
         if payload.agent_id:
             return decoded
+        found += facts.told(at, payload.permission_mode, payload.session_title, context)
         if isinstance(payload.model, str):
             decoded = decoded._replace(model=payload.model)
         if payload.context_window:
@@ -89,11 +93,18 @@ class ClaudeStyleDecoder(HookDecoder):
                 return found
         elif name in _TOOL_EVENTS:
             raise decoding.Malformed("a tool event that names no tool")
-        if event := _turn_event(payload, at, context) or _session_event(payload, at):
-            return [event]
-        if name == "Notification" or name in _IGNORED.split():
+        if name in _IGNORED.split():
             return []
-        return [decoding.unknown(at, name)]
+        if payload.agent_id and name in _OF_SUBAGENTS:
+            return _subagent_events(payload, at, context)
+        if name == "Notification":
+            message = text_of(payload.message)
+            return waits.notification(at, payload.notification_type, message, payload.agent_id)
+        if name in ("PreCompact", "PostCompact") and payload.agent_id:
+            return []
+        if found := _turn_events(payload, at, context):
+            return found
+        return [_session_event(payload, at) or decoding.unknown(at, name)]
 
     def _delivered(self, payload: _Payload, result: _Result, at: float, context: Context) -> events.Event:
         site = context.sites.of(payload.session_id, payload.cwd)
@@ -119,28 +130,47 @@ def _transcript(payload: _Payload) -> Follow | None:
         return Follow(payload.transcript_path)
     if not payload.agent_type:  # compaction stops a subagent of no type, which never started
         return None
-    has_stopped = payload.hook_event_name == "SubagentStop"
-    return responses.subagent_transcript(payload.transcript_path, payload.agent_id, has_stopped)
+    has_stopped = payload.hook_event_name in ("SubagentStop", "StopFailure")
+    if payload.agent_type == "workflow-subagent":
+        return subagents.workflow_transcript(payload.transcript_path, payload.agent_id, has_stopped)
+    return subagents.transcript(payload.transcript_path, payload.agent_id, has_stopped)
 
 
-def _turn_event(payload: _Payload, at: float, context: Context) -> events.Event | None:
+def _turn_events(payload: _Payload, at: float, context: Context) -> list[events.Event]:
     turn = payload.prompt_id
     match payload.hook_event_name:
         case "UserPromptSubmit":
-            return decoding.prompt(context, at, payload.prompt, turn, payload.prompt.startswith(NOTIFICATION))
+            return prompts.heard(payload.prompt, turn, at, context)
         case "Stop":
-            return events.TurnEnded(at=at, key=turn, continuing=payload.stop_hook_active)
+            reply = decoding.reply(context, payload.last_assistant_message)
+            end = events.TurnEnded(at=at, key=turn, continuing=payload.stop_hook_active, reply=reply)
+            return [end, *background.listing(payload.background_tasks, at)]
         case "StopFailure":
             reason = payload.last_assistant_message or str(payload.error)
             message = decoding.redact_and_truncate(reason, decoding.PREVIEW)
-            return events.TurnEnded(at=at, key=turn, outcome="error", message=message)
+            return [events.TurnEnded(at=at, key=turn, outcome="error", message=message)]
         case "Interrupt" if payload.reason == "permission_denied":
-            return events.TurnEnded(at=at, key=turn, outcome="refused")
+            return [events.TurnEnded(at=at, key=turn, outcome="refused")]
         case "Interrupt":
-            return events.TurnEnded(at=at, key=turn, outcome="interrupted")
-        case "Notification" if payload.notification_type in _QUESTIONS:
-            return events.PermissionAsked(at=at)
-    return None
+            return [events.TurnEnded(at=at, key=turn, outcome="interrupted")]
+        case "Elicitation":
+            return [waits.form(at, payload.mcp_server_name, text_of(payload.message), payload.agent_id)]
+    return []
+
+
+def _subagent_events(payload: _Payload, at: float, context: Context) -> list[events.Event]:
+    """A subagent's failure is not its session's."""
+    id = payload.agent_id
+    if payload.hook_event_name == "SubagentStart":
+        return [events.SubagentStarted(at=at, id=id, role=short_text(payload.agent_type))]
+    stopped = events.SubagentStopped(at=at, id=id)
+    if payload.agent_type:  # else it is the client's own, and its words are a summary of the conversation
+        stopped.reply = decoding.reply(context, payload.last_assistant_message)
+    if payload.hook_event_name == "StopFailure":
+        stopped.status = "failed"
+    elif payload.hook_event_name == "Interrupt":
+        stopped.status = "interrupted"
+    return [stopped]
 
 
 def _session_event(payload: _Payload, at: float) -> events.Event | None:
@@ -149,14 +179,14 @@ def _session_event(payload: _Payload, at: float) -> events.Event | None:
             return events.SessionStarted(at=at, source=str(payload.source)[:WORD])
         case "SessionEnd":
             return events.SessionEnded(at=at, reason=str(payload.reason)[:WORD])
-        case "SubagentStart":
-            return events.SubagentStarted(at=at, id=payload.agent_id, role=payload.agent_type)
-        case "SubagentStop":
-            return events.SubagentStopped(at=at, id=payload.agent_id)
+        case "PreCompact":
+            return events.CompactionStarted(at=at)
+        case "PostCompact":
+            return events.CompactionEnded(at=at)
         case "TaskCreated":
-            return events.TasksChanged(at=at, tasks={str(payload.task_id): "pending"})
+            return responses.task_changed(at, payload.task_id, "pending", payload.task_subject)
         case "TaskCompleted":
-            return events.TasksChanged(at=at, tasks={str(payload.task_id): "completed"})
+            return responses.task_changed(at, payload.task_id, "completed", payload.task_subject)
     return None
 
 
@@ -173,11 +203,11 @@ def _tool_events(payload: _Payload, use: ToolUse, at: float) -> list[events.Even
             finished.status = "ok"
             finished.duration_ms = payload.duration_ms
             responses.read_into(finished, use, payload.tool_response)
-            return [finished, *responses.task_changes(use, payload.tool_response, at)]
+            return [finished, *responses.news_in(finished, use, payload.tool_response)]
         case "PostToolUseFailure":
             return [_failed(payload, use, ref)]
         case "PermissionRequest":
-            return [events.PermissionAsked(at=at, name=payload.tool_name, summary=use.summary)]
+            return [waits.permission_request(use, ref)]
         case "PermissionDenied":
             denied = use.event(events.ToolDelivered, ref)
             denied.status = "denied"

@@ -1,30 +1,76 @@
-"""Which of a transcript's `user` rows begin a turn. The client writes many others in the user's name."""
+"""Which prompts are a person's. The client writes many others in the user's name."""
 
 import re
 
+from hud import events
 from hud.agents import decoding
-from hud.agents.claude_style.decode import NOTIFICATION
-from hud.agents.claude_style.records import Record
-from hud.agents.decoding import Source
-from hud.events import PromptSubmitted
+from hud.agents.claude_style import background
+from hud.agents.claude_style.hook_io import BY_MACHINE
+from hud.agents.claude_style.records import Message, Record
+from hud.agents.decoding import Context, Source
 
 # Commands that the client carries out by itself, what they print, and a hook's reason to go on.
 _NO_PROMPT = re.compile(
-    r"<(?:command-name|local-command-|bash-|user-memory-input)|Caveat: The messages below"
+    r"<(?:command-name|local-command-|bash-(?!notification)|user-memory-input)|Caveat: The messages below"
     r"|Stop hook feedback:|/compact\b|Unknown (?:skill|slash command): "
 )
 _COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:\s*<command-args>(.*?)</command-args>)?", re.DOTALL
 )
+# What an editor or the client puts before a person's words.
+_PREAMBLE = re.compile(r"(?:\s*<(ide_\w+|system-reminder)>.*?</\1>)*\s*", re.DOTALL)
+_ALL_IN_TAGS = re.compile(r"<([\w-]+)>.*</\1>\s*", re.DOTALL)
+_FROM_TEAMMATE = "<teammate-message"
+_FOR_A_PERSON = ("", "human", "auto-continuation")  # the last is a plan that they approved, or the like
 
 
-def read(record: Record, text: str, source: Source) -> PromptSubmitted | None:
+def heard(text: str, key: str, at: float, context: Context) -> list[events.Event]:
+    """From the prompt hook."""
+    words = _without_preamble(text)
+    if not words.startswith(BY_MACHINE):
+        return [decoding.prompt(context, at, words, key)]
+    told = background.notifications(words)
+    return [*background.ends(background.still_true(told), at, context), _by_machine(at, key, told)]
+
+
+def recorded(record: Record, message: Message, source: Source) -> list[events.Event]:
+    """From a `user` row of the main agent."""
+    words = _without_preamble(_own_words(message))
     is_local = record.row_source == "local" and not record.prompt_source
-    if record.is_meta or record.is_compact_summary or is_local or _NO_PROMPT.match(text):
-        return None
-    is_notification = isinstance(record.origin, dict) and record.origin.get("kind") == "task-notification"
-    by_machine = is_notification or text.startswith(NOTIFICATION)
-    return decoding.recorded_prompt(source, record.at, _as_typed(text), record.prompt_id, by_machine)
+    is_aside = record.is_meta and record.prompt_source != "system"
+    if is_aside or record.is_compact_summary or is_local or _NO_PROMPT.match(words):
+        return []
+    looks_typed = not words.startswith(BY_MACHINE)
+    if looks_typed and record.prompt_source != "system" and record.sender in _FOR_A_PERSON:
+        return [decoding.recorded_prompt(source, record.at, _as_typed(words), record.prompt_id)]
+    told = background.notifications(words)
+    prompt = _by_machine(record.at, record.prompt_id, told)
+    prompt.from_transcript = True
+    prompt.unhooked = not told and _FROM_TEAMMATE in words
+    if looks_typed:  # a scheduled one, which the hook takes for a person's
+        return [decoding.recorded_prompt(source, record.at, "", events.RETRY, by_machine=True), prompt]
+    if record.sender:  # such a version has recorded each end at its own time
+        told = background.still_true(told)
+    return [*background.ends(told, record.at, source.context), prompt]
+
+
+def _by_machine(at: float, key: str, told: list[background.Notification]) -> events.PromptSubmitted:
+    ids = (id for notification in told for id in notification.ids)
+    return events.PromptSubmitted(at=at, key=key, by_machine=True, reports=next(ids, ""))
+
+
+def _own_words(message: Message) -> str:
+    """A host that adds something of its own gives it a block, in tags."""
+    texts = [block.text for block in message.blocks if block.text]
+    untagged = [text for text in texts if not _ALL_IN_TAGS.fullmatch(text)]
+    return "\n".join(untagged or texts)
+
+
+def _without_preamble(text: str) -> str:
+    preamble = _PREAMBLE.match(text)
+    if preamble and preamble[1]:
+        return text[preamble.end() :] or text.lstrip()
+    return text.lstrip() if text.lstrip().startswith(BY_MACHINE) else text
 
 
 def _as_typed(text: str) -> str:

@@ -1,5 +1,6 @@
 """The shapes of a transcript's records, as far as hud reads them."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from hud.agents import decoding
 from hud.agents.claude_style.usage_records import Usage
 from hud.agents.decoding import Count, Milliseconds
+from hud.agents.payload import table, text
 
 
 class Block(msgspec.Struct):
@@ -52,6 +54,10 @@ class Attachment(msgspec.Struct, rename="camel"):
     content: Any = None
     timed_out: bool = False
     blocking_error: Any = None
+    # News of background work.
+    prompt: Any = None
+    task_id: Any = None
+    status: Any = None
 
 
 class HookInfo(msgspec.Struct, rename="camel"):
@@ -63,6 +69,7 @@ class Record(msgspec.Struct, rename="camel"):
     type: str = ""
     subtype: str = ""
     uuid: str = ""
+    parent_uuid: str | None = ""  # None in a file's first message
     timestamp: str | None = None
     cwd: str = ""
     prompt_id: str = ""
@@ -73,6 +80,10 @@ class Record(msgspec.Struct, rename="camel"):
     row_source: Any = None
     prompt_source: Any = None
     origin: Any = None
+    operation: str = ""  # on the queue of prompts
+    permission_mode: Any = None
+    custom_title: Any = None
+    ai_title: Any = None
     message: Message | None = None
     attachment: Attachment | None = None
     content: Any = None
@@ -88,6 +99,11 @@ class Record(msgspec.Struct, rename="camel"):
     def at(self) -> float:
         return decoding.parse_timestamp(self.timestamp)
 
+    @property
+    def sender(self) -> str:
+        """Of a prompt, in the versions that note it."""
+        return text(table(self.origin), "kind")
+
     def subagent_in(self, source: decoding.Source) -> str:
         """The oldest versions put subagents' rows in the main file, and give them no id."""
         if self.is_sidechain:
@@ -100,3 +116,12 @@ _DECODER = msgspec.json.Decoder(Record)
 
 def parse(raw: bytes) -> Record:
     return decoding.validate(_DECODER, raw)
+
+
+def time_before(source: decoding.Source) -> float:
+    """For a record without one. The file's own time may be that of a resumed session's latest request."""
+    for raw in source.look_back(b'"timestamp"'):
+        with suppress(decoding.Malformed):
+            if at := parse(raw).at:
+                return at
+    return 0

@@ -5,8 +5,9 @@ import re
 from typing import Any
 
 from hud import events
-from hud.agents.decoding import LONG_TEXT, Follow, text_of
-from hud.agents.tools import STATUS_CHARS, ToolUse, task_list
+from hud.agents.claude_style import background
+from hud.agents.decoding import LONG_TEXT, text_of
+from hud.agents.tools import STATUS_CHARS, ToolUse, short_text, task_list
 
 SHORTENED = "<persisted-output>"
 INVALID = "<tool_use_error>"
@@ -45,24 +46,33 @@ def read_into(event: events.ToolFinished, use: ToolUse, response: Any) -> None:
     if response.get("interrupted") is True:
         event.status = "interrupted"
     _read_sizes(event, response, text)
-    event.spawned = text_of(response.get("agentId"))
+    if use.request.kind != "mcp":
+        background.read_launch(event, use, response)
     if use.request.kind == "write":
         use.add_result(event, diff=_diff(response))
 
 
-def task_changes(use: ToolUse, response: Any, at: float) -> list[events.Event]:
+def news_in(result: events.ToolFinished, use: ToolUse, response: Any) -> list[events.Event]:
+    """What else a call that went well tells of."""
+    return [*background.in_result(use, response, result), *_task_changes(use, response, result.at)]
+
+
+def _task_changes(use: ToolUse, response: Any, at: float) -> list[events.Event]:
     match use.request.name, use.fields, response:
         case "TodoWrite", {"todos": todos}, _:
             return [task_list(at, todos)]
-        case "TaskCreate", _, {"task": {"id": id}}:
-            return [events.TasksChanged(at=at, tasks={str(id): "pending"})]
-        case "TaskUpdate", {"taskId": id, "status": str(status)}, _:
-            return [events.TasksChanged(at=at, tasks={str(id): status[:STATUS_CHARS]})]
+        case "TaskCreate", fields, {"task": {"id": id}}:
+            return [task_changed(at, id, "pending", fields.get("subject"))]
+        case "TaskUpdate", {"taskId": id, "status": str(status)} as fields, _:
+            return [task_changed(at, id, status, fields.get("subject"))]
     return []
 
 
-def subagent_transcript(main_path: str, subagent: str, finished: bool) -> Follow:
-    return Follow(f"{main_path.removesuffix('.jsonl')}/subagents/agent-{subagent}.jsonl", subagent, finished)
+def task_changed(at: float, id: object, status: str, subject: object) -> events.TasksChanged:
+    changed = events.TasksChanged(at=at, tasks={str(id): status[:STATUS_CHARS]})
+    if title := short_text(subject):
+        changed.titles[str(id)] = title
+    return changed
 
 
 def _read_sizes(event: events.ToolFinished, response: dict[str, Any], text: str) -> None:

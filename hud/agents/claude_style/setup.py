@@ -23,6 +23,8 @@ class ClaudeStyleSetup(Setup):
         "StopFailure",
         "SubagentStart",
         "SubagentStop",
+        "PreCompact",
+        "Elicitation",
     )
     edit_matcher = "Write|Edit|MultiEdit|NotebookEdit"
 

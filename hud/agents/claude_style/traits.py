@@ -13,5 +13,7 @@ def traits_for(name: str) -> Traits:
         tags_subagents=True,
         resumes_turn=True,
         unanswered="unknown",
+        polling_tools=("TaskOutput", "BashOutput", "TaskList", "TaskGet", "ListAgents", "ScheduleWakeup"),
         timing_gap=f"Silent hooks may be missing; `hud run {name}` times them all.",
+        has_limit_settings=True,
     )
