@@ -8,6 +8,18 @@ def has_option(arguments: Sequence[str], *names: str) -> bool:
     return any(option in names for word in _before_separator(arguments) for option in _options_in(word))
 
 
+def option_value(arguments: Sequence[str], name: str) -> str | None:
+    """The last that is given as `--name value` or `--name=value`."""
+    value = None
+    words = iter(_before_separator(arguments))
+    for word in words:
+        if word == name:
+            value = next(words, None)
+        elif word.startswith(f"{name}="):
+            value = word.partition("=")[2]
+    return value
+
+
 def starts_with_command(arguments: Sequence[str], commands: Container[str]) -> bool:
     return bool(arguments) and arguments[0] in commands
 

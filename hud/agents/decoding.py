@@ -51,6 +51,7 @@ class ReaderMemory(msgspec.Struct, omit_defaults=True):
     turn: str = ""
     raised_from: int = 0  # the limit before the client raised it
     raised_to: int = 0
+    begun_at: float = 0  # the file; older records are copies of another session's
     restating: bool = False  # the client is writing earlier messages again
     prompted: bool = False  # the turn is the agent's work, and not a command to the client
     planning: bool = False  # it is in plan mode

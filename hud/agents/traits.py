@@ -16,3 +16,6 @@ class Traits(NamedTuple):
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand
     polling_tools: tuple[str, ...] = ()  # they wait for other work, so repeating one is no sign of a loop
+    reviewed_modes: tuple[str, ...] = ()  # in these a model answers requests for permission, and no person
+    call_variable: str = ""  # tells a command which call it is, so that the process table can tell of it
+    has_limit_settings: bool = False  # `Client.configured_limit` is worth asking

@@ -12,13 +12,24 @@ CheckStatus = Literal["running", "passed", "failed", "timed_out", "crashed", "sk
 
 class FactsLearned(TypedDict):
     type: Literal["FactsLearned"]
-    window: int | None
+    window: NotRequired[int | None]
+    limit: NotRequired[int]
+    compacts_at: NotRequired[int]
+    parent: NotRequired[str]
+
+
+class AgentStarted(TypedDict):
+    type: Literal["AgentStarted"]
+    id: str
+    agent: str
 
 
 class UsageReported(TypedDict):
     type: Literal["UsageReported"]
     cost_usd: float | None
     limits: dict[str, float]
+    resets_at: dict[str, float]
+    live: bool
 
 
 class HookStarted(TypedDict):
@@ -78,5 +89,13 @@ class Noticed(TypedDict):
 
 
 Reported = (
-    FactsLearned | UsageReported | HookStarted | HookRan | GuardDecided | CheckpointTaken | CheckRan | Noticed
+    FactsLearned
+    | AgentStarted
+    | UsageReported
+    | HookStarted
+    | HookRan
+    | GuardDecided
+    | CheckpointTaken
+    | CheckRan
+    | Noticed
 )

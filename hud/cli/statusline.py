@@ -1,4 +1,4 @@
-"""Print one line: status, context, worst alert and last checkpoint.
+"""Print one line: status, running work, who else needs you, context, worst alert and last checkpoint.
 
 With Claude Code's status-line input on stdin it is about that session, and passes the cost and rate limits
 on to the HUD. Otherwise it is about the latest session in this directory.
@@ -17,6 +17,7 @@ import time
 from hud.base import text
 from hud.history.summary import Summary
 from hud.services import status_line
+from hud.state import context, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,14 @@ if TYPE_CHECKING:
 INPUT_WAIT = 0.1  # a client writes its input before we have even started
 MAX_INPUT = 2**20
 ALERT_WIDTH = 60
+WANT_WIDTH = 40
+MODE_WIDTH = 20
 
-_JSON_KEYS = ("status", "context", "window", "since", "alert", "checkpoint")
+_JSON_KEYS = (
+    *("status", "context", "window", "since", "alert", "checkpoint"),
+    *("limit", "mode", "subagents", "background"),
+)
+_WANT_KEYS = ("kind", "text", "since")
 
 
 def add_arguments(parser: "argparse.ArgumentParser") -> None:
@@ -40,40 +47,66 @@ def run(args: "argparse.Namespace") -> int:
 def show(session: str = "", as_json: bool = False) -> int:
     summary = status_line.current(session, _input())
     if as_json:
-        print(json.dumps({key: getattr(summary, key) for key in _JSON_KEYS}))
+        print(json.dumps(_fields(summary)))
     else:
         print(_line(summary))
     gc.freeze()  # or Python's exit searches every module for garbage, while the client waits
     return 0
 
 
+def _fields(summary: Summary) -> dict[str, object]:
+    fields = {key: getattr(summary, key) for key in _JSON_KEYS}
+    fields["phase"] = summary.phase or None
+    fields["wants"] = summary.wants and {key: summary.wants.get(key) for key in _WANT_KEYS}
+    fields["others_waiting"] = len(summary.others_waiting)
+    return fields
+
+
 def _line(summary: Summary) -> str:
-    parts = [_status(summary)]
+    parts = _status(summary, time.time())
+    parts += words.running(summary.subagents, summary.background)
+    if summary.others_waiting:
+        parts.append(_others(len(summary.others_waiting)))
+    if summary.mode and summary.mode != "default" and summary.status != "ended":
+        parts.append(f"{_foreign(summary.mode, MODE_WIDTH)} mode")
     if summary.context:
-        parts.append(_context(summary.context, summary.window))
+        parts.append(_context(summary.context, summary.limit))
     if summary.alert:
-        alert = text.cut_middle(text.one_line(summary.alert), ALERT_WIDTH)
-        parts.append("! " + alert.replace("#", "♯"))  # tmux reads "#" as the start of its own markup
+        parts.append("! " + _foreign(summary.alert, ALERT_WIDTH))
     if summary.checkpoint is not None:
         parts.append(f"checkpoint {summary.checkpoint}")
     return " · ".join(parts)
 
 
-def _status(summary: Summary) -> str:
-    if summary.status not in ("working", "waiting"):
-        return summary.status or "no session"
-    word = "NEEDS YOU" if summary.status == "waiting" else "working"
-    seconds = time.time() - (summary.since or 0)
-    if seconds < 1:
-        return word
-    return f"{word} {text.age(seconds)}"
+def _status(summary: Summary, now: float) -> list[str]:
+    if summary.status is None:
+        return ["no session"]
+    status = words.status(summary.status, summary.phase)
+    seconds = now - (summary.since or now)
+    if summary.status in ("working", "waiting") and not summary.phase and seconds >= 1:
+        status += f" {text.age(seconds)}"
+    if summary.wants and summary.wants["text"]:
+        status += f": {_foreign(summary.wants['text'], WANT_WIDTH)}"
+    if silence := words.silence(summary.status, summary.heard_at, now):
+        return [status, f"silent {text.age(silence)}"]
+    return [status]
 
 
-def _context(tokens: int, window: int | None) -> str:
-    if window is None or tokens > window:
+def _others(waiting: int) -> str:
+    if waiting == 1:
+        return "1 other needs you"
+    return f"{waiting} others need you"
+
+
+def _context(tokens: int, limit: int | None) -> str:
+    if limit is None:
         return f"context {text.count(tokens)}"
-    percent = int(tokens * 100 / window + 0.5)
-    return f"context {text.count(tokens)}/{text.count(window)} {percent}%"
+    return f"context {text.count(tokens)}/{text.count(limit)} {context.share(tokens, limit)}%"
+
+
+def _foreign(said: str, width: int) -> str:
+    """tmux reads "#" as the start of its own markup."""
+    return text.cut_middle(text.one_line(said), width).replace("#", "♯")
 
 
 def _input() -> dict[str, object]:

@@ -1,5 +1,6 @@
 """What one batch brings for one session."""
 
+import time
 from collections.abc import Iterable
 from itertools import chain, islice
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from hud import events
 from hud.agents.decoding import Decoded, Follow
 from hud.base.liveness import is_alive
-from hud.feed import facts
+from hud.feed import facts, limits
 from hud.feed.spool import SpooledEvent
 from hud.history import activity, followed
 from hud.history.database import Database
@@ -16,6 +17,7 @@ from hud.history.journal import CHUNK, Journal
 ECHO = 5  # seconds in which a second registration's payloads are taken for copies
 LAST_WRITES = 2  # seconds after a subagent has stopped in which its transcript may still grow
 MAX_NAME = 200
+_START_OR_END = (events.SessionStarted, events.SessionEnded)
 
 
 class _Agent(NamedTuple):
@@ -53,9 +55,23 @@ class Inbox:
         session = self.journal.session
         return session.attribution.folder or self.cwd or session.project
 
+    @property
+    def _pid(self) -> int | None:
+        return self._agent.pid or self.journal.session.pid
+
+    def has_died(self, quiet_seconds: float) -> bool:
+        """Whether its process is gone without a word. Only for a pid that is known to be the client's."""
+        marks = [event for event in self.hooked if isinstance(event, _START_OR_END)]
+        has_ended = isinstance(marks[-1], events.SessionEnded) if marks else self.journal.session.ended
+        if has_ended or not self._pid or is_alive(self._pid):
+            return False
+        return time.time() - self.last_heard > quiet_seconds
+
     def is_echo(self, spooled: SpooledEvent) -> bool:
         """Whether it is from a second registration of our hooks, which the client runs beside the first."""
         listened_to = self._activity
+        if spooled.pid != self._pid:  # the session was resumed
+            return False
         return spooled.origin != listened_to.origin and abs(spooled.at - listened_to.origin_at) < ECHO
 
     def add(self, spooled: SpooledEvent, decoded: Decoded) -> None:
@@ -83,13 +99,15 @@ class Inbox:
 
     def store(self, in_order: Iterable[events.Event]) -> None:
         journal = self.journal
-        news = facts.only_news(journal.session, chain(self._opening_facts, in_order))
+        with_limits = limits.looked_up(journal.session, self.folder, in_order)
+        news = facts.only_news(journal.session, chain(self._opening_facts, with_limits))
         while chunk := list(islice(news, CHUNK)):
             journal.append(chunk)
         if not journal.session.events:
             journal.append([])
         journal.restore_order()
-        if self._agent.pid and is_alive(self._agent.pid):
+        was_seen_alive = bool(journal.session.parent)  # by the process that found its parent
+        if was_seen_alive or (self._agent.pid and is_alive(self._agent.pid)):
             activity.note_alive(self._database, journal.key)
 
     def _learn(self, pid: int, decoded: Decoded, at: float) -> None:

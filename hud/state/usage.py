@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from hud import events
+from hud.state import actors
 from hud.state.changes import RowChanges
 from hud.state.model import Response, Session
 
@@ -28,33 +29,33 @@ def count_tokens(session: Session, changes: RowChanges, event: events.TokensUsed
         session.output_tokens -= earlier.output
     session.attribution.has_transcript = True
     session.requested_at = max(event.at, session.requested_at)
-    if event.subagent:
-        return
-    if event.model:
-        session.model = event.model
-        session.sources.records_model = True
-    if event.context is not None and event.at >= session.compacted_at:
-        session.context = event.context
+    if event.context is not None and event.subagent:
+        actors.note_context(session, changes, event.subagent, event.context)
+    elif not event.subagent:
+        _follow_main_agent(session, event)
 
 
 def compact(session: Session, changes: RowChanges, event: events.Compacted) -> None:
     if event.subagent:
+        actors.note_context(session, changes, event.subagent, event.context)
         return
     key = f"compaction {event.at}"
     changes.responses[key] = Response(key, event.at, compaction=True)
-    if event.at >= session.compacted_at:
-        session.compacted_at = event.at
-        session.context = event.context
+    session.compacted_at = max(event.at, session.compacted_at)
+    _resize(session, event.context, event.at)
 
 
 def report(session: Session, changes: RowChanges, event: events.UsageReported) -> None:
-    if event.cost_usd is not None and event.at >= session.cost_at:
+    if event.cost_usd is not None and _is_later_cost(session, event.cost_usd, event.at):
         session.cost_usd = event.cost_usd
-        session.cost_at = event.at
-    session.limits |= event.limits
-    for name in event.limits:
-        session.resets_at.pop(name, None)
-    session.resets_at |= event.resets_at
+        session.cost_at = max(event.at, session.cost_at)
+        session.cost_live_in = session.pid if event.live else None
+    if event.limits and event.at >= session.limits_at:
+        session.limits_at = event.at
+        session.limits |= event.limits
+        for name in event.limits:
+            session.resets_at.pop(name, None)
+        session.resets_at |= event.resets_at
 
 
 def change_tasks(session: Session, changes: RowChanges, event: events.TasksChanged) -> None:
@@ -65,7 +66,9 @@ def change_tasks(session: Session, changes: RowChanges, event: events.TasksChang
 
 
 def cost_is_old(session: Session) -> bool:
-    """A request has come since the client told the cost. A status line tells it again after each."""
+    """A request has come since the client told the cost, and no status line is about to tell it again."""
+    if session.cost_live_in and session.cost_live_in == session.pid:
+        return False
     return session.cost_usd is not None and session.requested_at > session.cost_at
 
 
@@ -96,6 +99,26 @@ def context_percent(session: Session) -> int | None:
     return int(session.context * 100 / session.window + 0.5)
 
 
+def _follow_main_agent(session: Session, event: events.TokensUsed) -> None:
+    is_consultation = event.context is None and session.sources.records_model  # of another model, in passing
+    if event.model and not is_consultation and event.at >= session.context_at:
+        session.model = event.model
+        session.sources.records_model = True
+    if event.context is not None:
+        _resize(session, event.context, event.at)
+
+
+def _resize(session: Session, tokens: int | None, at: float) -> None:
+    if at >= session.context_at:
+        session.context = tokens
+        session.context_at = at
+
+
+def _is_later_cost(session: Session, cost_usd: float, at: float) -> bool:
+    """It is a running total, and the record of it at exit has only the time of the record before."""
+    return at >= session.cost_at or cost_usd > (session.cost_usd or 0)
+
+
 def _response(event: events.TokensUsed) -> Response:
     return Response(
         key=event.key,
@@ -113,7 +136,10 @@ def _response(event: events.TokensUsed) -> Response:
 def _is_repeat(response: Response, earlier: Response) -> bool:
     """A response is recorded again as it grows, and a copy may be of an earlier stage."""
     has_finished = earlier.partial and not response.partial
-    return response.input == earlier.input and response.output <= earlier.output and not has_finished
+    was_a_copy = bool(earlier.subagent) and not response.subagent  # a subagent may begin with its parent's
+    if has_finished or was_a_copy:
+        return False
+    return response.input <= earlier.input and response.output <= earlier.output
 
 
 def _subtract_counted(session: Session, response: Response) -> None:

@@ -1,11 +1,14 @@
 """A session's status in a few words, the same in every list and report."""
 
 from hud.base.text import plural
-from hud.state.model import Phase, Status
+
+TYPE_CHECKING = False  # the status line can't afford to load the model
+if TYPE_CHECKING:
+    from hud.state.model import Phase, Status
 
 SILENT_SECONDS = 60  # a model seldom thinks for longer
 
-_PHASES: dict[Phase, str] = {
+_PHASES: "dict[Phase, str]" = {
     "compacting": "compacting",
     "stop_hooks": "Stop hooks",
     "unseen": "done",
@@ -13,7 +16,7 @@ _PHASES: dict[Phase, str] = {
 }
 
 
-def status(status: Status, phase: Phase) -> str:
+def status(status: "Status", phase: "Phase") -> str:
     if status == "waiting":
         return "NEEDS YOU"
     return _PHASES.get(phase, status)
@@ -29,7 +32,7 @@ def running(subagents: int, commands: int) -> list[str]:
     return counts
 
 
-def silence(status: Status, active_at: float, now: float) -> float | None:
+def silence(status: "Status", active_at: float, now: float) -> float | None:
     """Seconds since a working agent last gave a sign, once that is long enough to mention."""
     if status != "working" or not active_at or now - active_at < SILENT_SECONDS:
         return None

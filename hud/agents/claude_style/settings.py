@@ -35,7 +35,7 @@ class ClaudeStyleSettings(SettingsFinder):
 
     def find(self, directory: str) -> Found:
         found = Found([], [], [])
-        layers = self._layers(directory)
+        layers = self.layers(directory)
         usable = [layer for layer in layers if not layer.document.flaw]
         hooks = []
         for layer in layers:
@@ -55,7 +55,7 @@ class ClaudeStyleSettings(SettingsFinder):
             found.hooks.append(hook_tables.disable(completed, _switched_off(hook, usable)))
         return found
 
-    def _layers(self, directory: str) -> list[Layer]:
+    def layers(self, directory: str) -> list[Layer]:
         home = self._identity.home()
         folder = self._identity.hook_io.settings_folder
         scopes = {os.path.join(home, "settings.json"): "user"}
