@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from hud import agents
+from hud.agents import transcripts
 from hud.agents.senders import sender_of
 from hud.base import paths, spool
 from hud.base.errors import ConfigError
@@ -38,12 +39,23 @@ def main(moment: str, agent: str, pid: str) -> int:
     if pid.isdecimal() and sender in agents.NAMES:
         pane_owner = int(pid)
     if moment == "start":
+        if pane_owner and session and _is_child(sender, session, pane_owner, payload):
+            pane_owner = None  # the window is its parent's
         _start(sender, pane_owner, session, _folder_of(payload))
     elif payload.get("reason") in _PROCESS_GOES_ON:
         _end(None, session)
     else:
         _end(pane_owner, session)
     return 0
+
+
+def _is_child(agent: str, session: str, pid: int, payload: dict[str, Any]) -> bool:
+    """This comes first, while the processes that tell are alive."""
+    with _step("looking for a parent session"):
+        from hud.feed import nesting
+
+        return nesting.note_start(agent, session, pid, resumed=payload.get("source") == "resume")
+    return False
 
 
 def _folder_of(payload: dict[str, Any]) -> str:
@@ -66,7 +78,7 @@ def _start(agent: str, pane_owner: int | None, session: str, cwd: str) -> None:
         with _step("taking the first checkpoint"):
             from hud import checkpoints
 
-            checkpoints.session_started(project, agent, session)
+            checkpoints.session_started(project, agent, session, transcripts)
     with _step("updating the hook scripts"):
         from hud.install.scripts import refresh_hooks
 
@@ -103,7 +115,7 @@ def _interrupt(agent: str, payload: dict[str, Any]) -> None:
     with _step("ending an interrupted turn"):
         from hud import checkpoints
 
-        checkpoints.turn_cut_short(payload["cwd"], agent, payload["session_id"], payload["at"])
+        checkpoints.turn_cut_short(payload["cwd"], agent, payload["session_id"], payload["at"], transcripts)
 
 
 def _ingest() -> None:

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from hud.agents.payload import Payload, text
 from hud.base import paths
-from hud.base.request import Moment, Reply, Request, ToolRequest
+from hud.base.request import Moment, Reply, Request, ToolRequest, TurnFacts
+
+if TYPE_CHECKING:
+    from hud.base.actions import Action, SubagentFile
 
 Answer = dict[str, object]
 
@@ -50,6 +53,7 @@ class HookIO(Protocol):
     settings_folder: str  # in a project, and in the user's home
     home_variable: str  # moves the user's settings
     project_variable: str  # tells a hook where the client started; empty if it sets none
+    session_variables: tuple[str, ...] = ()  # tell the agent's commands which session runs them
 
     def recognises(self, payload: Payload) -> bool:
         """Whether a payload bears a mark that no other client leaves."""
@@ -66,6 +70,26 @@ class HookIO(Protocol):
     def is_attended(self, arguments: Sequence[str], on_terminal: bool) -> bool:
         """Whether a person sits at a client that was started so. Asked in a hook's environment."""
 
+    def is_daemon(self, arguments: Sequence[str]) -> bool:
+        """Whether a process that was started so runs the sessions of any number of terminals."""
+        return False
+
+    def turn_facts(self, payload: Payload) -> TurnFacts:
+        """Of a prompt, or the end of a turn."""
+        return TurnFacts(transcript=text(payload, "transcript_path"))
+
+    def typed_prompt(self, prompt: str) -> str:
+        """A person's words, without what the client has put around them."""
+        return prompt
+
+    def subagent_files(self, session: str, transcript: str, since: float) -> "list[SubagentFile]":
+        """Those written since then. Needed only where a subagent can outlive its turn."""
+        return []
+
+    def actions(self, transcript: str) -> "list[Action] | None":
+        """The calls that may have changed files; None if we can't tell. Raises OSError."""
+        return None
+
     def request(self, payload: Payload) -> Request:
         """All clients name these fields alike."""
         event = text(payload, "hook_event_name")
@@ -73,15 +97,21 @@ class HookIO(Protocol):
         tool = None
         if tool_name := text(payload, "tool_name"):
             tool = self.tool_request(tool_name, payload.get("tool_input"))
+        moment = self.events.moment(event)
+        turn = TurnFacts()
+        if moment in ("prompt", "stop"):
+            turn = self.turn_facts(payload)
         return Request(
             agent=self.name,
-            moment=self.events.moment(event),
+            moment=moment,
             cwd=cwd,
             project=paths.project_root(cwd),
             session=text(payload, "session_id"),
             event=event,
             call=text(payload, "tool_use_id"),
-            prompt=text(payload, "prompt"),
+            prompt="" if turn.by_machine else self.typed_prompt(text(payload, "prompt")),
             tool=tool,
             continuing=payload.get("stop_hook_active") is True,
+            subagent=text(payload, "agent_id"),
+            turn=turn,
         )

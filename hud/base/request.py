@@ -20,6 +20,19 @@ class ToolRequest(NamedTuple):
     names_only: bool = False  # a search that lists files and opens none
 
 
+class TurnFacts(NamedTuple):
+    """What a prompt or a turn's end tells of the turn, and of the work that goes on beside it."""
+
+    key: str = ""  # the client's id for the prompt
+    transcript: str = ""
+    by_machine: bool = False  # the client wrote the prompt, so it begins no turn
+    reports: tuple[str, ...] = ()  # the subagents and commands that such a prompt tells of
+    ended: tuple[str, ...] = ()  # those of them that are over
+    finished: tuple[str, ...] = ()  # those of them that ended by themselves
+    subagents: tuple[str, ...] | None = None  # still at work; None where the client doesn't say
+    commands: tuple[str, ...] = ()  # still running in the background
+
+
 class Request(NamedTuple):
     agent: str
     moment: Moment  # "manual": run by hand, with no payload
@@ -31,6 +44,8 @@ class Request(NamedTuple):
     prompt: str = ""
     tool: ToolRequest | None = None
     continuing: bool = False  # this stop follows one that a hook blocked
+    subagent: str = ""  # the one that it is about, if the client says
+    turn: TurnFacts = TurnFacts()
 
 
 class Reply(NamedTuple):

@@ -14,7 +14,13 @@ from hud.checkpoints.forget import forget_session, purge
 from hud.checkpoints.model import Change, Checkpoint, CheckpointResult, PrunePlan
 from hud.checkpoints.projects import nearest_with_checkpoints
 from hud.checkpoints.prune import apply_prune, plan_prune
-from hud.checkpoints.verdicts import changed_since, record_verdict, tree_id, turn_changed_files
+from hud.checkpoints.verdicts import (
+    changed_in_turn,
+    changed_since,
+    record_verdict,
+    tree_id,
+    turn_changed_files,
+)
 
 __all__ = [
     "Change",
@@ -22,6 +28,7 @@ __all__ = [
     "CheckpointResult",
     "PrunePlan",
     "apply_prune",
+    "changed_in_turn",
     "changed_since",
     "changes",
     "comparing",

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hud.base import detached, privacy, spool
+from hud.base.actions import Transcripts
 from hud.base.errors import ConfigError, HudError
 from hud.base.text import one_line, plural
-from hud.checkpoints import messages, projects, prune, repair, turns
+from hud.checkpoints import background, messages, projects, prune, repair, turns
+from hud.checkpoints.credit import Sources
 from hud.checkpoints.log import Log
-from hud.checkpoints.model import MAX_LISTED_SKIPS, CheckpointResult, Moment, Occasion
+from hud.checkpoints.model import MAX_LISTED_SKIPS, CheckpointResult, Occasion
 from hud.checkpoints.rules import SnapshotRules
 from hud.checkpoints.settings import Refused
 from hud.checkpoints.store import Store
@@ -29,31 +31,33 @@ _MAX_CAUSE_CHARS = 500
 _OVER_QUOTA = "Named and needed checkpoints alone pass the quota; prune some, or raise quota_mb"
 
 
-def session_started(project: str, agent: str, session: str) -> None:
+def session_started(project: str, agent: str, session: str, transcripts: Transcripts | None = None) -> None:
     """Take the first snapshot and tell the HUD. For a detached process: blocks, and never raises."""
-    take_and_prune(project, Occasion("start", agent, session, at=time.time()))
+    take_and_prune(project, Occasion("start", agent, session, at=time.time()), transcripts=transcripts)
 
 
-def turn_cut_short(project: str, agent: str, session: str, at: float) -> None:
+def turn_cut_short(
+    project: str, agent: str, session: str, at: float, transcripts: Transcripts | None = None
+) -> None:
     """End a turn that was interrupted at that time, unless a hook has. For a detached process too."""
     log = Log.of(projects.project_of_session(session, project))
     turn = log.turns.get(session)
     if turn and turn.running and turn.at < at:
-        take_and_prune(project, Occasion("stop", agent, session, at=at))
+        take_and_prune(project, Occasion("stop", agent, session, at=at), transcripts=transcripts)
 
 
-def take_for_turn(project: str, moment: Moment, agent: str, session: str, prompt: str) -> str:
+def take_for_turn(project: str, occasion: Occasion, transcripts: Transcripts) -> str:
     """Start a checkpoint, wait a moment for it, and say in a word how it went."""
     now = time.time()
     process_started = now - time.process_time()  # this process has done little but compute so far
     deadline = process_started + WAIT_SECONDS
-    occasion = Occasion(moment, agent, session, prompt, at=now, deadline=deadline)
-    pipe = detached.start(lambda: take_and_prune(project, occasion, detached.answer))
+    occasion = occasion._replace(at=now, deadline=deadline)
+    pipe = detached.start(lambda: take_and_prune(project, occasion, detached.answer, transcripts))
     try:
         readable, _, _ = select.select([pipe], [], [], max(0, deadline - time.time()))
         if not readable:
             return "late"
-        return os.read(pipe, _MAX_ANSWER_BYTES).decode() or "error"
+        return os.read(pipe, _MAX_ANSWER_BYTES).decode().partition("\n")[0] or "error"
     finally:
         os.close(pipe)
 
@@ -69,9 +73,15 @@ def _out_of_time(*_: object) -> None:
 
 
 def take_and_prune(
-    project: str, occasion: Occasion, answer: Callable[[str], None] = lambda result: None
+    project: str,
+    occasion: Occasion,
+    answer: Callable[[str], None] = lambda result: None,
+    transcripts: Transcripts | None = None,
 ) -> None:
-    """Take the checkpoint, `answer` as soon as it is saved, then prune. Ends within WORK_SECONDS."""
+    """Take the checkpoint, `answer` as soon as it is saved, then prune. Ends within WORK_SECONDS.
+
+    Where transcripts must be read to credit its changes, a first line of answer comes before that.
+    """
     previous_handler = signal.signal(signal.SIGALRM, _out_of_time)
     signal.alarm(WORK_SECONDS)
     step = "Checkpoint"
@@ -87,7 +97,13 @@ def take_and_prune(
             if _would_split_turn(log, occasion):
                 answer("skipped")
                 return
-            result = _take(log, rules, occasion)
+            if turns.is_within_turn(log, occasion):
+                answer("skipped")
+                background.discover(log, occasion, transcripts)
+                background.note_ends(log, occasion)
+                log.save()
+                return
+            result = _take(log, rules, occasion, Sources(transcripts, lambda: answer("taken\n")))
             answer(_in_a_word(result))
             step = "Pruning checkpoints"
             prune.keep_within_limits(log, rules.settings)
@@ -108,10 +124,10 @@ def _would_split_turn(log: Log, occasion: Occasion) -> bool:
     return occasion.moment == "start" and occasion.session in turns.running_sessions(log)
 
 
-def _take(log: Log, rules: SnapshotRules, occasion: Occasion) -> CheckpointResult:
+def _take(log: Log, rules: SnapshotRules, occasion: Occasion, sources: Sources) -> CheckpointResult:
     """Take the checkpoint, save the log, and tell the HUD."""
     occasion = occasion._replace(prompt=_storable_prompt(occasion.prompt))
-    result = repair.take_checkpoint(log, rules, occasion, automatic=True)
+    result = repair.take_checkpoint(log, rules, occasion, automatic=True, sources=sources)
     _report_repair(log, occasion)
     notice = _skipped_files_notice(log, result, occasion.session)
     if log.irreducible_bytes > rules.settings.quota_bytes:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from hud.base import change_signal
 from hud.base.errors import HudError
-from hud.checkpoints import clock, log_file
+from hud.checkpoints import clock, log_file, work
 from hud.checkpoints.model import Checkpoint, Skipped
 from hud.checkpoints.store import Store
+from hud.checkpoints.work import SessionNotes, Work
 
 VERSION = 1
 FILE = "log.json"
@@ -18,6 +19,20 @@ LAST_GOOD = "last-good"
 TESTS = "tests"  # the check that `last-good` follows
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError)
+# Earlier releases took these, which clients write, for a person's prompts.
+_NO_PROMPTS = (
+    "<task-notification>",
+    "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<channel ",
+    "<system-reminder>",
+    "<subagent_notification>",
+    "<hook_prompt",
+    "<codex_internal_context",
+    "<heartbeat>",
+)
+_WRAPPED_PROMPTS = ("<hook_context>", "User steering update: <user_input>")
 
 
 class Record(NamedTuple):
@@ -69,6 +84,10 @@ class Log:
     next_id: int
     records: list[Record]  # oldest first
     turns: dict[str, Turn]  # by session
+    # Kept apart from `turns` and `records`, where an earlier release would take another field for damage.
+    sessions: dict[str, SessionNotes]
+    work: dict[str, Work]  # by its key
+    turn_of: dict[int, float]  # for a checkpoint of an agent's changes, when their turn began
     restore: Restore | None
     verdicts: dict[str, dict[str, bool]]  # by tree and check; the tree that was tested last comes last
     pinned: dict[str, PinnedTree]  # by tree
@@ -110,7 +129,18 @@ class Log:
     def with_checks_and_damage(self, record: Record) -> Checkpoint:
         checks = self.verdicts.get(record.tree, {})
         damage = self.damaged.get(record.id, "")
-        return record.checkpoint._replace(checks=checks, damage=damage)
+        return record.checkpoint._replace(checks=checks, damage=damage, undo=self._before_turn(record))
+
+    def _before_turn(self, record: Record) -> int | None:
+        """A turn has several checkpoints if its work went on after the agent had stopped."""
+        turn = self.turn_of.get(record.id)
+        before = record.checkpoint.parent
+        if not turn:
+            return before
+        parents = {each.id: each.checkpoint.parent for each in self.records}
+        while before in parents and self.turn_of.get(before) == turn and parents[before] in parents:
+            before = parents[before]
+        return before
 
     def may_hold_worktrees(self, checkpoint: Checkpoint) -> bool:
         return checkpoint.id < self.first_without_worktrees
@@ -185,7 +215,8 @@ class Log:
         self.mount = data.get("mount", "")
         self.next_id = data.get("next_id", 1)
         self.records = [_record_from_json(**fields) for fields in data.get("checkpoints", ())]
-        self.turns = {session: Turn(**fields) for session, fields in data.get("turns", {}).items()}
+        self.turns = {session: _turn_from_json(fields) for session, fields in data.get("turns", {}).items()}
+        self._credits_from_json(data)
         self.restore = Restore(**data["restore"]) if data.get("restore") else None
         self.verdicts = data.get("verdicts", {})
         self.pinned = _pins_from_json(data.get("pinned", {}))
@@ -200,7 +231,23 @@ class Log:
         self.is_confirmed = data.get("is_confirmed", False)
         self._boot = clock.Boot(*data.get("clock", ()))
 
+    def _credits_from_json(self, data: dict[str, Any]) -> None:
+        """Damage to these must not cost the whole list."""
+        try:
+            notes = data.get("sessions", {})
+            self.sessions = {session: work.notes_from_json(**fields) for session, fields in notes.items()}
+            all_work = [work.work_from_json(**fields) for fields in data.get("work", ())]
+            self.work = {each.key: each for each in all_work}
+            self.turn_of = {int(id): began for id, began in data.get("turn_of", {}).items()}
+        except _MALFORMED:
+            self.sessions = {}
+            self.work = {}
+            self.turn_of = {}
+
     def _to_json(self) -> dict[str, object]:
+        """What refers to a checkpoint or a turn that has been dropped goes with it."""
+        sessions = {session: notes for session, notes in self.sessions.items() if session in self.turns}
+        ids = {record.id for record in self.records}
         return {
             "project": self.project,
             "mount": self.mount,
@@ -219,6 +266,9 @@ class Log:
             "version": VERSION,
             "checkpoints": [_record_to_json(record) for record in self.records],
             "turns": {session: turn._asdict() for session, turn in self.turns.items()},
+            "sessions": {session: work.to_json(notes) for session, notes in sessions.items()},
+            "work": [work.to_json(each) for each in self.work.values() if each.session in self.turns],
+            "turn_of": {id: began for id, began in self.turn_of.items() if id in ids},
             "restore": self.restore._asdict() if self.restore else None,
             "clock": self._boot,
         }
@@ -237,6 +287,7 @@ class Log:
 
         self.records = [record._replace(seen=moved(record.seen)) for record in self.records]
         self.turns = {session: turn._replace(at=moved(turn.at)) for session, turn in self.turns.items()}
+        self.work = {key: each._replace(at=moved(each.at)) for key, each in self.work.items()}
         self.pinned = {tree: pin._replace(at=moved(pin.at)) for tree, pin in self.pinned.items()}
 
 
@@ -245,12 +296,27 @@ def _record_from_json(
 ) -> Record:
     skipped_files = tuple(Skipped(path, reason) for path, reason in skipped)
     checkpoint = Checkpoint(skipped=skipped_files, checks={}, **fields)
+    if checkpoint.prompt.startswith(_NO_PROMPTS) and checkpoint.author == "user":
+        checkpoint = checkpoint._replace(author="unknown")  # most likely the subagent's that it told of
+    checkpoint = checkpoint._replace(prompt=_without_tags(checkpoint.prompt))
     return Record(checkpoint, left_out, editors, seen)
+
+
+def _turn_from_json(fields: dict[str, Any]) -> Turn:
+    turn = Turn(**fields)
+    return turn._replace(prompt=_without_tags(turn.prompt))
+
+
+def _without_tags(prompt: str) -> str:
+    if prompt.startswith(_NO_PROMPTS) or prompt.startswith(_WRAPPED_PROMPTS):
+        return ""
+    return prompt
 
 
 def _record_to_json(record: Record) -> dict[str, Any]:
     fields = record.checkpoint._asdict()
     del fields["checks"], fields["damage"]  # kept in `verdicts` and `damaged`
+    del fields["undo"]
     return fields | {"left_out": record.left_out, "editors": record.editors, "seen": record.seen}
 
 

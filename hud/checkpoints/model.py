@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from hud.base.request import TurnFacts
+
 # "safety" and "restored" stand on either side of a restore; "tested" is a mid-turn tree whose tests passed.
 Moment = Literal["start", "prompt", "stop", "manual", "safety", "restored", "tested"]
 Author = Literal["agent", "user", "restore", "unknown"]
@@ -21,6 +23,7 @@ class Occasion(NamedTuple):
     name: str = ""
     at: float = 0
     deadline: float = float("inf")  # when the agent stops waiting
+    facts: TurnFacts = TurnFacts()
 
 
 class Skipped(NamedTuple):
@@ -39,7 +42,7 @@ class Checkpoint(NamedTuple):
     added: int | None
     removed: int | None
     total_files: int
-    prompt: str  # of the turn that it begins or ends
+    prompt: str  # of the turn that it begins, or whose work it holds
     name: str
     agent: str
     session: str
@@ -49,6 +52,7 @@ class Checkpoint(NamedTuple):
     skipped_count: int
     checks: dict[str, bool]  # what passed and failed on this tree
     damage: str = ""  # what it has lost, as the last repair found
+    undo: int | None = None  # the checkpoint before it and the earlier ones of its turn that adjoin it
 
     @property
     def verdict(self) -> bool | None:

@@ -2,6 +2,7 @@
 
 from hud.base import git
 from hud.checkpoints import damage, messages, salvage, snapshot, timeline
+from hud.checkpoints.credit import NO_SOURCES, Sources
 from hud.checkpoints.log import Log
 from hud.checkpoints.model import CheckpointResult, Occasion
 from hud.checkpoints.rules import SnapshotRules
@@ -10,16 +11,16 @@ from hud.checkpoints.store import Damaged
 
 
 def take_checkpoint(
-    log: Log, rules: SnapshotRules, occasion: Occasion, automatic: bool = False
+    log: Log, rules: SnapshotRules, occasion: Occasion, automatic: bool = False, sources: Sources = NO_SOURCES
 ) -> CheckpointResult:
     """Enter the working tree in the log, which the caller then saves."""
     now = take_snapshot(log, rules, automatic)
     try:
-        return timeline.add(log, now, occasion)
+        return timeline.add(log, now, occasion, sources)
     except (Damaged, git.GitError):  # damage that left no trace in any file's `stat`
         log.store.seal.discard()
         now = take_snapshot(log, rules, automatic)
-        return timeline.add(log, now, occasion)
+        return timeline.add(log, now, occasion, sources)
 
 
 def take_snapshot(log: Log, rules: SnapshotRules, automatic: bool = False) -> Snapshot:

@@ -3,16 +3,19 @@
 import os
 
 from hud.base import git
-from hud.checkpoints import clock, trees, turns
+from hud.checkpoints import background, clock, credit, trees, turns
 from hud.checkpoints.compare import Comparison, Side, side_of
+from hud.checkpoints.credit import NO_SOURCES, Credit, Share, Sources
 from hud.checkpoints.log import Log, Record
-from hud.checkpoints.model import MAX_LISTED_SKIPS, Author, Change, Checkpoint, CheckpointResult, Occasion
+from hud.checkpoints.model import MAX_LISTED_SKIPS, Change, Checkpoint, CheckpointResult, Occasion
 from hud.checkpoints.snapshot import Snapshot
 from hud.checkpoints.store import Damaged
+from hud.checkpoints.work import CreditedTurn
 
 
-def add(log: Log, snapshot: Snapshot, occasion: Occasion) -> CheckpointResult:
+def add(log: Log, snapshot: Snapshot, occasion: Occasion, sources: Sources = NO_SOURCES) -> CheckpointResult:
     """Enter a snapshot in the log, which the caller then saves."""
+    background.discover(log, occasion, sources.transcripts)
     latest = log.latest()
     # It, too, may have been reading when the agent went on.
     latest_is_late = latest is not None and clock.in_order(occasion.deadline, latest.checkpoint.at)
@@ -23,15 +26,20 @@ def add(log: Log, snapshot: Snapshot, occasion: Occasion) -> CheckpointResult:
     if latest and _can_reuse(log, latest, snapshot, occasion):
         new = False
         late = latest_is_late
-        record = _reuse(log, latest, snapshot)
+        records = [_reuse(log, latest, snapshot)]
+        log.put(records[0])
     else:
         new = True
         late = snapshot.at > occasion.deadline
-        record = _new_record(log, latest, snapshot, occasion, late)
-    log.put(record)
+        records = _add_records(log, latest, snapshot, occasion, late, sources)
+    record = records[-1]
     log.damaged.pop(record.id, None)
     _update_project_facts(log, snapshot, occasion)
-    turns.update(log, occasion, tree="" if late else snapshot.tree)
+    first_tree = snapshot.tree
+    if new and turns.root_of(log, occasion.session) == occasion.session:
+        first_tree = _tree_before_agents_changes(log, records)
+    turns.update(log, occasion, tree="" if late else first_tree)
+    background.note_ends(log, occasion)
     return CheckpointResult(log.with_checks_and_damage(record), new, late, snapshot.left_out.skipped_files())
 
 
@@ -49,11 +57,45 @@ def _reuse(log: Log, record: Record, snapshot: Snapshot) -> Record:
     return Record(checkpoint, log.store.write_note(left_out), record.editors, seen=snapshot.at)
 
 
-def _new_record(
-    log: Log, latest: Record | None, snapshot: Snapshot, occasion: Occasion, late: bool
-) -> Record:
-    changes = _changes_since(log, latest, snapshot)
+def _add_records(
+    log: Log, latest: Record | None, snapshot: Snapshot, occasion: Occasion, late: bool, sources: Sources
+) -> list[Record]:
+    """One for each author and turn that has a share in the changes. The last holds the snapshot."""
     editors = _editors(log, occasion, late)
+    default = credit.by_default(log, latest, occasion, editors)
+    changes = _changes_since(log, latest, snapshot)
+    if latest is None or changes is None:
+        record = _new_record(log, snapshot, occasion, late, editors)
+        if occasion.moment == "stop" and default.turn:
+            record = _of_turn(record, default.turn)
+        log.put(record)
+        return [record]
+
+    shares = credit.share_out(log, latest, changes, occasion, default, sources)
+    if len(shares) > 1 and not _can_split(log, latest, snapshot):
+        shares = [Share(default if default.author == "agent" else credit.UNKNOWN, changes)]
+    records = []
+    parent = latest
+    for share in shares:
+        held = snapshot
+        if share is not shares[-1]:
+            from hud.checkpoints import interim
+
+            held = interim.snapshot(log, parent, snapshot, share.changes)
+        record = _new_record(log, held, occasion, late, editors)
+        parent = _with_changes(_credited(log, record, share.credit, default), parent, share)
+        log.put(parent)
+        records.append(parent)
+    return records
+
+
+def _can_split(log: Log, latest: Record, snapshot: Snapshot) -> bool:
+    from hud.checkpoints import interim  # few checkpoints have several authors
+
+    return interim.can_be_made(log, latest, snapshot)
+
+
+def _new_record(log: Log, snapshot: Snapshot, occasion: Occasion, late: bool, editors: list[str]) -> Record:
     skipped = snapshot.left_out.skipped_files()
     checkpoint = Checkpoint(
         id=_choose_id(log, snapshot, occasion),
@@ -66,7 +108,7 @@ def _new_record(
         added=None,
         removed=None,
         total_files=snapshot.total_files,
-        prompt=_prompt(log, occasion),
+        prompt=occasion.prompt,
         name=occasion.name,
         agent=occasion.agent,
         session=occasion.session,
@@ -76,17 +118,47 @@ def _new_record(
         skipped_count=len(skipped),
         checks={},
     )
-    if latest and changes is not None:
-        checkpoint = checkpoint._replace(
-            parent=latest.id,
-            author=_author(log, latest, occasion, editors),
-            files=len(changes),
-            added=sum(change.added or 0 for change in changes),
-            removed=sum(change.removed or 0 for change in changes),
-        )
-    if checkpoint.author == "restore":
-        editors = []
     return Record(checkpoint, log.store.write_note(snapshot.left_out), editors, seen=snapshot.at)
+
+
+def _credited(log: Log, record: Record, given: Credit, default: Credit) -> Record:
+    if given.author == "restore":
+        return record._replace(editors=[])
+    if given.author != "agent" or record.checkpoint.moment == "tested":
+        return record
+    if given.turn is None:
+        return record._replace(checkpoint=record.checkpoint._replace(moment="stop", prompt=""))
+    if given != default:
+        record = record._replace(editors=[given.turn.session])
+    log.turn_of[record.id] = given.turn.began
+    return _of_turn(record, given.turn)
+
+
+def _of_turn(record: Record, turn: CreditedTurn) -> Record:
+    """Whatever the occasion was, it stands at the end of that turn's work so far."""
+    checkpoint = record.checkpoint._replace(
+        moment="stop", prompt=turn.prompt, agent=turn.agent, session=turn.session
+    )
+    return record._replace(checkpoint=checkpoint)
+
+
+def _with_changes(record: Record, parent: Record, share: Share) -> Record:
+    checkpoint = record.checkpoint._replace(
+        parent=parent.id,
+        author=share.credit.author,
+        files=len(share.changes),
+        added=sum(change.added or 0 for change in share.changes),
+        removed=sum(change.removed or 0 for change in share.changes),
+    )
+    return record._replace(checkpoint=checkpoint)
+
+
+def _tree_before_agents_changes(log: Log, added: list[Record]) -> str:
+    """No turn has ended since a subagent made them, so the checks must count them as the next one's."""
+    for record in added:
+        if record.checkpoint.author == "agent" and record.checkpoint.parent:
+            return log.find(record.checkpoint.parent).tree
+    return added[-1].tree
 
 
 def _changes_since(log: Log, record: Record | None, snapshot: Snapshot) -> list[Change] | None:
@@ -109,13 +181,6 @@ def _editors(log: Log, occasion: Occasion, late: bool) -> list[str]:
     return editors
 
 
-def _prompt(log: Log, occasion: Occasion) -> str:
-    turn = log.turns.get(occasion.session)
-    if turn and occasion.moment == "stop":
-        return turn.prompt
-    return occasion.prompt
-
-
 def _choose_id(log: Log, snapshot: Snapshot, occasion: Occasion) -> int:
     """A turn that ends on the tree it last tested takes over that checkpoint."""
     if log.records and occasion.moment == "stop":
@@ -123,19 +188,6 @@ def _choose_id(log: Log, snapshot: Snapshot, occasion: Occasion) -> int:
         if last.moment == "tested" and last.tree == snapshot.tree:
             return last.id
     return log.next_id
-
-
-def _author(log: Log, parent: Record, occasion: Occasion, editors: list[str]) -> Author:
-    if occasion.moment == "restored":
-        return "restore"
-    if occasion.moment == "stop" or (occasion.moment == "tested" and editors):
-        return "agent"
-    interrupted = log.unfinished_restore()
-    if interrupted and interrupted.safety == parent.id:
-        return "restore"
-    if editors:
-        return "unknown"
-    return "user"
 
 
 def _update_project_facts(log: Log, snapshot: Snapshot, occasion: Occasion) -> None:

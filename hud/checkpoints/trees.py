@@ -22,8 +22,9 @@ _IMPORT_SETTINGS = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"
 
 class Edit(NamedTuple):
     name: bytes
-    content: bytes | None  # None removes the file
+    content: bytes | None  # None removes the file, unless there is a blob
     git_mode: int = 0
+    blob: str = ""  # for content that the store has already
 
 
 class Entry(NamedTuple):
@@ -149,8 +150,10 @@ def _import_commands(base: str, edits: Iterable[Edit]) -> Iterator[bytes]:
     yield b"commit refs/unused\ncommitter hud <> 0 +0000\ndata 0\n"
     if base:
         yield b'M 040000 %s ""\n' % base.encode()
-    for name, content, mode in edits:
-        if content is None:
+    for name, content, mode, blob in edits:
+        if blob:
+            yield b"M %o %s %s\n" % (mode, blob.encode(), git.quote(name))
+        elif content is None:
             yield b"D %s\n" % git.quote(name)
         else:
             yield b"M %o inline %s\ndata %d\n%s\n" % (mode, git.quote(name), len(content), content)

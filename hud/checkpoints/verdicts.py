@@ -59,6 +59,14 @@ def turn_changed_files(project: str, session: str, tree: str) -> bool | None:
     return turn.first_tree != tree
 
 
+def changed_in_turn(project: str, session: str) -> list[str]:
+    """The paths that the session's turn has changed so far; empty if that is unknown."""
+    turn = Log.of(project).turns.get(session)
+    if turn is None or not turn.first_tree:
+        return []
+    return changed_since(project, turn.first_tree)
+
+
 @contextmanager
 def _working_tree(project: str) -> Iterator[tuple[Store, str]]:
     """A store that can read the working tree, and the tree's id."""

@@ -1,5 +1,6 @@
 """One transaction's worth of input: payloads routed to their sessions and merged with the tailed files."""
 
+import math
 import os
 import re
 import time
@@ -14,13 +15,13 @@ from hud.base import files, paths
 from hud.base.errors import HudError
 from hud.base.redaction import redact
 from hud.base.spool import OWN_EVENTS
-from hud.feed import own_reports, tails
+from hud.feed import children, own_reports, tails
 from hud.feed.inbox import Inbox, rest_time
 from hud.feed.log_owners import LogWriters
 from hud.feed.senders import Senders
 from hud.feed.spool import MAX_EVENT, SpooledEvent
 from hud.feed.time_order import TimeOrder
-from hud.history import followed
+from hud.history import activity, followed
 from hud.history.database import Database
 from hud.history.followed import Tail
 from hud.history.journal import Journal
@@ -28,6 +29,7 @@ from hud.history.notes import Loss
 from hud.state.alerts import AlertSettings
 
 MAX_ID = 200
+_LAST_WORDS = 1  # seconds in which a child that has gone may yet be found to have said goodbye
 _HEAD = 4096  # bytes of an unreadable payload in which its session is looked for
 _WITH_REPLY = (events.TurnEnded, events.SubagentStopped)
 _SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.-]{1,200})"')
@@ -78,6 +80,8 @@ class Batch:
 
     def commit(self, until: float) -> None:
         """Read the tailed files up to that time, and store it all."""
+        for inbox in list(self._inboxes.values()):
+            self._tell_parent(inbox, is_up_to_date=until == math.inf)
         for inbox in self._inboxes.values():
             inbox.register()
         # One log outlasts /clear, and goes with the latest session.
@@ -97,6 +101,14 @@ class Batch:
                 by_time[inbox].add(self._read(tail, inbox, by_time[inbox], until))
         for inbox, order in by_time.items():
             inbox.store(order)
+
+    def _tell_parent(self, inbox: Inbox, is_up_to_date: bool) -> None:
+        session = inbox.journal.session
+        if is_up_to_date and children.parent_of(session, inbox.hooked) and inbox.has_died(_LAST_WORDS):
+            self.end_dead_session(session.id, session.agent)
+        for parent, event in children.ends(session, inbox.hooked):
+            if agent := activity.agent_of(self._database, parent):  # else it has been purged
+                self.tell(parent, agent, event)
 
     def _inbox(self, session: str, agent: str, at: float) -> Inbox:
         if session not in self._inboxes:
@@ -133,7 +145,7 @@ class Batch:
         if inbox.is_echo(spooled):
             return
         inbox.add(spooled, decoded)
-        if log := self._log_writers.claim(spooled, ends_session=isinstance(first, events.SessionEnded)):
+        if log := self._log_writers.claim(spooled, decoded.session, first):
             owners = self._log_owners[log]
             if not owners or owners[-1].inbox is not inbox:
                 owners.append(_LogOwner(spooled.at, inbox))

@@ -55,6 +55,10 @@ def project_of(database: Database, id: str) -> str:
     return database.value("SELECT project FROM sessions WHERE id = ?", [id]) or ""
 
 
+def agent_of(database: Database, id: str) -> str:
+    return database.value("SELECT agent FROM sessions WHERE id = ?", [id]) or ""
+
+
 def latest(database: Database) -> Identity | None:
     found = database.rows("SELECT id, agent FROM sessions ORDER BY active_at DESC LIMIT 1")
     return Identity(*found[0]) if found else None

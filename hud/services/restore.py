@@ -18,10 +18,15 @@ class RestoreRequest(NamedTuple):
 
 
 def to_undo(checkpoint: Checkpoint, paths: Sequence[str] = ()) -> RestoreRequest | None:
-    """What takes back a checkpoint's changes. None for the oldest, which has nothing to go back to."""
+    """What takes back a checkpoint's changes. None for the oldest, which has nothing to go back to.
+
+    For the whole tree, that includes the checkpoints of its turn that come just before it.
+    """
     if checkpoint.parent is None:
         return None
-    return RestoreRequest(checkpoint.parent, paths)
+    if paths or checkpoint.undo is None:
+        return RestoreRequest(checkpoint.parent, paths)
+    return RestoreRequest(checkpoint.undo)
 
 
 def plan(project: str, request: RestoreRequest, history: "History | None" = None) -> RestorePlan:

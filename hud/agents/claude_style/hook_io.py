@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hud.agents.hook_protocol import Answer, EventNames, HookIO
 from hud.agents.payload import (
@@ -15,13 +16,31 @@ from hud.agents.payload import (
     text,
     unknown_tool,
 )
-from hud.base.request import Reply, Request, ToolRequest
+from hud.base.request import Reply, Request, ToolRequest, TurnFacts
+
+if TYPE_CHECKING:
+    from hud.base.actions import Action, SubagentFile
 
 _HOOK_SETTINGS = ("settings.json", "settings.local.json", "plugins/installed_plugins.json")
+# How the prompts begin that the client writes in the user's name.
+BY_MACHINE = (
+    "<task-notification>",
+    "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<channel ",
+    "<system-reminder>",
+    "<tick>",
+    "<bash-notification>",
+    "<agent-notification>",
+    "Another Claude session sent a message",
+    "[SYSTEM NOTIFICATION",
+)
 
 
 class ClaudeStyleIO(HookIO):
     asks = "always"  # headless, it takes "ask" for a refusal
+    session_variables = ("CLAUDE_CODE_SESSION_ID",)
     events = EventNames(
         session_start="SessionStart",
         prompt="UserPromptSubmit",
@@ -62,6 +81,28 @@ class ClaudeStyleIO(HookIO):
             return file_tool(name, "write", fields)
         return unknown_tool(name, "mcp__", fields)
 
+    def turn_facts(self, payload: Payload) -> TurnFacts:
+        facts = TurnFacts(text(payload, "prompt_id"), text(payload, "transcript_path"))
+        prompt = text(payload, "prompt").lstrip()
+        if prompt.startswith(BY_MACHINE):
+            return _with_notifications(facts._replace(by_machine=True), prompt)
+        listed = payload.get("background_tasks")
+        if not isinstance(listed, list):
+            return facts
+        types = {text(task, "id"): text(task, "type") for task in map(table, listed)}
+        subagents = tuple(id for id, type in types.items() if type == "subagent")
+        return facts._replace(subagents=subagents, commands=tuple(id for id in types if id not in subagents))
+
+    def subagent_files(self, session: str, transcript: str, since: float) -> "list[SubagentFile]":
+        from hud.agents.claude_style import actions  # only a checkpoint asks
+
+        return actions.subagent_files(transcript, since)
+
+    def actions(self, transcript: str) -> "list[Action] | None":
+        from hud.agents.claude_style import actions
+
+        return actions.actions(self, transcript)
+
     def answer(self, request: Request, reply: Reply) -> Answer | None:
         if reply.decision == "none":
             return None
@@ -78,3 +119,20 @@ class ClaudeStyleIO(HookIO):
             and os.environ.get("CLAUDE_CODE_ENTRYPOINT", "cli") == "cli"
             and not is_headless(arguments)
         )
+
+
+def _with_notifications(facts: TurnFacts, prompt: str) -> TurnFacts:
+    """One prompt may hold several. One without a status tells of work that goes on."""
+    statuses: dict[str, str] = {}
+    for notification in prompt.split("<task-notification>")[1:]:
+        statuses.setdefault(_tagged(notification, "task-id"), _tagged(notification, "status"))
+    return facts._replace(
+        reports=tuple(statuses),
+        ended=tuple(id for id, status in statuses.items() if status not in ("", "running")),
+        finished=tuple(id for id, status in statuses.items() if status in ("completed", "failed")),
+    )
+
+
+def _tagged(notification: str, tag: str) -> str:
+    _, _, rest = notification.partition(f"<{tag}>")
+    return rest.partition("<")[0].strip()

@@ -1,6 +1,7 @@
 """Reads Codex's request to a hook and words the reply. It runs inside hooks: keep it light."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hud.agents.hook_protocol import Answer, EventNames, HookIO
 from hud.agents.payload import (
@@ -15,7 +16,20 @@ from hud.agents.payload import (
     unknown_tool,
 )
 from hud.base.patch import read_patch
-from hud.base.request import Reply, Request, ToolRequest
+from hud.base.request import Reply, Request, ToolRequest, TurnFacts
+
+if TYPE_CHECKING:
+    from hud.base.actions import Action, SubagentFile
+
+# How the prompts begin that the client writes in the user's name.
+_BY_MACHINE = (
+    "<subagent_notification>",
+    "<hook_prompt",
+    "<codex_internal_context",
+    "<goal_context>",
+    "<heartbeat>",
+    "<turn_aborted>",
+)
 
 
 class CodexIO(HookIO):
@@ -24,6 +38,7 @@ class CodexIO(HookIO):
     settings_folder = ".codex"
     home_variable = "CODEX_HOME"
     project_variable = ""
+    session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     events = EventNames(
         session_start="SessionStart",
         prompt="UserPromptSubmit",
@@ -57,6 +72,20 @@ class CodexIO(HookIO):
             return file_tool(name, "read", fields)
         return unknown_tool(name, "mcp__", fields)
 
+    def turn_facts(self, payload: Payload) -> TurnFacts:
+        by_machine = text(payload, "prompt").lstrip().startswith(_BY_MACHINE)
+        return TurnFacts(text(payload, "turn_id"), text(payload, "transcript_path"), by_machine)
+
+    def subagent_files(self, session: str, transcript: str, since: float) -> "list[SubagentFile]":
+        from hud.agents.codex import actions  # only a checkpoint asks
+
+        return actions.subagent_files(session, transcript, since)
+
+    def actions(self, transcript: str) -> "list[Action] | None":
+        from hud.agents.codex import actions
+
+        return actions.actions(self, transcript)
+
     def answer(self, request: Request, reply: Reply) -> Answer | None:
         if reply.decision == "none":
             return None
@@ -65,6 +94,9 @@ class CodexIO(HookIO):
         if request.moment == "after_tool":
             return added_context(request.event, reply.reason)  # a block would replace the tool's result
         return {"decision": "block", "reason": reply.reason}
+
+    def is_daemon(self, arguments: Sequence[str]) -> bool:
+        return "app-server" in arguments
 
     def is_attended(self, arguments: Sequence[str], on_terminal: bool) -> bool:
         from hud.agents.codex.command_line import is_headless, starts_session  # few hooks ask

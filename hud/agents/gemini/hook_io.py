@@ -14,7 +14,11 @@ from hud.agents.payload import (
     texts,
     unknown_tool,
 )
-from hud.base.request import Reply, Request, ToolRequest
+from hud.base.request import Reply, Request, ToolRequest, TurnFacts
+
+# How the prompts begin that the client writes in the user's name.
+_BY_MACHINE = ("System: Potential loop detected", "[System: You ")
+_STEERING = "User steering update:\n<user_input>"
 
 
 class GeminiIO(HookIO):
@@ -23,6 +27,7 @@ class GeminiIO(HookIO):
     settings_folder = ".gemini"
     home_variable = "GEMINI_CLI_HOME"
     project_variable = "GEMINI_PROJECT_DIR"
+    session_variables = ("GEMINI_SESSION_ID",)
     events = EventNames(
         session_start="SessionStart",
         prompt="BeforeAgent",
@@ -61,6 +66,18 @@ class GeminiIO(HookIO):
         if name in ("write_file", "replace"):
             return file_tool(name, "write", fields)
         return unknown_tool(name, "mcp_", fields)
+
+    def turn_facts(self, payload: Payload) -> TurnFacts:
+        is_prompt = text(payload, "hook_event_name") == self.events.prompt
+        by_machine = is_prompt and text(payload, "prompt").startswith(_BY_MACHINE)
+        return TurnFacts(transcript=text(payload, "transcript_path"), by_machine=by_machine)
+
+    def typed_prompt(self, prompt: str) -> str:
+        if prompt.startswith("<hook_context>"):  # what a session-start hook added
+            return prompt.rpartition("</hook_context>")[2].lstrip()
+        if prompt.startswith(_STEERING):
+            return prompt.removeprefix(_STEERING).rpartition("</user_input>")[0].strip()
+        return prompt
 
     def answer(self, request: Request, reply: Reply) -> Answer | None:
         if reply.decision == "none":

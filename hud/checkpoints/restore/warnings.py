@@ -1,12 +1,16 @@
 """What a restore's preview warns of."""
 
+import math
 import os
+import time
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from hud.base import git, repository
-from hud.checkpoints import messages, projects, trees, turns
+from hud.checkpoints import background, messages, projects, trees, turns
 from hud.checkpoints.log import Log, Record
+from hud.checkpoints.model import Occasion
 from hud.checkpoints.restore.steps import RestoreWork
 
 _SHORT_ID_CHARS = 8
@@ -42,6 +46,7 @@ def warnings_about(log: Log, work: RestoreWork, sessions: Iterable[KnownSession]
     if work.steps:
         warnings += _about_agents_at_work(log, sessions)
         warnings += _about_other_sessions_edits(log, work)
+        warnings += _about_earlier_turns_edits(log, work)
         warnings += _about_target(log, work.sides.target)
     if work.sides.lacks_notes:
         warnings.append("its notes are lost, so modes may differ and no file is removed")
@@ -50,6 +55,8 @@ def warnings_about(log: Log, work: RestoreWork, sessions: Iterable[KnownSession]
 
 def _about_agents_at_work(log: Log, sessions: Iterable[KnownSession]) -> list[str]:
     agents = {id: log.turns[id].agent for id in turns.running_sessions(log)}
+    subagents = background.running_subagents(log, Occasion("safety", at=time.time()))
+    agents |= {work.session: work.agent for work in subagents}
     for session in sessions:
         if session.status in ("working", "waiting") and _is_part_of(session.project, log.project):
             agents[session.id] = session.agent
@@ -75,7 +82,8 @@ def _is_part_of(folder: str, project: str) -> bool:
 def _about_other_sessions_edits(log: Log, work: RestoreWork) -> list[str]:
     target = work.sides.target
     spans = _spans_since(log, target, work.sides.now.tree)
-    if _active_sessions(log, target, spans) <= {target.checkpoint.session}:
+    active = {turns.root_of(log, session) for session in _active_sessions(log, target, spans)}
+    if active <= {turns.root_of(log, target.checkpoint.session)}:
         return []
     affected = {step.path for step in work.steps}
     warnings = []
@@ -85,6 +93,28 @@ def _about_other_sessions_edits(log: Log, work: RestoreWork) -> list[str]:
             who = f"{log.turns[session].agent} {who}"
         warnings.append(f"edits by another session ({who}) would go: {messages.first_few(sorted(paths))}")
     return warnings
+
+
+def _about_earlier_turns_edits(log: Log, work: RestoreWork) -> list[str]:
+    """To undo a turn also takes back what an earlier turn's subagent has done since."""
+    target = work.sides.target
+    affected = {step.path for step in work.steps}
+    later = [
+        record for record in log.records if record.id > target.id and record.checkpoint.moment != "tested"
+    ]
+    if not later or later[0].id not in log.turn_of:
+        return []
+    undone = later[0]
+    paths: set[str] = set()
+    for before, record in pairwise(later):
+        is_earlier = log.turn_of.get(record.id, math.inf) < log.turn_of[undone.id]
+        if is_earlier and record.checkpoint.session == undone.checkpoint.session:
+            paths |= _changed_among(log, _Span(before.tree, record.tree, []), affected)
+    if not paths:
+        return []
+    return [
+        f"edits that an earlier turn made in the background would go too: {messages.first_few(sorted(paths))}"
+    ]
 
 
 def _spans_since(log: Log, target: Record, working_tree: str) -> list[_Span]:
@@ -114,7 +144,7 @@ def _edits_by_session(log: Log, spans: list[_Span], affected: set[str]) -> dict[
         changed = _changed_among(log, span, affected)
         if changed:
             for editor in span.editors:
-                edits.setdefault(editor, set()).update(changed)
+                edits.setdefault(turns.root_of(log, editor), set()).update(changed)
     return edits
 
 

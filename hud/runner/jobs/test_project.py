@@ -20,6 +20,7 @@ class LastRun(NamedTuple):
 
     state: str = ""  # identifies the files that the suite ran on
     blocks: int = 0  # stops blocked in a row
+    put_off: tuple[str, ...] | None = None  # the files of turns whose run waits for their subagents
 
 
 def run(request: Request) -> Reply:
@@ -35,10 +36,14 @@ def run(request: Request) -> Reply:
     if request.continuing:
         last = last._replace(blocks=0)
     if state == last.state or not _turn_changed_files(request, last, tree, uncommitted):
-        _remember(request, last)
+        _remember(request, last._replace(put_off=None))
         return Reply(result="skipped", reason="skipped: the turn changed no file")
+    if request.turn.subagents:  # their edits are half done, and no fault of the agent that would be blocked
+        put_off = sorted({*(last.put_off or ()), *_changed_in_turn(request)})
+        _remember(request, last._replace(put_off=tuple(put_off)))
+        return Reply(result="skipped", reason="skipped: it runs once the subagents have finished")
 
-    reply, outcome = _run_suite(request, uncommitted, tree)
+    reply, outcome = _run_suite(request, [*uncommitted, *(last.put_off or ())], tree)
     has_blocked_enough = request.continuing or last.blocks >= _MOST_BLOCKS
     if reply.decision == "block" and has_blocked_enough:
         reply = reply._replace(decision="none")
@@ -55,7 +60,7 @@ def _recall(request: Request) -> LastRun:
     stored = memory.recall(request.project, "turn", request.session)
     if not stored:
         return LastRun()
-    return LastRun(stored["state"], stored["blocks"])
+    return LastRun(stored["state"], stored["blocks"], stored.get("put_off"))
 
 
 def _remember(request: Request, last: LastRun) -> None:
@@ -71,6 +76,8 @@ def _uncommitted(project: str) -> list[str]:
 def _turn_changed_files(request: Request, last: LastRun, tree: str | None, uncommitted: list[str]) -> bool:
     if request.continuing and last.state:
         return True  # also where the fix was to undo the turn: the HUD still shows the failure
+    if last.put_off is not None:
+        return True
     if tree:
         changed = checkpoints.turn_changed_files(request.project, request.session, tree)
         if changed is not None:
@@ -93,8 +100,6 @@ def _run_suite(request: Request, uncommitted: list[str], tree: str | None) -> Pe
 def _changed_in_turn(request: Request) -> list[str]:
     """git no longer shows what the agent has committed."""
     with suppress(HudError, OSError):
-        for checkpoint in checkpoints.list_checkpoints(request.project):
-            if checkpoint.session == request.session and checkpoint.moment in ("prompt", "start"):
-                changed = checkpoints.changed_since(request.project, checkpoint.tree)
-                return [os.path.join(request.project, path) for path in changed]
+        changed = checkpoints.changed_in_turn(request.project, request.session)
+        return [os.path.join(request.project, path) for path in changed]
     return []
