@@ -1,6 +1,7 @@
 """Subagents, background commands and nested agents, told to the reducer in neutral events."""
 
 import itertools
+import os
 import time
 from contextlib import closing
 
@@ -78,6 +79,7 @@ class Story:
 @pytest.fixture
 def story():
     story = Story()
+    story.tell(0, events.FactsLearned, pid=os.getpid())
     story.prompt(0)
     return story
 
