@@ -67,7 +67,7 @@ def _missing_hooks(agent: str, running: Sequence[ListedHook]) -> list[str]:
     for event, groups in hooks_table(agent).items():
         for group in groups:
             name = own_hooks.name_of(group["hooks"][0]["command"])
-            if (event, name) not in present:
+            if (event, name) not in present and event not in client(agent).setup.minor_events:
                 missing.append(f"{name} on {event}")
     return missing
 

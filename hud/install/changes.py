@@ -39,8 +39,10 @@ def installing(target: Target, extras: Collection[str], earlier: FileRecord | No
     wanted = present.union(extras)
     origin = "project" if target.scope == "project" else ""
     table = plan.hooks_table(target.agent, wanted, origin)
-    event_lists = [(*HOOKS, event) for event in table]
     file.expect(HOOKS, dict)
+    for event in _not_worth_a_review(target, document, wanted - present):
+        del table[event]
+    event_lists = [(*HOOKS, event) for event in table]
     for place in event_lists:
         file.expect(place, list)
 
@@ -106,6 +108,14 @@ def _too_new(target: Target, document: JsonText) -> list[Entry]:
 
 def _should_become_portable(target: Target, entry: Entry) -> bool:
     return not own_hooks.is_portable(entry.command) and not _is_reviewed_as_it_is(target, entry)
+
+
+def _not_worth_a_review(target: Target, document: JsonText, new_parts: Collection[str]) -> set[str]:
+    """Minor events wait until the user has to review the hooks for some other reason."""
+    entries = hook_edits.own_entries(document)
+    if new_parts or not entries or not all(_is_reviewed_as_it_is(target, entry) for entry in entries):
+        return set()
+    return set(target.client.setup.minor_events) - {entry.event for entry in entries}
 
 
 def _is_reviewed_as_it_is(target: Target, entry: Entry) -> bool:

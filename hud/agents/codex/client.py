@@ -12,6 +12,8 @@ from hud.agents.releases import Releases, Version
 if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, TranscriptReader
+    from hud.agents.launch import Launch
+    from hud.agents.status_line import Limit
     from hud.hookconfig.sampling import Sampler
 
 
@@ -73,6 +75,11 @@ class Codex(Client):
         from hud.agents.codex.launcher import add_hooks
 
         return add_hooks
+
+    def configured_limit(self, launch: "Launch") -> "Limit | None":
+        from hud.agents.codex.compaction import limit
+
+        return limit(launch)
 
 
 CLIENT: Client = Codex()

@@ -1,11 +1,13 @@
 """The shapes of a rollout's records, as far as hud reads them."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from hud.agents import decoding
-from hud.agents.decoding import Count
+from hud.agents.decoding import Count, Malformed, Source
 
 
 class Usage(msgspec.Struct):
@@ -24,9 +26,13 @@ class Info(msgspec.Struct):
 class Limit(msgspec.Struct):
     used_percent: float
     window_minutes: Count | None = None
+    resets_at: Count | str | None = None
+    resets_in_seconds: Count | None = None
 
 
 class Limits(msgspec.Struct):
+    limit_id: str | None = None
+    limit_name: str | None = None
     primary: Limit | None = None
     secondary: Limit | None = None
 
@@ -37,15 +43,18 @@ class Duration(msgspec.Struct):
 
 
 class Item(msgspec.Struct):
+    """Something that a turn has done. Earlier versions have these fields in a record's body."""
+
     type: str = ""
-    id: str = ""
-    status: str = ""
-    exit_code: int | None = None
+    id: Any = ""
+    status: Any = ""
+    exit_code: Count | None = None
     duration: Duration | None = None
     content: Any = None
+    text: Any = None
+    cwd: Any = None
     # A command.
     command: Any = None
-    cwd: Any = None
     aggregated_output: Any = None
     # A patch.
     changes: Any = None
@@ -57,26 +66,53 @@ class Item(msgspec.Struct):
     # News of a subagent.
     kind: Any = None
     agent_thread_id: str | None = None
+    receiver_thread_ids: list[str] | None = None
+    prompt: Any = None
+    # The end of a review.
+    review_output: Any = None
 
 
-class Body(msgspec.Struct):
-    type: str = ""
+class Body(Item):
+    item: Item | None = None
+    # A thread.
+    forked_from_id: str | None = None
+    source: Any = None
+    thread_settings: Any = None
+    thread_name: Any = None
+    goal: Any = None
+    # A turn.
     turn_id: str | None = None
+    turn_attribution: Any = None
+    trigger_turn: Any = None
+    started_at: Any = None
     model: Any = None
-    cwd: Any = None
+    model_context_window: Count | None = None
+    collaboration_mode_kind: Any = None
+    collaboration_mode: Any = None
+    approval_policy: Any = None
+    approvals_reviewer: Any = None
+    sandbox_policy: Any = None
+    last_agent_message: Any = None
+    error: Any = None
+    # A message.
+    role: Any = None
     message: Any = None
+    provenance: Any = msgspec.field(default=None, name="internal_chat_message_metadata_passthrough")
+    # A call.
     call_id: str | None = None
+    event_id: str | None = None
     name: str | None = None
     namespace: str | None = None
-    arguments: Any = None
     input: Any = None
     output: Any = None
-    item: Item | None = None
+    invocation: Any = None
+    # A request.
     info: Info | None = None
     rate_limits: Limits | None = None
-    error: Any = None
-    content: Any = None
-    provenance: Any = msgspec.field(default=None, name="internal_chat_message_metadata_passthrough")
+    response_id: str | None = None
+    usage: Usage | None = None
+    token_usage: Usage | None = None
+    guardian: Any = None
 
 
 class Record(msgspec.Struct):
@@ -86,7 +122,43 @@ class Record(msgspec.Struct):
 
 
 _DECODER = msgspec.json.Decoder(Record)
+_EARLIER_ITEMS = {
+    "exec_command_end": "CommandExecution",
+    "patch_apply_end": "FileChange",
+    "mcp_tool_call_end": "McpToolCall",
+    "sub_agent_activity": "SubAgentActivity",
+    "exited_review_mode": "ExitedReviewMode",
+}
 
 
 def parse(raw: bytes) -> Record:
     return decoding.validate(_DECODER, raw)
+
+
+def earlier(source: Source, text: str) -> Iterator[Body]:
+    """The records just before this one that hold the text, the latest first."""
+    for raw in source.look_back(text.encode(errors="replace")):
+        with suppress(Malformed):
+            yield parse(raw).payload
+
+
+def item_in(body: Body) -> Item | None:
+    """Whichever way this version records it."""
+    if body.type == "item_completed":
+        return body.item
+    if body.type not in _EARLIER_ITEMS:
+        return None
+    item = msgspec.structs.replace(body, type=_EARLIER_ITEMS[body.type], id=body.call_id or body.event_id)
+    match body.invocation:
+        case {"server": server, "tool": tool, **rest}:
+            item.server = server
+            item.tool = tool
+            item.arguments = rest.get("arguments")
+    match body.result:
+        case {"Ok": {"isError": True} as result} | {"Err": result}:
+            item.status = "failed"
+            item.result = result
+        case {"Ok": result}:
+            item.status = "completed"
+            item.result = result
+    return item

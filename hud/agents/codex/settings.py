@@ -47,7 +47,7 @@ class CodexSettings(SettingsFinder):
 
     def _layers(self, directory: str) -> Iterator[Layer]:
         folders = [("managed", self.managed_folder), ("user", home())]
-        folders += [("project", folder) for folder in _project_folders(directory)]
+        folders += [("project", folder) for folder in project_folders(directory)]
         for scope, folder in folders:
             yield Layer(scope, read_json(os.path.join(folder, "hooks.json"), _DIALECT))
             yield Layer(scope, read_toml(os.path.join(folder, "config.toml")))
@@ -93,7 +93,7 @@ class CodexSettings(SettingsFinder):
                 yield hook._replace(plugin=name, variables=variables)
 
 
-def _project_folders(directory: str) -> list[str]:
+def project_folders(directory: str) -> list[str]:
     """Every folder from the project's top down to `directory` may have settings."""
     root = paths.project_root(directory)
     upwards = [directory]

@@ -23,7 +23,9 @@ class CodexSetup(Setup):
         "SubagentStop",
         "Stop",
         "Interrupt",
+        "PreCompact",
     )
+    minor_events = ("PreCompact",)
     edit_matcher = "apply_patch"
     next_step = (
         "Codex skips new or changed hooks until you have reviewed them, and hud never does that for you. "

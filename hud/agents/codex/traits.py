@@ -2,6 +2,8 @@
 
 from hud.agents.traits import Traits
 
+AUTO_REVIEW = "auto-review"
+
 TRAITS = Traits(
     gap_floor_ms=500,  # its gaps hold the start of a sandbox and a login shell
     records_failures=False,
@@ -12,4 +14,14 @@ TRAITS = Traits(
     resumes_turn=True,
     unanswered="unknown",
     timing_gap="Codex records no hook runs, so most are unknown; try `hud profile`.",
+    polling_tools=(
+        "wait_agent",
+        "multi_agent_v1wait_agent",
+        "collaborationwait_agent",
+        "collaborationlist_agents",
+        "clocksleep",
+    ),
+    has_limit_settings=True,
+    reviewed_modes=(AUTO_REVIEW,),
+    call_variable="CODEX_TOOL_CALL_ID",
 )

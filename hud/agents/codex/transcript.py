@@ -1,15 +1,14 @@
-"""Codex's rollout as events: prompts, requests, calls, results, and how turns ended."""
+"""Codex's rollout as events: which record tells of what."""
 
-import glob
-import os
-import time
 from collections.abc import Iterable, Iterator
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.codex import calls, records, traces, usage
+from hud.agents.codex import calls, compaction, modes, records, scripts, threads, traces, turns, usage
 from hud.agents.codex.records import Body, Item
 from hud.agents.decoding import Follow, Source, TranscriptReader, text_of
+from hud.agents.launch import Launch
+from hud.agents.payload import table, text
 
 Found = Iterable[events.Event | Follow]
 
@@ -22,75 +21,118 @@ class CodexTranscript(TranscriptReader):
         at = decoding.parse_timestamp(record.timestamp)
         body = record.payload
         kind = body.type or record.type
-        if kind in ("session_meta", "turn_context", "task_started"):
-            _remember(body, source)
+        _remember(kind, body, at, source)
+        if source.memory.restating:
+            usage.note_inherited(body, source)
             return ()
         if kind == "message" and (b'"hooks.additional_context"' in raw or b"<hook_prompt " in raw):
             return traces.in_message(body.provenance, text_of(body.content), at)
-        return _of_work(kind, body, at, source)
+        if item := records.item_in(body):
+            return _of_item(body, item, at, source)
+        return _of_any_thread(kind, body, at, source)
 
     def refusal_alone(self, text: str) -> str:
         return calls.without_command(text)
 
 
-def _remember(body: Body, source: Source) -> None:
+def _remember(kind: str, body: Body, at: float, source: Source) -> None:
     memory = source.memory
-    memory.model = text_of(body.model) or memory.model
-    memory.cwd = text_of(body.cwd) or memory.cwd
-    memory.turn = body.turn_id or memory.turn
+    if kind == "session_meta" and body.forked_from_id:
+        memory.restating = True
+    elif kind == "task_started":
+        if memory.restating and threads.is_own_turn(body.turn_id or "", at, source):
+            memory.restating = False
+        memory.prompted = False
+        memory.planning = body.collaboration_mode_kind == "plan"
+    if kind in ("session_meta", "turn_context", "task_started"):
+        memory.model = text_of(body.model) or memory.model
+        memory.cwd = text_of(body.cwd) or memory.cwd
+        memory.turn = body.turn_id or memory.turn
 
 
-def _of_work(kind: str, body: Body, at: float, source: Source) -> Found:
-    if kind == "token_count":
-        yield from usage.read(body, at, source)
-    elif kind in calls.REQUESTS:
-        yield from calls.requested(body, at, source)
-    elif kind.endswith("_call_output") and body.call_id:
-        text = text_of(body.output)
-        yield from traces.in_result(body.call_id, text, at)
-        yield from calls.delivered(body.call_id, text, at, source)
-    elif kind == "item_completed" and body.item:
-        yield from _of_item(body, body.item, at, source)
-    elif not source.subagent:
-        yield from _of_turn(kind, body, at, source)
+def _of_any_thread(kind: str, body: Body, at: float, source: Source) -> Found:
+    match kind:
+        case "token_count":
+            return usage.of_totals(body, at, source)
+        case "token_usage_record":
+            return usage.of_request(body, at, source)
+        case "raw_response_completed":
+            return usage.of_review(body, at, source)
+        case "function_call" | "custom_tool_call":
+            return calls.requested(body, at, source)
+        case "task_started":
+            return [*turns.started(body, at, source), *_window(body, at, source)]
+        case "task_complete" | "turn_aborted":
+            return turns.ended(body, at, source)
+        case "compacted":
+            return [events.Compacted(at=at, subagent=source.subagent)]
+    if kind.endswith("_call_output") and body.call_id:
+        return _of_result(body.call_id, text_of(body.output), at, source)
+    if source.subagent:
+        return _of_subagent(body, at, source)
+    return _of_main_thread(kind, body, at, source)
+
+
+def _of_subagent(body: Body, at: float, source: Source) -> Found:
+    if body.source == {"subagent": "review"}:
+        yield events.SubagentStarted(at=at, id=source.subagent, role="review", from_transcript=True)
+
+
+def _of_main_thread(kind: str, body: Body, at: float, source: Source) -> Found:
+    match kind:
+        case "user_message":
+            return turns.prompted(text_of(body.message), at, source)
+        case "message" if body.role == "user" and text_of(body.content).startswith(turns.GOAL_PROMPTS):
+            return () if source.memory.prompted else turns.pursued_goal(at, source)
+        case "inter_agent_communication_metadata" if body.trigger_turn is True:
+            return turns.woken(at, source)
+        case "turn_context":
+            return _of_turn_context(body, at, source)
+        case "thread_settings_applied":
+            return [events.FactsLearned(at=at, mode=modes.of_settings(table(body.thread_settings)))]
+        case "thread_name_updated":
+            return threads.named(body.thread_name, at, source)
+    return ()
+
+
+def _of_turn_context(body: Body, at: float, source: Source) -> Found:
+    sandbox = text(table(body.sandbox_policy), "type", "mode")
+    mode = modes.mode(sandbox, body.approval_policy, body.approvals_reviewer, source.memory.planning)
+    yield events.FactsLearned(at=at, mode=mode)
+
+
+def _window(body: Body, at: float, source: Source) -> Iterator[events.Event]:
+    if source.subagent:
+        return
+    window = body.model_context_window
+    is_first_turn = source.memory.model is None
+    # By the files alone. The feed looks again with the process's flags, if that still runs.
+    if is_first_turn and (limit := compaction.limit(Launch({}, (), source.memory.cwd, None, window))):
+        yield events.FactsLearned(at=at, limit=limit.size, compacts_at=limit.compacts_at)
+    yield events.FactsLearned(at=at, window=window)
+    yield events.CompactionStarted(at=at, if_full=True)  # for an install without the hook that tells it
+
+
+def _of_result(call: str, result: str, at: float, source: Source) -> Found:
+    yield from traces.in_result(call, result, at)
+    yield from scripts.returned(result, at, source)
+    yield from calls.delivered(call, result, at, source)
 
 
 def _of_item(body: Body, item: Item, at: float, source: Source) -> Found:
-    if item.type == "UserMessage" and not source.subagent:
-        yield from _prompt(body, text_of(item.content), at, source)
-        yield events.HooksPassed(at=at, event="UserPromptSubmit")
-    elif item.type == "SubAgentActivity" and item.agent_thread_id:
-        yield from _subagent_rollouts(item.agent_thread_id, at, source)
-    else:
-        yield from calls.completed(item, at, source)
-
-
-def _of_turn(kind: str, body: Body, at: float, source: Source) -> Found:
-    turn = body.turn_id or ""
-    if kind == "user_message":
-        yield from _prompt(body, text_of(body.message), at, source)
-    elif kind == "turn_aborted":
-        yield events.TurnEnded(at=at, outcome="refused", key=turn, from_transcript=True)
-    elif kind == "task_complete" and isinstance(body.error, dict):
-        message = decoding.redact_and_truncate(text_of(body.error.get("message")), decoding.PREVIEW)
-        yield events.TurnEnded(at=at, outcome="error", message=message, key=turn, from_transcript=True)
-    elif kind == "task_complete":
-        yield events.HooksPassed(at=at, event="Stop")
-        yield decoding.tentative_end(at, turn)
-    elif kind == "compacted":
-        yield events.Compacted(at=at)
-
-
-def _prompt(body: Body, text: str, at: float, source: Source) -> Iterator[events.Event]:
-    yield decoding.recorded_prompt(source, at, text, body.turn_id or source.memory.turn)
-    if source.memory.model:
-        yield events.FactsLearned(at=at, model=source.memory.model)
-
-
-def _subagent_rollouts(subagent: str, at: float, source: Source) -> Iterator[Follow]:
-    """One lies in the folder of the day on which it began: the parent's, or that of this record."""
-    parents_folder = os.path.dirname(source.path)
-    todays_folder = os.path.join(parents_folder, "../../..", time.strftime("%Y/%m/%d", time.localtime(at)))
-    for folder in {parents_folder, os.path.normpath(todays_folder)}:
-        for name in glob.glob(f"rollout-*-{glob.escape(subagent)}.jsonl", root_dir=folder):
-            yield Follow(os.path.join(folder, name), subagent)
+    match item.type:
+        case "UserMessage" if not source.subagent:
+            source.memory.turn = body.turn_id or source.memory.turn
+            yield from turns.prompted(text_of(item.content), at, source)
+            yield events.HooksPassed(at=at, event="UserPromptSubmit")
+        case "ExitedReviewMode" if not source.subagent:
+            yield from threads.reviewers_rollouts(source)
+            yield from turns.reviewed(item, at, source)
+        case "SubAgentActivity" if item.agent_thread_id:
+            yield from threads.rollouts_of(item.agent_thread_id, at, source)
+            if item.kind == "started":
+                yield events.SubagentStarted(
+                    at=at, id=item.agent_thread_id, call=text_of(item.id), from_transcript=True
+                )
+        case _:
+            yield from calls.completed(item, body.turn_id or "", at, source)
