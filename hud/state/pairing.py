@@ -8,6 +8,7 @@ from hud.state.changes import RowChanges
 from hud.state.model import Actor, Call, Session
 
 MAX_UNPAIRED = 200
+_SUBAGENT_START = 10  # seconds from its launch until its first message
 _RECORDING_DELAY = 1  # seconds from the end of a call until its record, if the same agent made it
 
 
@@ -57,6 +58,16 @@ def launcher_of(session: Session, changes: RowChanges, event: events.SubagentSta
     same_start = [call for call in free if task in call.detail]
     quoted = [call for call in free if _task_of(call) in " ".join(task.split())]
     return next(iter(same_task or same_start or quoted or free), None)
+
+
+def is_subagents_task(session: Session, event: events.PromptSubmitted) -> bool:
+    """A subagent that shares the session's transcript begins with what looks like a prompt."""
+    if not (event.from_transcript and session.turn and session.turn.hooked):
+        return False
+    return any(
+        actor.id == actor.call and 0 <= event.at - (actor.started_at or 0) < _SUBAGENT_START
+        for actor in session.running.values()
+    )
 
 
 def for_start(session: Session, changes: RowChanges, event: events.ToolStarted) -> Call:

@@ -2,7 +2,7 @@
 
 from hud import agents, events
 from hud.events import CallStatus
-from hud.state import actors, calls, lateness, repeats, turn_matching
+from hud.state import actors, calls, lateness, pairing, repeats, turn_matching
 from hud.state.attribution import gap_estimates, silence
 from hud.state.changes import RowChanges
 from hud.state.model import Call, Session, Turn
@@ -24,6 +24,8 @@ def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted)
     turn = turn_matching.find(session, changes, event)
     if turn:
         _join(session, changes, turn, event)
+    elif pairing.is_subagents_task(session, event):
+        return
     else:
         if event.from_transcript:
             lateness.check_addition(session, changes, event.at)

@@ -102,13 +102,14 @@ def test_a_document_is_read_whole_at_each_change_and_nothing_is_doubled(document
     assert story() == (["First", "Second"], 27, {})
 
 
-def test_a_subagent_that_borrows_the_document_adds_no_turn(document):
-    save(document, prompt("First"))
+def test_a_subagent_that_borrows_the_document_adds_nothing(document):
+    started = {"startTime": prompt("First")["timestamp"]}
+    save(document, prompt("Investigate", 5), kind="subagent", **started)
+    assert story() == ([], None, {})
+    save(document, prompt("First"), prompt("Investigate", 5), response("its own", 9, 6), **started)
     assert story() == (["First"], None, {})
-    save(document, prompt("Investigate", 5), kind="subagent")
-    assert story() == (["First"], None, {})
-    save(document, prompt("First"), response("a", 7))
-    assert story() == (["First"], 7, {})
+    save(document, prompt("First"), response("a", 7), prompt("Second", 10), **started)
+    assert story() == (["First", "Second"], 7, {})
 
 
 def test_a_broken_document_is_counted_only_once_it_has_stayed_so(document):

@@ -14,9 +14,9 @@ _COMPRESSED = ("Context compressed from", "Chat history compressed")
 
 def in_record(record: Record, at: float, source: Source, is_document: bool) -> Iterator[events.Event]:
     text = text_of(record.content)
-    if question := _loop_question(record, source):
-        yield question
-    elif record.type == "error" or record.rewind_to:
+    if record.withdrawn:
+        yield from _in_withdrawal(record, source)
+    elif record.type == "error":
         message = decoding.redact_and_truncate(text, decoding.PREVIEW)
         yield events.TurnEnded(at=at, outcome="error", message=message, from_transcript=True)
     elif record.type == "info":
@@ -44,14 +44,15 @@ def _in_info(text: str, at: float, is_document: bool) -> Iterator[events.Event]:
         yield events.Compacted(at=at) if is_document else events.CompactionEnded(at=at)
 
 
-def _loop_question(record: Record, source: Source) -> events.PermissionAsked | None:
-    """It warns a model that loops. If the answer loops too, it takes the warning back and asks its user."""
-    if not record.withdrawn:
-        return None
-    for raw in source.look_back(b'"type":"'):
-        latest = decoding.validate(records.RECORD, raw)
-        if latest.id in record.withdrawn and text_of(latest.content).startswith(prompts.LOOP_WARNING):
-            at = decoding.parse_timestamp(latest.timestamp)
-            return events.PermissionAsked(at=at, kind="input", text=_LOOP, from_transcript=True)
-        break
-    return None
+def _in_withdrawal(record: Record, source: Source) -> Iterator[events.Event]:
+    """It takes back a message that got no answer. One that did, the user has rewound."""
+    raw = next(source.look_back(b'"type":"'), None)
+    latest = decoding.validate(records.RECORD, raw) if raw else Record()
+    if latest.type != "user":
+        return
+    at = decoding.parse_timestamp(latest.timestamp)
+    if latest.id in record.withdrawn and text_of(latest.content).startswith(prompts.LOOP_WARNING):
+        # The model's answer to the warning looped too, so the client asks its user.
+        yield events.PermissionAsked(at=at, kind="input", text=_LOOP, from_transcript=True)
+    elif record.rewind_to:  # all that a headless session records of a failed request
+        yield events.TurnEnded(at=at, outcome="error", from_transcript=True)

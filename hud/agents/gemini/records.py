@@ -76,13 +76,4 @@ class Record(Message, rename="camel"):
         return any(isinstance(part, dict) and "functionResponse" in part for part in parts)
 
 
-class Document(msgspec.Struct):
-    """The whole transcript of older versions."""
-
-    messages: list[msgspec.Raw]
-    summary: str = ""
-    kind: str = ""
-
-
 RECORD = msgspec.json.Decoder(Record)
-DOCUMENT = msgspec.json.Decoder(Document)

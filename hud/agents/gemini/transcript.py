@@ -4,13 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 
-import msgspec
-
 from hud import events
 from hud.agents import decoding
 from hud.agents.decoding import PREVIEW, Follow, Source, TranscriptReader, text_of
 from hud.agents.documents import DocumentReader
 from hud.agents.gemini import limits, notices, prompts, records, results, subagents, traces
+from hud.agents.gemini.document import records_in
 from hud.agents.gemini.records import Call, Changes, Message, Record
 from hud.agents.gemini.settings import GeminiSettings
 from hud.agents.tools import SUMMARY, CallRef, ToolUse
@@ -35,10 +34,7 @@ class GeminiTranscript(TranscriptReader, DocumentReader):
         return path.endswith(".json")
 
     def records_in(self, document: bytes) -> list[bytes]:
-        whole = decoding.validate(records.DOCUMENT, document)
-        if whole.kind == "subagent":  # one that begins in the session's first minute borrows its file
-            return []
-        return [*map(bytes, whole.messages), msgspec.json.encode({"$set": {"summary": whole.summary}})]
+        return records_in(document)
 
     def translate(self, raw: bytes, source: Source) -> Found:
         record = decoding.validate(records.RECORD, raw)
