@@ -18,7 +18,7 @@ STATUSES = {
     "claude/denied": "denied denied ok",
     "claude/interactive": "ok denied interrupted",
     "claude/mcp": "ok ok failed",
-    "claude/misc": "ok ok ok failed failed ok ok",
+    "claude/misc": "ok ok ok failed failed ok failed",
     "claude/subagent": "ok ok ok ok ok",
     "codex/basic": "ok ok ok ok ok failed failed",
     "codex/code-mode": "ok failed ok",

@@ -6,7 +6,7 @@ from typing import Any
 
 from hud import events
 from hud.agents.claude_style import background
-from hud.agents.decoding import LONG_TEXT, text_of
+from hud.agents.decoding import text_of
 from hud.agents.tools import STATUS_CHARS, ToolUse, short_text, task_list
 
 SHORTENED = "<persisted-output>"
@@ -105,7 +105,7 @@ def _diff(response: dict[str, Any]) -> str:
     hunks = response.get("structuredPatch")
     if hunks and isinstance(hunks, list):
         return "\n".join(_hunk(hunk) for hunk in hunks if isinstance(hunk, dict))
-    created = text_of(response.get("content"))[: LONG_TEXT * 2]
+    created = text_of(response.get("content"))
     return "".join(f"+{line}" for line in created.splitlines(keepends=True))
 
 
