@@ -1,5 +1,7 @@
 """Which call launched each actor. A subagent's start doesn't say, so it is guessed until a result tells."""
 
+from msgspec.structs import replace
+
 from hud import agents, events
 from hud.state import actors, calls, pairing
 from hud.state.changes import RowChanges
@@ -94,7 +96,9 @@ def _has_returned_early(session: Session, call: Call, actor: Actor, event: event
 def _note_commands_result(
     session: Session, changes: RowChanges, call: Call, event: events.ToolFinished
 ) -> None:
-    actor = actors.find_or_new(session, changes, event.task or call.task)
+    actor = actors.find_or_new(session, changes, call.task or event.task)
+    if actor.call not in ("", call.id):
+        actor = _reuse_id(session, changes, actor, event.at)
     actor.kind = "command"
     _adopt(call, actor)
     actors.begin(session, changes, actor, call.ran_from or call.approved_at or call.started_at)
@@ -105,9 +109,17 @@ def _note_commands_result(
     actors.send_to_background(session, changes, actor)
 
 
+def _reuse_id(session: Session, changes: RowChanges, earlier: Actor, at: float) -> Actor:
+    """A client may count from one again after a resume. The earlier command is over, and gets another id."""
+    actors.end(session, changes, earlier, "unknown", calls.INFERRED, at)
+    renamed = changes.save_actor(replace(earlier, id=f"{earlier.id} of {earlier.call}"))
+    changes.call(earlier.call).task = renamed.id
+    return changes.save_actor(Actor(earlier.id))
+
+
 def _note_other_name(session: Session, changes: RowChanges, name: str, id: str) -> None:
     other = actors.find_or_new(session, changes, name)
-    if other.id != id and not other.named:
+    if other.id != id and not (other.named or other.background):
         actor = actors.find_or_new(session, changes, id)
         actor.context = other.context or actor.context
         actor.reply = other.reply or actor.reply
@@ -119,30 +131,29 @@ def _note_other_name(session: Session, changes: RowChanges, name: str, id: str) 
 
 
 def _link_subagent(session: Session, changes: RowChanges, call: Call, actor: Actor) -> None:
-    if actor.call and actor.call != call.id:
-        _correct_guess(session, changes, call, actor)
-    elif call.spawned and call.spawned != actor.id:
-        _unlink(session, changes, call.spawned)
+    """Where they were launched side by side and guessed the wrong way round, the two calls swap."""
+    displaced = changes.find_actor(session, call.spawned) if call.spawned else None
+    guessed = changes.call(actor.call) if actor.call else None
+    if displaced and displaced is not actor:
+        displaced.call = ""
+    if guessed and guessed is not call:
+        _hand_over(session, changes, guessed, None if displaced is actor else displaced)
     call.spawned = actor.id
     _adopt(call, actor)
-    changes.save_actor(actor)
+    if call.task:
+        actors.send_to_background(session, changes, actor)
 
 
-def _correct_guess(session: Session, changes: RowChanges, call: Call, actor: Actor) -> None:
-    """They were launched side by side, and the call that was guessed gets the other's subagent."""
-    guessed = changes.call(actor.call)
-    guessed.spawned = call.spawned
-    guessed.task = ""
-    if guessed.spawned:
-        other = actors.find_or_new(session, changes, guessed.spawned)
-        _adopt(guessed, other)
-        changes.save_actor(other)
-
-
-def _unlink(session: Session, changes: RowChanges, id: str) -> None:
-    actor = actors.find_or_new(session, changes, id)
-    actor.call = ""
-    changes.save_actor(actor)
+def _hand_over(session: Session, changes: RowChanges, call: Call, actor: Actor | None) -> None:
+    """Give a call whose subagent was another's the one that is left, if there is one."""
+    call.spawned = actor.id if actor else ""
+    if actor:
+        _adopt(call, actor)
+    if actor and call.task:
+        actors.send_to_background(session, changes, actor)
+    elif call.task:
+        call.task = ""
+        calls.close(session, call, "unknown", calls.INFERRED, session.updated_at)
 
 
 def _adopt(call: Call, actor: Actor) -> None:

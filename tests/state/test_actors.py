@@ -133,6 +133,14 @@ def test_news_of_a_command_counts_the_same_in_any_order(story, order):
     assert story.fields("tools", "status", "duration_ms", "estimated") == [("failed", 3000, False)]
 
 
+def test_a_command_whose_id_was_used_before_is_another(story):
+    story.background(1, "job")
+    story.tell(3, events.WorkEnded, id="job", status="failed")
+    story.start(4, "again")
+    story.finish(4, "again", task="job")
+    assert story.fields("tools", "status") == story.fields("actors", "status") == [("failed",), ("running",)]
+
+
 def test_an_end_that_only_a_hook_told_is_an_estimate(story):
     story.background(1, "job")
     story.tell(9, events.WorkEnded, id="job", status="ok")
