@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 _BUSY_SECONDS = 0.5
 _SESSIONS = "SELECT key, id, agent, status, pid, pid_seen_alive, active_at, glance FROM sessions"
 _NAMED = f"{_SESSIONS} WHERE id = ?"
-_LATEST = (  # more than one, for the agents that others have started
-    f"{_SESSIONS} WHERE project = ?1 OR status != 'ended' ORDER BY project = ?1 DESC, active_at DESC LIMIT 50"
+_LATEST = (
+    f"{_SESSIONS} WHERE project = ?1 OR status != 'ended'"
+    f" ORDER BY project = ?1 DESC, {schema.IS_NESTED}, active_at DESC LIMIT 1"
 )
-_STATUS = "SELECT status FROM sessions WHERE id = ?"
 # The first test lets it use the index.
 _WAITING = "SELECT key, id, pid FROM sessions WHERE status != 'ended' AND status = 'waiting' AND id != ?"
 _FILES = "SELECT path, offset, kind = 'transcript', subagent FROM tails WHERE session = ? AND resting = 0"
@@ -103,26 +103,12 @@ def _read(connection: sqlite3.Connection, session: str, project: str) -> Summary
     if session:
         row = connection.execute(_NAMED, [session]).fetchone()
     else:
-        row = _latest(connection, project.encode(errors="replace").decode())
+        row = connection.execute(_LATEST, [project.encode(errors="replace").decode()]).fetchone()
     summary = _summary(connection, row) if row else Summary({})
     for key, id, pid in connection.execute(_WAITING, [summary.id]).fetchall():
         if pid and is_alive(pid):
             summary.others_waiting[id] = _files(connection, key)
     return summary
-
-
-def _latest(connection: sqlite3.Connection, project: str) -> sqlite3.Row | None:
-    rows: list[sqlite3.Row] = connection.execute(_LATEST, [project]).fetchall()
-    for row in rows:
-        if not _gives_way_to_parent(connection, row):
-            return row
-    return rows[0] if rows else None
-
-
-def _gives_way_to_parent(connection: sqlite3.Connection, row: sqlite3.Row) -> bool:
-    parent = _stored(row).get("parent")
-    found = connection.execute(_STATUS, [parent]).fetchone() if parent else None
-    return found is not None and (found["status"] != "ended" or row["status"] == "ended")
 
 
 def _summary(connection: sqlite3.Connection, row: sqlite3.Row) -> Summary:
