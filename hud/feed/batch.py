@@ -184,11 +184,13 @@ class Batch:
         """A piece at a time, as the merge asks for it."""
         for piece in tails.read(self._database, tail, inbox.folder, self._context, until):
             for follow in piece.follows:
-                self._add_transcript(follow, inbox, order, until)
+                told_at = max(time.time(), piece.events[-1].at if piece.events else 0)
+                self._add_transcript(follow, rest_time(follow, told_at), inbox, order, until)
             yield from piece.events
 
-    def _add_transcript(self, follow: Follow, inbox: Inbox, order: TimeOrder, until: float) -> None:
-        rests_after = rest_time(follow, time.time())
+    def _add_transcript(
+        self, follow: Follow, rests_after: float | None, inbox: Inbox, order: TimeOrder, until: float
+    ) -> None:
         tail = followed.add_if_new(
             self._database, inbox.journal.key, follow.path, follow.subagent, rests_after
         )
