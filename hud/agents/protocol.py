@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ class Setup(Protocol):
     project_files: Mapping[str, str]  # by scope, relative to the project
     read_from_subfolders: Sequence[str]  # the scopes whose file at the top counts further down too
     captured_events: Sequence[str]  # besides a session's start and end
+    capture_matchers: Mapping[str, str] = MappingProxyType({})  # by event, for those that fire too often
     minor_events: Sequence[str] = ()  # those of them that are not worth a new review of reviewed hooks
     edit_matcher: str  # selects the tools that edit files
     next_step: str  # said after an install

@@ -54,7 +54,7 @@ def _registrations(client: Client) -> Iterator[Registration]:
     events = client.hook_io.events
     yield Registration("session-start", events.session_start)
     for event in client.setup.captured_events:
-        yield Registration("capture-event", event)
+        yield Registration("capture-event", event, client.setup.capture_matchers.get(event, ""))
     for event in (events.prompt, *events.turn_ends):
         yield Registration("create-checkpoint", event)
     yield Registration("guard", events.before_tool)

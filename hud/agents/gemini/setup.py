@@ -6,6 +6,7 @@ from hud.agents.gemini.home import home
 from hud.agents.protocol import Setup
 
 _PROJECT_FILES = {"project": ".gemini/settings.json"}
+_CAPTURE_MATCHERS = {"PreCompress": "manual"}  # "auto" fires before every request
 
 
 class GeminiSetup(Setup):
@@ -13,7 +14,8 @@ class GeminiSetup(Setup):
     project_files = _PROJECT_FILES
     read_from_subfolders = ()
     # Never AfterModel, which fires for every streamed chunk.
-    captured_events = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification")
+    captured_events = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification", "PreCompress")
+    capture_matchers = _CAPTURE_MATCHERS
     edit_matcher = "^(write_file|replace)$"
     next_step = (
         "Gemini CLI runs no hooks, not even your own, in a folder that you haven't trusted. "
