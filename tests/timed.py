@@ -42,6 +42,8 @@ class TimedRecording:
         rows = map(json.loads, self._lines(source / "hooks.jsonl"))
         self.hooks = [Hook(row["at"] + self._shift, row["payload"]) for row in rows]
         target = Path(self.hooks[0].payload["transcript_path"]).parent
+        notes = source.glob("transcripts/**/*.meta.json")  # each is written before its subagent's transcript
+        self._notes = {target / file.relative_to(source / "transcripts"): self._lines(file) for file in notes}
         self.transcripts = []
         for file in sorted(source.glob("transcripts/**/*.jsonl")):
             path = target / file.relative_to(source / "transcripts")
@@ -88,6 +90,9 @@ class TimedRecording:
             spool(piece.payload, self.agent, at=piece.at)
             return
         piece.path.parent.mkdir(parents=True, exist_ok=True)
+        note = piece.path.with_suffix(".meta.json")
+        if note in self._notes:
+            note.write_text("\n".join(self._notes[note]))
         with piece.path.open("a") as file:
             file.write(piece.text + "\n")
 

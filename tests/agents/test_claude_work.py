@@ -140,6 +140,13 @@ def test_a_subagents_api_error_is_not_the_sessions(claude):
     assert (report["status"], report["turns"][0]["outcome"], report["alerts"]) == ("idle", "done", [])
 
 
+def test_an_older_version_calls_a_subagent_completed_whose_request_failed(claude):
+    claude.prompt()
+    content = [{"type": "text", "text": "API Error: 529"}]
+    returns(claude, "Agent", {"status": "completed", "agentId": "a1", "content": content})
+    assert outcomes() == [("a1", "failed", None)]
+
+
 def test_late_news_of_a_stop_does_not_end_a_subagent_that_has_gone_on(claude):
     launch_subagent(claude)
     told = notification("a1", "completed", 'Agent "Look" is waiting on its own background work')
@@ -216,6 +223,7 @@ def test_what_an_editor_puts_before_a_prompt_is_left_out(claude):
     claude.turn += 1
     claude.now += 10
     blocks = [{"type": "text", "text": text} for text in ("<host_note>x</host_note>", "And this")]
+    claude.record(type="user", message={"content": blocks[:1]})
     claude.record(type="user", message={"content": blocks})
     assert prompts() == ["Fix this", "And this"]
 
@@ -299,6 +307,17 @@ def test_a_menu_needs_nobody_until_the_client_says_that_it_opened_it(claude):
     assert report_of()["wants"]["text"] == "Choose a mode"
     says(claude, "idle")
     assert report_of()["status"] == "idle"
+
+
+def test_a_sandbox_asks_while_its_command_runs_in_the_background(claude):
+    launch_command(claude)
+    says(claude, "waiting", "sandbox request")
+    assert report_of()["wants"]["text"] == "sandbox request"
+    message = "A sandboxed command needs network access"
+    claude.send("Notification", after=6, notification_type="permission_prompt", message=message)
+    assert report_of()["wants"]["text"] == message
+    says(claude, "shell")
+    assert (report_of()["status"], outcomes()) == ("idle", [("b1", "running", None)])
 
 
 def test_work_whose_end_went_untold_is_over_when_the_client_is_idle(claude):

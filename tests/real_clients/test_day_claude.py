@@ -257,7 +257,7 @@ def full_context(day):
     day.agent.submit("read a lot")
     shows = ("That was a lot.", "2% until auto-compact")
     report = day.expect("idle", shows=shows, holds=lambda it: it["tokens"]["context"] == 360_000)
-    assert "context" in [alert["kind"] for alert in report["alerts"]]
+    assert "context_nearly_full" in [alert["kind"] for alert in report["alerts"]]
     day.agent.submit("/context")
     day.expect("idle", context=90, shows="/400k tokens")
 

@@ -9,12 +9,11 @@ import msgspec
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.decoding import Context
+from hud.agents.decoding import Context, text_of
 from hud.agents.payload import Payload, table, text
 from hud.agents.tools import ToolUse, short_text
 
-API_ERROR = "API Error"  # begins the last words of an agent whose request failed
-
+_API_ERROR = "API Error"  # begins the last words of an agent whose request failed
 _NOTIFICATION = re.compile(r"<(?:task|bash|agent)-notification>")
 _ID = re.compile(r"<(?:task|shell|agent)-id>([\w@.-]{1,200})<")
 _EXIT_CODE = re.compile(r"\bexit (?:code )?(-?\d{1,9})\b")
@@ -53,7 +52,7 @@ class Notification(NamedTuple):
 
     @property
     def outcome(self) -> events.CallStatus | None:
-        if self.is_of_agent and self.result.startswith(API_ERROR):  # older versions call that completed
+        if self.is_of_agent and self.result.startswith(_API_ERROR):  # older versions call that completed
             return "failed"
         return _OUTCOMES.get(self.status)
 
@@ -96,6 +95,8 @@ def read_launch(event: events.ToolFinished, use: ToolUse, response: Payload) -> 
     elif status == "teammate_spawned":
         if not response.get("is_splitpane"):  # else it is a session of its own
             event.task = event.spawned
+    elif event.spawned and text_of(response.get("content")).startswith(_API_ERROR):
+        event.status = "failed"
     elif use.request.name == "Monitor":
         event.task = text(response, "taskId")
     else:

@@ -40,6 +40,8 @@ def recorded(record: Record, message: Message, source: Source) -> list[events.Ev
     is_aside = record.is_meta and record.prompt_source != "system"
     if is_aside or record.is_compact_summary or is_local or _NO_PROMPT.match(words):
         return []
+    if message.text and not words:
+        return []
     looks_typed = not words.startswith(BY_MACHINE)
     if looks_typed and record.prompt_source != "system" and record.sender in _FOR_A_PERSON:
         return [decoding.recorded_prompt(source, record.at, _as_typed(words), record.prompt_id)]
@@ -61,16 +63,20 @@ def _by_machine(at: float, key: str, told: list[background.Notification]) -> eve
 
 def _own_words(message: Message) -> str:
     """A host that adds something of its own gives it a block, in tags."""
-    texts = [block.text for block in message.blocks if block.text]
+    if isinstance(message.content, str):
+        return message.content
+    texts = [block.text for block in message.content if block.text]
     untagged = [text for text in texts if not _ALL_IN_TAGS.fullmatch(text)]
-    return "\n".join(untagged or texts)
+    by_client = [text for text in texts if text.startswith((*BY_MACHINE, "<command-message>"))]
+    return "\n".join(untagged or by_client)
 
 
 def _without_preamble(text: str) -> str:
     preamble = _PREAMBLE.match(text)
-    if preamble and preamble[1]:
-        return text[preamble.end() :] or text.lstrip()
-    return text.lstrip() if text.lstrip().startswith(BY_MACHINE) else text
+    rest = text[preamble.end() :] if preamble else text
+    if not rest and text.lstrip().startswith(BY_MACHINE):  # a reminder, and nothing else
+        return text.lstrip()
+    return rest
 
 
 def _as_typed(text: str) -> str:

@@ -55,9 +55,8 @@ def in_input(record: Record, message: Message, source: Source) -> Iterator[event
 
 
 def in_answer(record: Record, message: Message, source: Source) -> Iterator[events.Event]:
-    if record.is_api_error_message:
-        yield stopped(record, source, "failed", message.text)
-    elif message.stop_reason == "end_turn":
+    """It may recover from an error, so that is left to its launcher's result or to a notification."""
+    if message.stop_reason == "end_turn" and not record.is_api_error_message:
         yield stopped(record, source, "ok", message.text)
 
 

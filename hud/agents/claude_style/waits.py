@@ -34,14 +34,14 @@ def form(at: float, server: str, message: str, subagent: str) -> events.Permissi
 def notification(at: float, type: str, message: str, subagent: str) -> list[events.Event]:
     """Most come once a dialog has been open for some seconds. One without words only reminds."""
     wanted = redact_and_truncate(message, PREVIEW)
+    # Others tell of a sandbox's request for the network, of a message from another session, and so on.
+    is_about_call = not message or message.startswith("Claude")
     match type:
-        case "permission_prompt" if "network" in message:  # the sandbox asks while the command runs
-            return [events.PermissionAsked(at=at, kind="input", text=wanted)]
-        case "permission_prompt":
+        case "permission_prompt" if is_about_call:
             return [events.PermissionAsked(at=at)]
         case "elicitation_dialog" | "elicitation_url_dialog":
             return [events.PermissionAsked(at=at, kind="input")]
-        case "worker_permission_prompt" | "agent_needs_input":  # the main agent may be at rest
+        case "permission_prompt" | "worker_permission_prompt" | "agent_needs_input":
             return [events.PermissionAsked(at=at, kind="input", text=wanted, after_turn=True)]
         case "elicitation_response":
             return [events.WaitEnded(at=at, subagent=subagent)]
