@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from hud.base import paths
+from hud.services import guard
 from hud.services.permissions import programs
 from hud.shell import simple
 from tests.sessions import Claude, spool
@@ -83,6 +84,17 @@ def test_an_unknown_answer_is_neither_yes_nor_no_and_its_wait_is_an_estimate(cla
     assert "No rule: only 1 approval so far." in printed
 
 
+def test_an_interrupt_that_may_have_been_a_no_rules_out_a_rule(claude):
+    approve(claude, "pytest", "pytest")
+    prompt_for(claude, command="pytest")
+    claude.now += 1
+    claude.record(
+        type="user", message={"content": [{"type": "text", "text": "[Request interrupted by user]"}]}
+    )
+    found = groups()["pytest"]
+    assert (found["approved"], found["unknown"], found["rules"]) == (2, 1, [])
+
+
 def test_prompts_that_were_open_together_count_their_time_once(claude):
     calls = [prompt_for(claude, command=f"pytest {name}.py") for name in "ab"]
     claude.finish(calls[0], before=10)
@@ -143,7 +155,7 @@ RULES = [
 NO_RULES = [
     (["git push --force origin main"] * 2, "git-rewrite"),
     (["git reset --hard"] * 2, "git-discard"),
-    (["cd /tmp/scratch && git -C . gc && rm -rf .git"] * 2, "delete-git"),
+    (["git gc && rm -rf .git"] * 2, "delete-git"),
     (["cd web && rm -r dist"] * 2, "every folder"),
     (["rm -rf build/*"] * 2, "literally"),
     (["rm a.txt", "rm b.txt"], "allow too much"),
@@ -181,6 +193,15 @@ def test_there_is_no_rule_that_would_be_unsafe_or_untrue(claude, commands, reaso
     [group] = groups().values()
     assert group["rules"] == []
     assert any(words in group["reason"] for words in reason.split("|")), group["reason"]
+
+
+def test_each_part_is_judged_alone_as_its_rule_would_hold_alone(claude):
+    (claude.project / "web").mkdir()
+    (claude.project / "notes").write_text("A file here, and a branch there\n")
+    command = "cd web && git checkout notes"
+    assert guard.explain(command, "claude", str(claude.project)) == []
+    approve(claude, command, command)
+    assert groups()["git checkout"]["reason"] == "the guard would stop it (git-discard)"
 
 
 def test_no_wildcard_lets_through_a_command_that_the_guard_stops():

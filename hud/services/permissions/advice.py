@@ -37,6 +37,8 @@ def _objection(group: Group) -> str:
         return f"the guard asked about it ({group.guard_rule})"
     if answers["refused"]:
         return "you have refused it"
+    if group.broken_off:
+        return "you interrupted one, which may have been a no"
     if answers["approved"] < 2:
         return (
             f"only {plural(answers['approved'], 'approval')} so far" if answers["approved"] else "no approval"

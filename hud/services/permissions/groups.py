@@ -48,6 +48,7 @@ class Group:
     approved: Counter[Request] = field(default_factory=Counter)
     guard_rule: str = ""  # one by which the guard asked about a call of the group
     shows_secret: bool = False
+    broken_off: bool = False  # the user stopped one, and the client doesn't say whether it had begun
 
     def add(self, asked: Asked, now: float) -> None:
         call = asked.call
@@ -57,6 +58,7 @@ class Group:
             self.guard_rule = call.guard.rule
         self.shows_secret = self.shows_secret or call.secret
         if answer_to(call) != "approved":
+            self.broken_off = self.broken_off or call.status == "interrupted"
             return
         request = subjects.request_of(asked.agent, asked.project, call)
         if request in self.approved or len(self.approved) < KEPT_REQUESTS:

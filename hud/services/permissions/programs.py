@@ -47,6 +47,7 @@ _FAR_REACHING = _names(
     "rclone, sftp, nc, psql, mysql, sqlite3, mongosh, redis-cli, dropdb, apt, apt-get, dnf, brew, gem, "
     "pkill, killall, tmux, screen, osascript, pwsh, lua, java, tsx, ts-node, timeit, pdb, mise, nix, "
     "nix-shell, op, doppler, printenv, export, go run, go install, go get, cargo install, cargo publish, "
+    "yum, pacman, mount, ip, "
     "coverage run"
 )
 # Of those and of the guard's programs, the uses that no argument turns into something else.
