@@ -10,6 +10,7 @@ from hud.feed.live import LiveFeed
 from hud.history.store import History
 from tests.sessions import Claude, report_of
 from tests.support import hud, wait_until, write_config
+from tests.timed import TimedRecording
 
 ROLE = "general-purpose"
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
@@ -402,3 +403,20 @@ def test_replies_and_titles_are_not_kept_with_prompts_off(claude):
     claude.send("Stop", last_assistant_message="private words", session_title="private title")
     assert not name_of(claude)
     assert "private" not in hud("export").stdout
+
+
+@pytest.mark.parametrize("has_hooks", [True, False], ids=["both sources", "transcripts alone"])
+def test_a_recorded_day_gives_each_actor_its_outcome_and_its_turn(has_hooks, tmp_path):
+    day = TimedRecording("claude/day", tmp_path)
+    hooks = day.hooks if has_hooks else day.openings
+    day.read([hooks + [line for lines in day.transcripts for line in lines]])
+    report = report_of(day.hooks[0].payload["session_id"])
+    subagents = [actor for actor in report["actors"] if actor["kind"] == "subagent"]
+    assert {actor["title"]: (actor["status"], actor["turn"], actor["calls"]) for actor in subagents} == {
+        "Docs": ("ok", 1, 1),
+        "Survey": ("ok", 1, 2),
+        "Doomed": ("failed", 1, 0),
+        "Apart": ("ok", 10, 1),
+    }
+    assert [actor["status"] for actor in report["actors"] if actor["exit_code"] == 3] == ["failed"]
+    assert len(report["turns"]) == 14
