@@ -42,6 +42,12 @@ def ancestors_of(session: str) -> list[str]:
     return line[1:]
 
 
+def runs_inside(session: str, agent: str) -> bool:
+    """Whether a session of that client stands above it."""
+    hosts = map(host_of, ancestors_of(session))
+    return any(host and host.agent == agent for host in hosts)
+
+
 def has_died(session: str) -> bool:
     host = host_of(session)
     return host is not None and not is_alive(host.pid)

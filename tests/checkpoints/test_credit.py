@@ -342,6 +342,7 @@ def test_rows_that_cant_be_read_cost_no_others(launched, project):
         ("claude", '<teammate-message teammate_id="x">hi</teammate-message>', "first"),
         ("claude", "<div> is misplaced", "<div> is misplaced"),
         ("codex", "<subagent_notification>{}</subagent_notification>", "first"),
+        ("gemini", "User steering update:\n<user_input>\n<output> built </output>\n</user_input>", "first"),
         ("gemini", "<hook_context>be brief</hook_context>\n\nsecond", "second"),
         (
             "gemini",

@@ -84,3 +84,21 @@ def test_a_failing_package_stays_in_the_suite_though_the_agent_commits_and_moves
     assert sample.write({"a/state": "bad"}).commit().stop().status == "failed"
     assert turn(sample, {"b/state": "good too"}).status == "failed"
     assert turn(sample, {"a/state": "good"}).status == "passed"
+
+
+def test_the_suite_waits_for_subagents_and_then_counts_their_edits(suite):
+    def stop(*subagents):
+        listed = [{"id": id, "type": "subagent"} for id in subagents]
+        payload = {"hook_event_name": "Stop", "background_tasks": listed}
+        outcome = suite.fire("test-project", payload)
+        suite.fire("create-checkpoint", payload)
+        return outcome
+
+    suite.prompt()
+    assert stop("a").events == []
+    suite.write({"state": "half done"})
+    suite.prompt()  # the user asks something meanwhile
+    assert stop("a").events == []
+    notice = "<task-notification><task-id>a</task-id><status>completed</status></task-notification>"
+    suite.fire("create-checkpoint", {"hook_event_name": "UserPromptSubmit", "prompt": notice})
+    assert stop().status == "failed"

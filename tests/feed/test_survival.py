@@ -125,3 +125,11 @@ def test_a_log_that_an_earlier_release_gave_to_codex_stops_nothing(claude):
     log_hook_run("parents.sh")
     claude.prompt()
     assert report_of(claude.session)["status"] == "working"
+
+
+def test_a_child_that_speaks_during_a_clear_does_not_get_the_log(claude, project):
+    spool(claude.payload("SessionEnd", reason="clear"), at=claude.now, run=RUN)
+    spool(Claude(project, "child").payload("SessionStart"), at=claude.now + 1, pid=os.getppid(), run=RUN)
+    spool(Claude(project, "next").payload("UserPromptSubmit"), at=claude.now + 2, run=RUN)
+    log_hook_run("later.sh")
+    assert (hooks_of("child"), hooks_of("next")) == ([], ["later.sh"])

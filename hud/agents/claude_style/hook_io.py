@@ -112,12 +112,14 @@ class ClaudeStyleIO(HookIO):
 
     def is_attended(self, arguments: Sequence[str], on_terminal: bool) -> bool:
         """The client says so itself. It stays interactive when its input is a pipe."""
-        from hud.agents.claude_style.command_line import is_headless  # few hooks ask
+        from hud.agents.arguments import has_option  # few hooks ask
+        from hud.agents.claude_style.command_line import is_headless
 
         return (
             os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
             and os.environ.get("CLAUDE_CODE_ENTRYPOINT", "cli") == "cli"
             and not is_headless(arguments)
+            and not has_option(arguments, "--agent-id", "--team-name")  # a teammate works for its lead
         )
 
 

@@ -29,6 +29,7 @@ _BY_MACHINE = (
     "<goal_context>",
     "<heartbeat>",
     "<turn_aborted>",
+    "<send_user_message_question_reply>",
 )
 
 

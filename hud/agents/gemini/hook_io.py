@@ -17,8 +17,9 @@ from hud.agents.payload import (
 from hud.base.request import Reply, Request, ToolRequest, TurnFacts
 
 # How the prompts begin that the client writes in the user's name.
-_BY_MACHINE = ("System: Potential loop detected", "[System: You ")
-_STEERING = "User steering update:\n<user_input>"
+_BY_MACHINE = ("System: Potential loop detected", "[System: You ", "System: Please continue.")
+_STEERING = "User steering update:\n<user_input>"  # around a person's hints, and reports of commands
+_UNNAMED_COMMAND = "?"
 
 
 class GeminiIO(HookIO):
@@ -68,15 +69,19 @@ class GeminiIO(HookIO):
         return unknown_tool(name, "mcp_", fields)
 
     def turn_facts(self, payload: Payload) -> TurnFacts:
-        is_prompt = text(payload, "hook_event_name") == self.events.prompt
-        by_machine = is_prompt and text(payload, "prompt").startswith(_BY_MACHINE)
-        return TurnFacts(transcript=text(payload, "transcript_path"), by_machine=by_machine)
+        facts = TurnFacts(transcript=text(payload, "transcript_path"))
+        prompt = text(payload, "prompt")
+        if text(payload, "hook_event_name") != self.events.prompt:
+            return facts
+        if prompt.startswith(_STEERING) and "<output>" in prompt:
+            return facts._replace(by_machine=not self.typed_prompt(prompt), finished=(_UNNAMED_COMMAND,))
+        return facts._replace(by_machine=prompt.startswith(_BY_MACHINE))
 
     def typed_prompt(self, prompt: str) -> str:
         if prompt.startswith("<hook_context>"):  # what a session-start hook added
             return prompt.rpartition("</hook_context>")[2].lstrip()
         if prompt.startswith(_STEERING):
-            return prompt.removeprefix(_STEERING).rpartition("</user_input>")[0].strip()
+            return _without_reports(prompt.removeprefix(_STEERING).rpartition("</user_input>")[0])
         return prompt
 
     def answer(self, request: Request, reply: Reply) -> Answer | None:
@@ -92,6 +97,12 @@ class GeminiIO(HookIO):
         from hud.agents.gemini.command_line import is_headless  # few hooks ask
 
         return on_terminal and not is_headless(arguments)
+
+
+def _without_reports(hints: str) -> str:
+    before, *reports = hints.split("<output>")
+    after = [report.partition("</output>")[2] for report in reports]
+    return "".join([before, *after]).strip()
 
 
 HOOK_IO: HookIO = GeminiIO()
