@@ -7,14 +7,18 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hud import agents, events
+from hud.feed import titles
 from hud.history import unsettled
 from hud.history.database import Database
 from hud.history.unsettled import Unsettled
 from hud.state import calls
 from hud.state.model import Call, Session
+
+if TYPE_CHECKING:
+    import psutil
 
 _CLOCKS_DIFFER = 0.02  # seconds: a process is dated to a hundredth, and a hook's file about as well
 _RECORD_DELAY = 1  # seconds for the client to tell of a command's end itself
@@ -35,7 +39,7 @@ class _Child(NamedTuple):
 def news(database: Database) -> list[News]:
     found = []
     for each in unsettled.sessions(database, _marks_commands):
-        told = [*_of_commands(each), *_of_plan(database, each.session)]
+        told = [*_of_commands(each), *_of_title(each), *_of_plan(database, each.session)]
         found += [News(each.session.id, each.session.agent, event) for event in told]
     return found
 
@@ -62,6 +66,11 @@ def _of_commands(each: Unsettled) -> Iterator[events.Event]:
         has_had_time = now > (call.delivered_at or math.inf) + _RECORD_DELAY
         if has_had_time and not any(_may_run(child, call) for child in children):
             yield events.WorkEnded(at=now, id=call.task)
+
+
+def _of_title(each: Unsettled) -> Iterator[events.Event]:
+    if titles.may_tell(each) and (process := _process(each.session)):
+        yield from titles.news(each, process)
 
 
 def _of_plan(database: Database, session: Session) -> Iterator[events.Event]:
@@ -97,17 +106,28 @@ def _may_run(child: _Child, call: Call) -> bool:
     return (call.started_at or 0) - _CLOCKS_DIFFER <= child.born <= (call.delivered_at or 0) + _CLOCKS_DIFFER
 
 
-def _children(session: Session) -> list[_Child] | None:
-    """None where they can't be seen, or the pid is that of a shell around the hook."""
+def _process(session: Session) -> "psutil.Process | None":
+    """None also where the pid is that of a shell around the hook."""
     import psutil  # most looks don't get this far
 
-    client = agents.client(session.agent)
-    try:
+    with suppress(psutil.Error, OSError, OverflowError):
         process = psutil.Process(session.pid)
-        if client.name not in process.name():
-            return None
+        if session.agent in process.name():
+            return process
+    return None
+
+
+def _children(session: Session) -> list[_Child] | None:
+    """None where they can't be seen."""
+    import psutil
+
+    client = agents.client(session.agent)
+    process = _process(session)
+    if process is None:
+        return None
+    try:
         members = process.children()
-    except (psutil.Error, OSError, OverflowError):
+    except (psutil.Error, OSError):
         return None
     found = []
     for member in members:

@@ -1,4 +1,4 @@
-"""Live sessions that wait for their user or run commands, whose next news may come from no file."""
+"""Live sessions that wait, work or have commands running, whose next news may come from no file."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,7 +15,8 @@ from hud.state.model import Call, Session
 _OPENING_EVENTS = 50  # a session's start is among them
 _UNSETTLED = """
     SELECT key, agent FROM sessions WHERE status != 'ended' AND pid > 0 AND (
-        status = 'waiting' OR CASE WHEN json_valid(glance) THEN json_extract(glance, '$.background') END
+        status IN ('waiting', 'working')
+        OR CASE WHEN json_valid(glance) THEN json_extract(glance, '$.background') END
     )
 """
 _LATER = "SELECT key FROM sessions WHERE status != 'ended' AND pid = ? AND project = ? AND started_at > ?"

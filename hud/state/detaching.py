@@ -8,12 +8,12 @@ from hud.state.model import Call, Session
 
 def leave_running(session: Session, changes: RowChanges, event: events.CommandsLeftRunning) -> None:
     begun = [call for call in reversed(pairing.latest_first(session, changes)) if _had_begun(call, event)]
-    if begun and event.outcome in ("failed", "denied") and _had_not_ended(begun[-1], event.at):
+    if begun and event.outcome in ("failed", "denied") and _had_not_ended(session, begun[-1], event):
         calls.close(session, begun[-1], event.outcome, calls.GUESSED, event.at)
     for call in begun:
         # A wait that ended well was not held up by a question, so that was answered.
         was_allowed = event.outcome == "ok" or not calls.is_waiting(call)
-        if call.kind == "shell" and was_allowed and _had_not_ended(call, event.at):
+        if call.kind == "shell" and was_allowed and _had_not_ended(session, call, event):
             _detach(session, changes, call, event)
 
 
@@ -21,11 +21,15 @@ def _had_begun(call: Call, event: events.CommandsLeftRunning) -> bool:
     return call.hooked and call.subagent == event.subagent and (call.started_at or 0) <= event.at
 
 
-def _had_not_ended(call: Call, at: float) -> bool:
+def _had_not_ended(session: Session, call: Call, event: events.CommandsLeftRunning) -> bool:
     """The hook that ends a turn, and its calls with it, may have been heard before this record."""
-    if call.task or call.spawned or call.finished_at is not None:
+    has_result = call.finished_at is not None or call.timing.recorded_at is not None
+    if call.task or call.spawned or has_result or call.certainty > calls.INFERRED:
         return False
-    return call.certainty <= calls.INFERRED and at <= (call.ended_at or at)
+    if call.ended_at is None or event.at <= call.ended_at:
+        return True
+    is_of_this_turn = call.turn == session.turn_number and not session.ended
+    return is_of_this_turn and call.status == event.outcome == "unknown"
 
 
 def _detach(session: Session, changes: RowChanges, call: Call, event: events.CommandsLeftRunning) -> None:

@@ -67,9 +67,10 @@ def test_a_transcript_alone_gives_the_same_turns_calls_and_requests(name, tmp_pa
     both = recording.read([recording.hooks + lines])
     alone = recording.read([recording.openings + lines])
     expected = outline(both)
-    if name == "claude-2.1.186/interactive":  # it records "no" at a prompt in the words of Esc
+    if name in ("claude-2.1.186/interactive", "codex-0.144.0/interactive"):
         [calls] = (session["calls"] for session in expected.values() if session["calls"])
-        calls[1] = (2, "Bash", "touch b.txt", "interrupted")
+        calls[1] = (2, "Bash", "touch b.txt", "interrupted")  # they record "no" in the words of Esc
+        calls[2] = (*calls[2][:3], "interrupted")  # only a hook shows that Codex's had begun, and so runs on
     assert outline(alone) == expected
 
 

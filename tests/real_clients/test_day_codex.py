@@ -10,6 +10,7 @@ from tests.driver import scenes
 from tests.driver.clients import command_hook
 from tests.driver.day import Day, View, gate, running, until_open
 from tests.driver.mock_model import side
+from tests.support import hud_json
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -21,7 +22,7 @@ model_auto_compact_token_limit = {LIMIT}
 sandbox_workspace_write.exclude_slash_tmp = true
 tui.status_line = ["model", "context-used"]
 """
-DIALOGS = ("Would you like to", "Implement this plan?", "unanswered)", "to answer")
+DIALOGS = ("Would you like to", "Implement this plan?", "unanswered)", "to answer", "Field 1/1")
 # Codex's own percentage leaves this much out of both the context and the window.
 BASELINE = 12_000
 
@@ -253,7 +254,7 @@ def error_and_stop_hook(day):
 def resume(day):
     day.say(day.agent.quit)
     before = day.expect("ended", shows="client exited")
-    day.agent.start_terminal("resume", before["id"])
+    day.agent.start_terminal("resume", before["session"])
     day.agent.wait_for("Wrapped up.")
     day.agent.wait_for("% used")
     day.say("where were we")
@@ -285,3 +286,75 @@ def test_a_day(release, short_path):
     typed = [prompt for prompt in SCRIPT if not prompt.startswith(("task of", "look further", side("")))]
     assert [turn["prompt"] for turn in found["turns"]] == typed
     assert (found["unread"], [call for call in found["tools"] if call["status"] == "running"]) == ({}, [])
+
+
+RARER = {
+    "use the server": [
+        [{"name": "exec", "input": 'text(await tools.mcp__demo__echo({text: "ask"}))'}],
+        "Form filled.",
+    ],
+    "ask and go on": [
+        [
+            {
+                "name": "request_user_input_async",
+                "input": {"questions": [{"title": "Tabs?", "options": ["No"]}]},
+            }
+        ],
+        direct("ls", **WAITED_FOR),
+        {"gate": gate("answered"), "reply": "Waiting."},
+        {"gate": gate("spaces"), "reply": "Spaces it is."},
+    ],
+    "reach the goal": [
+        {"gate": gate("step"), "reply": "One step."},
+        {"gate": gate("fail"), "reply": {"http_error": 400}},
+    ],
+    "mind the tests": [{"gate": gate("review"), "reply": "They are sound."}],
+    "plan anew": ["<proposed_plan>\nStart over\n</proposed_plan>"],
+    "Read the approved plan": ["Started over."],
+}
+
+
+@pytest.mark.needs("codex", "tmux")
+def test_rarer_waits_and_turns_that_no_hook_begins_or_ends(short_path):
+    with scenes.client("codex", short_path, script=RARER, settings=SETTINGS, mcp=True) as agent:
+        day = CodexDay(agent)
+        agent.start_terminal(
+            "-c", "model_auto_compact_token_limit=900000", "-c", "model_context_window=200000"
+        )
+        agent.wait_for("% used")
+        day.say("use the server")
+        found = day.expect("waiting", shows="Which region?", holds=wants("input", "demo echo"))
+        assert (found["tokens"]["window"], found["tokens"]["limit"]) == (190_000, 180_000)
+        day.answer("Escape", "Which region?")
+        day.expect_at_rest(shows="Form filled.")
+
+        day.say("ask and go on")
+        day.expect("waiting", shows="to answer", holds=lambda found: len(found["tools"]) == 3)
+        day.answer("S-Left", "to answer")
+        day.answer("Enter", "enter submit")
+        day.open("answered")
+        day.expect("working")
+        day.open("spaces")
+        day.expect_at_rest(shows="Spaces it is.")
+
+        day.say("/goal reach the goal")
+        day.expect("working", shows="Goal active")
+        day.open("step")
+        day.expect("working", shows="One step.", holds=lambda found: found["reply"] == "One step.")
+        day.open("fail")
+        day.expect_at_rest(holds=lambda found: found["phase"] == "api_error")
+
+        day.say("/review mind the tests")
+        day.expect("working", subagents=1, shows="review started")
+        day.open("review")
+        found = day.expect_at_rest(shows="review finished")
+        prompts = [turn["prompt"] for turn in found["turns"]]
+        assert prompts == ["use the server", "ask and go on", "reach the goal", "mind the tests"]
+
+        agent.press("BTab")
+        agent.wait_for("Plan mode")
+        day.say("plan anew")
+        day.expect("waiting", shows="Implement this plan?", holds=wants("plan", "Start over"))
+        day.answer("2", "Implement this plan?")
+        day.expect_at_rest(shows="Started over.", holds=lambda found: found["reply"] == "Started over.")
+        assert hud_json("report", "--session", found["session"], env=agent.env)["status"] == "idle"

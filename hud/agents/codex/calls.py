@@ -97,6 +97,7 @@ def delivered(call: str, text: str, at: float, source: Source) -> Iterator[event
     if use and event.status == "unknown" and use.request.kind in ("agent", "other"):
         event.status = "ok"  # as its hook takes it: such a tool has no way to tell of a failure
     if use:
+        event.by_user = event.status == "interrupted" and use.request.kind == "shell"
         _note_lasting_work(event, use, head, earlier.item, source)
     yield event
     if event.spawned:

@@ -24,4 +24,6 @@ TRAITS = Traits(
     has_limit_settings=True,
     reviewed_modes=(AUTO_REVIEW,),
     call_variable="CODEX_TOOL_CALL_ID",
+    waiting_title="Action Required",
+    busy_title="[\u2801-\u28ff]",  # a spinner of Braille dots
 )

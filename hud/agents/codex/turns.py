@@ -109,7 +109,7 @@ def _has_failed_silently(body: Body, source: Source) -> bool:
         return False
     for earlier in records.earlier(source, '"response_item"'):
         if earlier.type != "reasoning":
-            return earlier.role != "assistant"
+            return text_of(earlier.role) != "assistant"
     return True
 
 
