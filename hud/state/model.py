@@ -177,6 +177,7 @@ class Sources(Struct, omit_defaults=True):
     heard_until: float = 0  # the time of the hooks' latest news of a turn or a call
     recorded_until: float = 0  # and the transcript's
     status_told_at: float = 0  # the client's own latest word on its status
+    told_busy: bool = False  # whether that word was "busy"
     heard_turn: int = 0
     recorded_turn: int = 0
     hooks_lag: bool = False  # they are telling of a turn that the transcript has left behind

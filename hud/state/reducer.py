@@ -109,6 +109,7 @@ def _drop_question(session: Session, event: events.ToolEvent) -> None:
 
 def _follow_client(session: Session, changes: RowChanges, event: events.StatusSeen) -> None:
     session.sources.status_told_at = max(event.at, session.sources.status_told_at)
+    session.sources.told_busy = event.status == "busy"
     permissions.follow_client(session, changes, event)
     if event.status == "idle":
         turns.note_rest(session, changes, event.at)

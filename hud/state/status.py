@@ -71,6 +71,8 @@ def _work_since(session: Session) -> float | None:
     starts = []
     if turn and (turn.is_open or _runs_stop_hooks(session)):
         starts.append(turn.resumed_at or turn.started_at)
+    if turn is None and session.sources.told_busy:  # with subagents that have outlived /clear
+        starts.append(max(session.sources.status_told_at, session.started_at))
     if session.compacting_since:
         starts.append(session.compacting_since)
     for actor in actors.running_of_kind(session, "subagent"):

@@ -136,6 +136,7 @@ def abandon(session: Session, changes: RowChanges, at: float) -> None:
     session.attribution.running.clear()
     session.question = None
     session.dialog = None
+    session.sources.told_busy = False
 
 
 def note_rest(session: Session, changes: RowChanges, at: float) -> None:

@@ -330,6 +330,14 @@ def test_work_whose_end_went_untold_is_over_when_the_client_is_idle(claude):
     assert (report_of()["status"], outcomes()) == ("idle", [("a1", "unknown", None)])
 
 
+def test_a_cleared_session_works_while_the_subagents_of_the_last_one_do(claude):
+    says(claude, "busy")
+    claude.send("SessionStart", after=30, source="clear")
+    assert report_of()["status"] == "working"
+    says(claude, "idle")
+    assert report_of()["status"] == "idle"
+
+
 def test_an_older_word_of_the_client_ends_no_later_turn(claude):
     says(claude, "idle")
     claude.prompt()
