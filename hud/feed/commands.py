@@ -32,7 +32,9 @@ class News(NamedTuple):
 
 class _Child(NamedTuple):
     born: float
-    thread: str  # empty for one that is no command, or that hides its variables
+    owners: list[
+        str
+    ]  # its session and its agent; none for one that is no command, or that hides its variables
     call: str  # older versions don't say
 
 
@@ -85,7 +87,7 @@ def _shows_approval(child: _Child, call: Call, others: list[Call], session: Sess
         return False
     if child.call:
         return child.call == call.id
-    if child.thread != (call.subagent or session.id):
+    if (call.subagent or session.id) not in child.owners:
         return False
     return not any(_is_likelier(other, call, child) for other in others if other.subagent == call.subagent)
 
@@ -136,9 +138,9 @@ def _children(session: Session) -> list[_Child] | None:
             variables = member.environ()
         with suppress(psutil.Error):
             if member.status() != psutil.STATUS_ZOMBIE:
-                thread = variables.get(client.hook_io.session_variables[-1], "")
+                owners = [variables[name] for name in client.hook_io.session_variables if name in variables]
                 call = variables.get(client.traits.call_variable, "")
-                found.append(_Child(_born(member.create_time(), psutil.boot_time()), thread, call))
+                found.append(_Child(_born(member.create_time(), psutil.boot_time()), owners, call))
     return found
 
 

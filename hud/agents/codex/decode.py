@@ -146,7 +146,7 @@ def _tool_events(payload: _Payload, at: float, context: Context) -> list[events.
 
 
 def prompt(context: Context, at: float, words: str, turn: str) -> events.PromptSubmitted:
-    if words.startswith(waits.ANSWER) or HOOK_IO.turn_facts({"prompt": words}).by_machine:
+    if HOOK_IO.turn_facts({"prompt": words}).by_machine:
         return decoding.prompt(context, at, "", turn, by_machine=True)
     return decoding.prompt(context, at, words, turn)
 
