@@ -88,10 +88,19 @@ def share_out(
     workers = _workers_since(log, parent.seen, occasion)
     if all(work.turn == default.turn for work in workers):
         return whole
-    if sources.transcripts is None:
-        return whole if default.author == "agent" else [Share(UNKNOWN, changes)]
-    sources.before_reading()
-    return _Inquiry(log, occasion, default, parent.seen).share_out(changes, workers, sources.transcripts)
+    if sources.transcripts:
+        sources.before_reading()
+        with suppress(OSError, ValueError):  # a transcript's odd path must not cost the checkpoint
+            inquiry = _Inquiry(log, occasion, default, parent.seen)
+            return inquiry.share_out(changes, workers, sources.transcripts)
+    return [undivided(changes, default)]
+
+
+def undivided(changes: list[Change], default: Credit) -> Share:
+    """For changes that may have several authors, and can't be told apart."""
+    if default.author == "agent":
+        return Share(default, changes)
+    return Share(UNKNOWN, changes)
 
 
 def _workers_since(log: Log, since: float, occasion: Occasion) -> list[Work]:

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from bisect import bisect_left
 from typing import Any, NamedTuple
 
 from hud.base import change_signal
@@ -142,12 +143,18 @@ class Log:
         """A turn has several checkpoints if its work went on after the agent had stopped."""
         turn = self.turn_of.get(record.id)
         before = record.checkpoint.parent
-        if not turn:
-            return before
-        parents = {each.id: each.checkpoint.parent for each in self.records}
-        while before in parents and self.turn_of.get(before) == turn and parents[before] in parents:
-            before = parents[before]
+        while turn and before and self.turn_of.get(before) == turn:
+            earlier = self._kept(before)
+            if earlier is None or self._kept(earlier.checkpoint.parent or 0) is None:
+                break
+            before = earlier.checkpoint.parent
         return before
+
+    def _kept(self, id: int) -> Record | None:
+        index = bisect_left(self.records, id, key=lambda record: record.id)
+        if index < len(self.records) and self.records[index].id == id:
+            return self.records[index]
+        return None
 
     def may_hold_worktrees(self, checkpoint: Checkpoint) -> bool:
         return checkpoint.id < self.first_without_worktrees

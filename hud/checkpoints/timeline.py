@@ -73,7 +73,7 @@ def _add_records(
 
     shares = credit.share_out(log, latest, changes, occasion, default, sources)
     if len(shares) > 1 and not _can_split(log, latest, snapshot):
-        shares = [Share(default if default.author == "agent" else credit.UNKNOWN, changes)]
+        shares = [credit.undivided(changes, default)]
     records = []
     parent = latest
     for share in shares:

@@ -327,6 +327,13 @@ def test_a_codex_subagent_is_found_by_its_rollout(project, tmp_path):
     assert credits(project) == [("agent", "first", "sub.txt"), ("user", "", "stranger.txt")]
 
 
+def test_a_path_that_no_file_can_have_costs_no_checkpoint(launched, project):
+    launched.begin("a", "Write", file_path="\ud800")
+    write(project, "a.txt")
+    launched.notify("a")
+    assert credits(project) == [("unknown", "", "a.txt")]
+
+
 def test_rows_that_cant_be_read_cost_no_others(launched, project):
     path = launched.transcript.with_suffix("") / "subagents/agent-a.jsonl"
     with path.open("ab") as file:
