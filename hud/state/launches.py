@@ -16,6 +16,7 @@ def start_subagent(session: Session, changes: RowChanges, event: events.Subagent
         return
     actor = actors.find_or_new(session, changes, event.id)
     actor.role = event.role or actor.role
+    actor.title = actor.title or event.title
     actors.begin(session, changes, actor, event.at)
     actors.resume(session, changes, actor, event.at)
     if event.call:

@@ -252,12 +252,13 @@ def test_a_subagents_own_transcript_gives_its_role_and_its_end(claude):
     claude.send("SessionStart", source="startup")
     claude.record(type="user", message={"content": "Go"})
     claude.transcript.write_text(claude.transcript.read_text().replace("{", '{"parentUuid":null,', 1))
-    writer = subagent_file(claude, "a1", agentType="Explore")
+    writer = subagent_file(claude, "a1", agentType="Explore", description="Find it")
     writer.record(type="user", parentUuid=None, message={"content": "Look"})
     writer.record(type="assistant", message={"content": "Found it.", "stop_reason": "end_turn"})
     subagent_file(claude, "errand").record(type="user", parentUuid=None, message={"content": "Warmup"})
     [actor] = report_of()["actors"]
     assert (actor["role"], actor["status"], actor["reply"]) == ("Explore", "ok", "Found it.")
+    assert actor["title"] == "Find it"
 
 
 @pytest.mark.parametrize(
@@ -277,6 +278,16 @@ def test_a_permission_request_says_what_is_wanted(claude, tool, fields, kind, te
     wants = report_of()["wants"]
     assert (wants["kind"], wants["text"][: len(text)]) == (kind, text)
     assert TOKEN not in hud("export").stdout
+
+
+def test_a_call_that_auto_mode_could_not_check_was_denied(claude):
+    claude.prompt()
+    call = claude.start(command="make")
+    claude.send("PermissionDenied", **call, reason="Classifier unavailable")
+    words = "some-model is temporarily unavailable, so auto mode cannot determine the safety of Bash."
+    result = {"type": "tool_result", "tool_use_id": call["tool_use_id"], "content": words, "is_error": True}
+    claude.record(type="user", message={"content": [result]})
+    assert report_of()["tools"][0]["status"] == "denied"
 
 
 def test_a_servers_form_waits_until_it_is_answered(claude):

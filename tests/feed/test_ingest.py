@@ -97,7 +97,7 @@ def test_a_file_still_being_written_waits_and_an_abandoned_one_is_counted(claude
     "broken",
     [
         "hud.agents.claude_style.decode._tool_events",
-        "hud.agents.claude_style.transcript._response",
+        "hud.agents.claude_style.usage._response",
         "hud.state.calls.start",
     ],
 )

@@ -15,6 +15,7 @@ INVALID = "<tool_use_error>"
 _REFUSAL = re.compile(
     r"PreToolUse:\S+ hook (?:blocking )?error|Hook PreToolUse:|Permission (?:to use|for this)"
     r"|Claude requested permissions|The user doesn't want to|This command requires approval"
+    r"|\S+ is temporarily unavailable, so auto mode"
 )
 _INTERRUPT = re.compile(r"(?:Exit code \d+\n)?\[Request interrupted by user")
 # Where the built-in tools keep their text: Grep and Agent, WebFetch, Glob, and those that only acknowledge.

@@ -21,6 +21,7 @@ _RECENT = 2**18  # bytes
 
 class _Meta(msgspec.Struct, rename="camel"):
     agent_type: str = ""
+    description: str = ""
     tool_use_id: str = ""
 
 
@@ -50,6 +51,7 @@ def in_input(record: Record, message: Message, source: Source) -> Iterator[event
     role = short_text(meta.agent_type)
     started = events.SubagentStarted(at=record.at, id=source.subagent, role=role, from_transcript=True)
     if is_first:
+        started.title = short_text(meta.description)
         started.call = meta.tool_use_id or _call_with_prompt(message.text, source.path)
     yield started
 
