@@ -156,6 +156,9 @@ def test_doctor_finds_a_released_install_and_install_repairs_it(home, programs, 
     assert events_of(file) <= KNOWN_TO_CLAUDE_2_1_92
     assert str(home) not in file.read_text()
     assert ("PreToolUse", "guard") in registered(file)
+    for incomplete in findings("install_incomplete"):  # another client's install lacks an event
+        assert "claude" not in incomplete["fix"]
+        succeed(*incomplete["fix"].split()[2:])
     assert json.loads(hud("doctor", "--json").stdout)["findings"] == []
     succeed("uninstall")
     assert os.listdir(home / ".local/state") == ["hud"]
