@@ -1,30 +1,25 @@
-"""Stands in for Claude Code: fires the configured hooks, times them, and keeps a transcript as it does."""
+"""Stands in for Claude Code."""
 
+import copy
 import json
 import os
-import subprocess
 import time
-import uuid
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from hud.agents.claude.client import CLIENT as CLAUDE
 from hud.agents.claude_style.subagents import transcript as subagent_transcript
-from hud.base.text import estimate_tokens
-from hud.hookconfig.replies import HookVerdict
+from hud.demo import sample
+from hud.demo.stand_in import MODEL, WINDOW, HookRun, StandIn, append, ms_since, new_id, now
 
-WINDOW = 16_000  # of the scripted model, whose tokens are the conversation's characters / 4
 KEPT_OF_LONG_TEXT = 2000
 
 # Pauses in seconds, long enough to watch each state.
 _TYPING = 1
-_THINKING = 0.5
-_DECIDING = 3
+_DECIDING = 2
 
 Call = dict[str, Any]  # the fields that name a tool call in a payload
+Steps = Callable[["Client"], object]
 
 
 class Result(NamedTuple):
@@ -33,80 +28,129 @@ class Result(NamedTuple):
     is_error: bool = False
 
 
-class Client:
-    def __init__(self, project: str, pid: int, pace: float) -> None:
-        self.project = project
-        self._pid = pid
-        self._pace = pace
-        self._id = str(uuid.uuid4())
-        self._turn = ""
-        self._transcript = os.path.expanduser(f"~/transcripts/{self._id}.jsonl")
-        self._characters = 0
+class Client(StandIn):
+    agent = "claude"
+    transcripts = "~/.claude/projects/demo"
+
+    def __init__(self, project: str, pace: float) -> None:
+        super().__init__(project, pace)
+        self.call_id = ""  # of the latest call
+        self._variables = {"CLAUDE_PID": str(os.getpid()), "CLAUDE_CODE_SESSION_ATTENDED": "0"}
+        self._file = self._transcript  # a subagent has its own
+        self._last_row: str | None = None
         self._subagent: dict[str, str] = {}
-        os.makedirs(os.path.dirname(self._transcript), exist_ok=True)
-        with open(CLAUDE.setup.user_file(), "rb") as settings:
-            self._groups = json.load(settings)["hooks"]
 
     def start(self) -> None:
-        self._fire("SessionStart", source="startup", model="scripted")
+        self._fire("SessionStart", source="startup")
 
-    def prompt(self, words: str) -> None:
+    def prompt(self, words: str, title: str = "") -> None:
         self.pause(_TYPING)
-        self._turn = str(uuid.uuid4())
-        self._characters += len(words)
-        self._fire("UserPromptSubmit", prompt=words)
+        self._submit(words, origin={"kind": "human"}, promptSource="typed")
+        if title:
+            append(self._file, {"type": "ai-title", "aiTitle": title, "sessionId": self._id})
 
-    def stop(self) -> None:
-        self._think("Done.")
-        if _any_denies(self._fire("Stop", stop_hook_active=False)):
-            self._think("That is for the next turn.")
-            self._fire("Stop", stop_hook_active=True)
+    def notify(self, **fields: str) -> None:
+        """Wake the agent with the end of background work."""
+        tags = "".join("<{0}>{1}</{0}>\n".format(name.replace("_", "-"), fields[name]) for name in fields)
+        words = f"<task-notification>\n{tags}</task-notification>"
+        queued = {"type": "queue-operation", "operation": "enqueue", "timestamp": now(), "content": words}
+        append(self._file, queued)
+        self._submit(words, origin={"kind": "task-notification"}, promptSource="system")
 
-    def pause(self, seconds: float) -> None:
-        time.sleep(seconds * self._pace)
-
-    def leave_waiting(self, tool: str, arguments: dict[str, Any]) -> None:
-        """Begin a call, and ask for a permission that never comes."""
-        self._fire("PreToolUse", **self._plan_call(tool, arguments))
-        self._fire("PermissionRequest", tool_name=tool, tool_input=arguments)
+    def stop(self, reply: str, when_sent_back: str = "") -> None:
+        if objections := self._try_to_stop(reply, again=False):
+            feedback = "\n".join(["Stop hook feedback:", *objections])
+            self._record(type="user", isMeta=True, message={"role": "user", "content": feedback})
+            self._try_to_stop(when_sent_back or reply, again=True)
+        self._record(type="system", subtype="turn_duration")
 
     def call(
         self, tool: str, arguments: dict[str, Any], work: Callable[[], Result], asks: bool = False
     ) -> None:
         call = self._plan_call(tool, arguments)
-        if _any_denies(self._fire("PreToolUse", **call)):
+        if _objections(self._fire("PreToolUse", **call)):
             result = Result(f"PreToolUse:{tool} hook error: refused", {}, is_error=True)
         else:
             if asks:
-                self._get_permission(call)
+                self._fire("PermissionRequest", tool_name=tool, tool_input=arguments)
+                self.pause(_DECIDING)
             result = self._perform(call, work)
         self._hand_to_model(call, result)
 
-    def delegate(self, role: str, task: str, steps: Callable[[], object]) -> None:
-        def work() -> Result:
-            id = uuid.uuid4().hex[:8]
-            self._subagent = {"agent_id": id, "agent_type": role}
-            self._fire("SubagentStart")
-            steps()
-            self._fire("SubagentStop")
-            self._subagent = {}
-            return Result("Found them.", {"agentId": id})
+    def leave_waiting(self, tool: str, arguments: dict[str, Any]) -> None:
+        """Begin a call, and ask for an answer that never comes."""
+        self._fire("PreToolUse", **self._plan_call(tool, arguments))
+        self._fire("PermissionRequest", tool_name=tool, tool_input=arguments)
 
-        self.call("Agent", {"description": task, "subagent_type": role}, work)
+    def leave_running(self, tool: str, arguments: dict[str, Any]) -> None:
+        self._fire("PreToolUse", **self._plan_call(tool, arguments))
+        self._note_start()
+
+    def delegate(self, role: str, task: str, steps: Steps, reply: str) -> None:
+        def work() -> Result:
+            subagent = self._start_subagent(role, task)
+            steps(subagent)
+            subagent._answer({"type": "text", "text": reply}, "end_turn")
+            subagent._fire("SubagentStop", stop_hook_active=False, last_assistant_message=reply)
+            content = [{"type": "text", "text": reply}]
+            id = subagent._subagent["agent_id"]
+            return Result(reply, {"status": "completed", "agentId": id, "content": content})
+
+        self.call("Agent", _delegation(role, task, background=False), work)
+
+    def launch(self, role: str, task: str, steps: Steps, threads: ThreadPoolExecutor) -> Future[object]:
+        """Start a subagent in the background. After its steps it is still at work."""
+        launched = []
+
+        def work() -> Result:
+            subagent = self._start_subagent(role, task)
+            launched.append(threads.submit(steps, subagent))
+            id = subagent._subagent["agent_id"]
+            response = {"isAsync": True, "status": "async_launched", "agentId": id, "description": task}
+            return Result("Async agent launched successfully.", response)
+
+        self.call("Agent", _delegation(role, task, background=True), work)
+        return launched[0]
+
+    def _start_subagent(self, role: str, task: str) -> "Client":
+        id = f"a{os.urandom(8).hex()}"
+        subagent = copy.copy(self)
+        subagent._subagent = {"agent_id": id, "agent_type": role}
+        subagent._file = subagent_transcript(self._transcript, id, finished=False).path
+        subagent._last_row = None
+        subagent._characters = len(task)
+        meta = {"agentType": role, "description": task, "toolUseId": self.call_id}
+        sample.write(f"{subagent._file.removesuffix('.jsonl')}.meta.json", json.dumps(meta))
+        subagent._fire("SubagentStart")
+        subagent._record(type="user", message={"role": "user", "content": task})
+        return subagent
+
+    def _submit(self, words: str, **source: Any) -> None:
+        self._begin_turn(words)
+        self._fire("UserPromptSubmit", prompt=words)
+        self._record(type="user", message={"role": "user", "content": words}, **source)
+
+    def _try_to_stop(self, reply: str, again: bool) -> list[str]:
+        self._answer({"type": "text", "text": reply}, "end_turn")
+        runs = self._fire("Stop", stop_hook_active=again, last_assistant_message=reply)
+        times = [{"command": run.command, "durationMs": run.took_ms} for run in runs]
+        objections = _objections(runs)
+        self._record(type="system", subtype="stop_hook_summary", hookInfos=times, hookErrors=objections)
+        return objections
 
     def _plan_call(self, tool: str, arguments: dict[str, Any]) -> Call:
-        self._think(json.dumps(arguments))
-        return {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
+        self.call_id = f"toolu_{os.urandom(12).hex()}"
+        self._answer({"type": "tool_use", "id": self.call_id, "name": tool, "input": arguments}, "tool_use")
+        return {"tool_name": tool, "tool_input": arguments, "tool_use_id": self.call_id}
 
-    def _get_permission(self, call: Call) -> None:
-        self._fire("PermissionRequest", tool_name=call["tool_name"], tool_input=call["tool_input"])
-        self.pause(_DECIDING)
-        self._record(type="call-started", toolUseId=call["tool_use_id"])
+    def _note_start(self) -> None:
+        append(self._file, {"type": "call-started", "toolUseId": self.call_id, "timestamp": now()})
 
     def _perform(self, call: Call, work: Callable[[], Result]) -> Result:
+        self._note_start()
         started = time.perf_counter()
         result = work()
-        took_ms = _ms_since(started)
+        took_ms = ms_since(started)
         if result.is_error:
             self._fire("PostToolUseFailure", **call, error=result.output, duration_ms=took_ms)
         else:
@@ -114,94 +158,71 @@ class Client:
         return result
 
     def _hand_to_model(self, call: Call, result: Result) -> None:
-        if not self._subagent:
-            self._characters += len(result.output)
+        self._characters += len(result.output)
         block = {
             "type": "tool_result",
             "tool_use_id": call["tool_use_id"],
             "is_error": result.is_error,
             "content": result.output,
         }
-        self._record(type="user", message={"content": [block]})
+        own_record = result.response or f"Error: {result.output}"
+        self._record(type="user", message={"role": "user", "content": [block]}, toolUseResult=own_record)
 
-    def _think(self, said: str) -> None:
-        self.pause(_THINKING)
-        if self._subagent:
-            return
-        usage = {
-            "input_tokens": estimate_tokens(self._characters),
-            "output_tokens": estimate_tokens(len(said)),
+    def _answer(self, block: dict[str, Any], stop_reason: str) -> None:
+        tokens = self._think(json.dumps(block))
+        message = {
+            "id": new_id(),
+            "role": "assistant",
+            "model": MODEL,
+            "content": [block],
+            "stop_reason": stop_reason,
+            "usage": {"input_tokens": tokens.input, "output_tokens": tokens.output},
         }
-        self._record(type="assistant", message={"id": uuid.uuid4().hex, "model": "scripted", "usage": usage})
-        self._characters += len(said)
+        self._record(type="assistant", message=message)
 
-    def _fire(self, event: str, **fields: Any) -> list[HookVerdict]:
-        payload = {
-            "session_id": self._id,
-            "cwd": self.project,
-            "transcript_path": self._transcript,
+    def _fire(self, event: str, **fields: Any) -> list[HookRun]:
+        common = {
             "prompt_id": self._turn,
+            "permission_mode": "default",
+            "model": MODEL,
             "context_window": {"context_window_size": WINDOW},
-            "hook_event_name": event,
-            **self._subagent,
-            **fields,
         }
-        commands = self._commands(event, fields.get("tool_name"))
-        with ThreadPoolExecutor(len(commands) or 1) as pool:  # the hooks of one event start together
-            return list(pool.map(partial(self._run, payload), commands))
+        runs = self._run_hooks(event, common | self._subagent | fields)
+        for run in runs:
+            if run.done.returncode or run.done.stdout:  # a hook that passes in silence leaves no record
+                self._record_hook(event, fields.get("tool_use_id", ""), run)
+        return runs
 
-    def _commands(self, event: str, tool: str | None) -> list[str]:
-        commands = []
-        for group in self._groups.get(event, ()):
-            if tool is None or CLAUDE.rules.matches(group.get("matcher", ""), tool):
-                commands += [hook["command"] for hook in group["hooks"]]
-        return commands
-
-    def _run(self, payload: dict[str, Any], command: str) -> HookVerdict:
-        event = payload["hook_event_name"]
-        started = time.perf_counter()
-        done = subprocess.run(
-            ["sh", "-c", command],
-            input=json.dumps(payload),
-            cwd=self.project,
-            env=os.environ | {"CLAUDE_PID": str(self._pid), "CLAUDE_CODE_SESSION_ATTENDED": "0"},
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-        took_ms = _ms_since(started)
-        verdict = CLAUDE.rules.read_reply(event, done.returncode, done.stdout, done.stderr)
-        told = verdict.injected
-        if verdict.cut:
+    def _record_hook(self, event: str, call_id: str, run: HookRun) -> None:
+        told = run.verdict.injected
+        if run.verdict.cut:
             told = f"<persisted-output>{told[:KEPT_OF_LONG_TEXT]}"
         self._characters += len(told)
-        if done.returncode or done.stdout:  # a hook that passes in silence leaves no record
-            about = {
-                "type": "hook_non_blocking_error" if done.returncode else "hook_success",
-                "hookEvent": event,
-                "toolUseID": payload.get("tool_use_id", ""),
-                "command": command,
-                "durationMs": took_ms,
-                "exitCode": done.returncode,
-            }
-            streams = {"stdout": done.stdout, "stderr": done.stderr, "content": told}
-            self._record(type="attachment", attachment=about | streams)
-        return verdict
+        attachment = {
+            "type": "hook_non_blocking_error" if run.done.returncode else "hook_success",
+            "hookEvent": event,
+            "toolUseID": call_id,
+            "command": run.command,
+            "durationMs": run.took_ms,
+            "exitCode": run.done.returncode,
+            "stdout": run.done.stdout,
+            "stderr": run.done.stderr,
+            "content": told,
+        }
+        self._record(type="attachment", attachment=attachment)
 
     def _record(self, **fields: Any) -> None:
-        row = {"timestamp": datetime.now(UTC).isoformat(), "promptId": self._turn, **fields}
-        path = self._transcript
+        id = new_id()
+        row = {"parentUuid": self._last_row, "uuid": id, "timestamp": now(), "promptId": self._turn}
         if self._subagent:
-            path = subagent_transcript(path, self._subagent["agent_id"], finished=False).path
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "a", encoding="utf-8") as transcript:
-            transcript.write(json.dumps(row) + "\n")
+            fields |= {"isSidechain": True, "agentId": self._subagent["agent_id"]}
+        append(self._file, row | {"sessionId": self._id, "cwd": self.project} | fields)
+        self._last_row = id
 
 
-def _any_denies(verdicts: list[HookVerdict]) -> bool:
-    return any(verdict.decision == "deny" for verdict in verdicts)
+def _delegation(role: str, task: str, background: bool) -> dict[str, Any]:
+    return {"description": task, "prompt": task, "subagent_type": role, "run_in_background": background}
 
 
-def _ms_since(started: float) -> float:
-    return (time.perf_counter() - started) * 1000
+def _objections(runs: list[HookRun]) -> list[str]:
+    return [run.verdict.injected for run in runs if run.verdict.decision == "deny"]

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from typing import NamedTuple
 
+NAME = "shop-api"
+
 _SESSION = '''\
 """Signed-in sessions."""
 
@@ -38,6 +40,30 @@ _ROUTES = "".join(
     for noun in "account address cart coupon invoice order payment product refund review".split()
     for verb in "create read update delete search".split()
 )
+_SERVER = """\
+from http.server import SimpleHTTPRequestHandler
+from socketserver import UnixStreamServer
+
+UnixStreamServer("dev.sock", SimpleHTTPRequestHandler).serve_forever(poll_interval=60)
+"""
+_SOAK = """\
+import sys
+import time
+
+from auth import session
+
+current = session.start(sys.argv[1])
+while True:
+    time.sleep(5)
+    current = session.refresh(current)
+"""
+_README = """\
+A session lasts 15 minutes:
+
+    >>> from auth import session
+    >>> session.LIFETIME
+    900
+"""
 _CHECKS = f"""\
 [[checks.commands]]
 run = [{json.dumps(sys.executable)}, "-m", "py_compile", "{{files}}"]
@@ -55,11 +81,14 @@ FILES = {
     "auth/users.py": 'def is_guest(user):\n    return user == "guest"\n',
     "tests/__init__.py": "",
     "tests/test_session.py": _TESTS,
+    "serve.py": _SERVER,
+    "soak.py": _SOAK,
+    "README.md": _README,
     "RULES.md": "".join(
         f"- Rule {n}: a handler checks the session before it reads the store.\n" for n in range(190)
     ),
     ".env": "DATABASE=demo\n",
-    ".gitignore": "__pycache__/\n.env\n",
+    ".gitignore": "__pycache__/\n.env\ndev.sock\n",
     ".hud.toml": _CHECKS,
 }
 
@@ -79,17 +108,18 @@ HOOKS = (
 )
 
 
-def make_project(project: str, files: dict[str, str]) -> None:
+def make_project(project: str, files: dict[str, str], branch: str) -> None:
     for name, content in files.items():
         write(os.path.join(project, name), content)
+    git(project, "init", "--quiet")
+    git(project, "checkout", "--quiet", "-b", branch)
+    git(project, "add", ".")
+    git(project, "commit", "--quiet", "--message", "Start")
+
+
+def git(project: str, *arguments: str) -> None:
     identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid"]
-    for arguments in (
-        ["init", "--quiet"],
-        ["checkout", "--quiet", "-b", "feat/login"],
-        ["add", "."],
-        [*identity, "commit", "--quiet", "--message", "Start"],
-    ):
-        subprocess.run(["git", *arguments], cwd=project, check=True, capture_output=True)
+    subprocess.run(["git", *identity, *arguments], cwd=project, check=True, capture_output=True)
 
 
 def make_hooks(settings_file: str) -> None:
@@ -106,6 +136,11 @@ def make_hooks(settings_file: str) -> None:
 def write_script(path: str, line: str) -> None:
     write(path, f"#!/bin/sh\n{line}\n")
     os.chmod(path, 0o700)
+
+
+def read(path: str) -> str:
+    with open(path, encoding="utf-8") as file:
+        return file.read()
 
 
 def write(path: str, content: str) -> None:

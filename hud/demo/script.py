@@ -1,17 +1,27 @@
-"""What the scripted agent does. Run as `python -m hud.demo.script PROJECT NEIGHBOUR PACE`.
+"""What the agent does in the main session. Run as `python -m hud.demo.script PACE`, in the project.
 
-It prints one line when it is through, and ends, with all that it started, once its stdin closes.
+It stops in the middle of its last turn, with all of that turn's work under way, and stays so.
 """
 
 import os
-import signal
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
+from hud.demo import stage
 from hud.demo.client import Client
-from hud.demo.tools import bash, edit, grep, plan, read, write
+from hud.demo.tools import (
+    bash,
+    bash_in_background,
+    bash_without_end,
+    edit,
+    grep,
+    hear_of_end,
+    plan,
+    read,
+    write,
+)
 
-TASKS = ("Find where sessions are used", "Add refresh", "Test it", "Shorten the lifetime")
+TASKS = ("Add refresh", "Shorten the lifetime", "Mend the tests", "Soak-test refresh", "Write the changelog")
 
 REFRESH = '''
 
@@ -35,56 +45,70 @@ class RefreshTest(unittest.TestCase):
 
 
 def add_refresh(client: Client) -> None:
-    client.prompt("Add refresh tokens")
+    client.prompt("Add refresh tokens", title="Refresh tokens")
     plan(client, TASKS, done=0)
-    for name in ("session", "routes", "users"):
-        read(client, f"auth/{name}.py")
+    bash_in_background(client, "python serve.py", "Start the dev server")
+    read(client, "auth/session.py")
+    read(client, "auth/routes.py")
     edit(client, "auth/session.py", '["expires"]\n', f'["expires"]\n{REFRESH}')
     write(client, "tests/test_refresh.py", REFRESH_TEST)
-    plan(client, TASKS, done=3)
-    client.stop()
+    client.stop("I added `session.refresh`, with a test. The dev server is up.")
 
 
 def shorten_lifetime(client: Client) -> None:
     client.prompt("Expire sessions after five minutes")
+    plan(client, TASKS, done=1)
     read(client, ".env")
     edit(client, "auth/session.py", "LIFETIME = 900", "LIFETIME = 300")
     bash(client, "python -m unittest")
-    client.stop()
+    client.stop("Sessions last five minutes.", when_sent_back="One test still expects 15 minutes.")
 
 
 def mend_test(client: Client) -> None:
-    def explore() -> None:
-        grep(client, "session")
-        read(client, "tests/test_session.py")
+    def explore(subagent: Client) -> None:
+        grep(subagent, "900")
+        read(subagent, "tests/test_session.py")
 
     client.prompt("Fix the failing test")
-    client.delegate("Explore", "Find what assumes 15 minutes", explore)
+    client.delegate("Explore", "Find what assumes 15 minutes", explore, "Only test_expires does.")
     edit(client, "tests/test_session.py", "now=900", "now=300")
     bash(client, "python -m unittest -v", asks=True)
-    bash(client, "git diff")
-    client.stop()
+    examples = bash_in_background(client, "python -m doctest README.md", "Check the README's examples")
+    client.stop("Both tests pass. I am checking the README's examples.")
+    hear_of_end(client, examples)
+    client.stop("Both tests pass, but the README's example is out of date.")
 
 
-def wait_for_the_user(client: Client) -> None:
-    client.prompt("Upgrade the router")
-    client.leave_waiting("Bash", {"command": "npm install"})
+def harden(client: Client) -> None:
+    def audit(subagent: Client) -> None:
+        read(subagent, "auth/routes.py")
+        grep(subagent, "is_valid")
+        bash_without_end(subagent, "python soak.py guest", "Keep a guest signed in")
+
+    def proofread(subagent: Client) -> None:
+        read(subagent, "README.md")
+        grep(subagent, "LIFETIME")
+
+    client.prompt("Get refresh tokens ready to ship")
+    with ThreadPoolExecutor() as threads:
+        subagents = [
+            client.launch("general-purpose", "Find what the README gets wrong", proofread, threads),
+            client.launch("Explore", "Audit the routes", audit, threads),
+        ]
+        plan(client, TASKS, done=3)
+        bash(client, "git diff")
+        bash_without_end(client, "python soak.py admin", "Soak-test token refresh")
+        for subagent in subagents:
+            subagent.result()
 
 
-def _end_with_stdin() -> None:
-    sys.stdin.read()
-    os.killpg(os.getpid(), signal.SIGTERM)
-
-
-def main(project: str, neighbour: str, pace: str) -> None:
-    threading.Thread(target=_end_with_stdin).start()
-    client = Client(project, os.getpid(), float(pace))
+def main(pace: str) -> None:
+    client = Client(os.getcwd(), float(pace))
     client.start()
-    for turn in (add_refresh, shorten_lifetime, mend_test):
+    for turn in (add_refresh, shorten_lifetime, mend_test, harden):
         turn(client)
-    wait_for_the_user(Client(neighbour, os.getppid(), float(pace)))
-    print("through", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with stage.performing():
+        main(*sys.argv[1:])

@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Collection, Iterator
 from contextlib import chdir, contextmanager
 
+from hud import agents
 from hud.agents.claude.client import CLIENT as CLAUDE
 from hud.base import paths, trust
 from hud.base.errors import HudError
@@ -20,10 +22,12 @@ from hud.install.record import open_record
 _KEPT_VARIABLES = ("TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_", "TZ", "COLUMNS", "LINES")
 _EXTRA_HOOKS = ("guard", "lint-changed", "test-project")
 
+THROUGH = "through"  # what a script prints when it has got to its end
+
 
 @contextmanager
 def played_through() -> Iterator[None]:
-    """As `staged`, but the agent has done all its work by the time the block begins."""
+    """As `staged`, but the scripts are through by the time the block begins."""
     with staged(pace=0) as wait:
         if not wait():
             raise HudError(
@@ -36,7 +40,8 @@ def played_through() -> Iterator[None]:
 def staged(pace: float = 1) -> Iterator[Callable[[], bool]]:
     """Inside, this process lives in the demo's HOME and project, where the agent is at work.
 
-    What it yields waits for the script, and tells whether it got to its end. A `pace` of 0 skips its pauses.
+    What it yields waits for the scripts, and tells whether they got to their end. From then on, every session
+    stays as it is. A `pace` of 0 skips the pauses.
     """
     if shutil.which("git") is None:
         raise HudError("the demo needs git; install it first")
@@ -46,13 +51,37 @@ def staged(pace: float = 1) -> Iterator[Callable[[], bool]]:
         tempfile.TemporaryDirectory(prefix="hud-demo-", ignore_cleanup_errors=True) as scratch,
         _living_in(os.path.realpath(scratch)) as home,
     ):
-        project = os.path.join(home, "shop-api")
-        neighbour = os.path.join(home, "storefront")
-        sample.make_project(project, sample.FILES)
-        sample.make_project(neighbour, {"package.json": "{}\n"})
-        _install(project)
-        with chdir(project), _start_agent(project, neighbour, pace) as agent:
-            yield lambda: bool(agent.stdout and agent.stdout.readline())
+        project = os.path.join(home, sample.NAME)
+        _set_up(project)
+        with chdir(project), _start("script", pace) as main, _start("neighbours", pace) as neighbours:
+            yield lambda: gets_through(main) and gets_through(neighbours)
+
+
+@contextmanager
+def performing() -> Iterator[None]:
+    """Around a script, in its own process. That ends, with all that it started, once its stdin closes."""
+    threading.Thread(target=_end_with_stdin).start()
+    try:
+        yield
+        print(THROUGH, flush=True)
+    except Exception:
+        print("failed", flush=True)
+        raise
+
+
+def gets_through(script: subprocess.Popen[bytes]) -> bool:
+    return script.stdout is not None and script.stdout.readline().decode().strip() == THROUGH
+
+
+def install(agent: str, extras: Collection[str] = ()) -> None:
+    target = targets.Target(agent, "user", agents.client(agent).setup.user_file())
+    with open_record() as installs:
+        apply.install(changes.installing(target, extras, earlier=None), installs)
+
+
+def _end_with_stdin() -> None:
+    sys.stdin.read()
+    os.killpg(os.getpid(), signal.SIGTERM)
 
 
 def _exit_cleaning_up(number: int, _frame: object) -> None:
@@ -60,9 +89,9 @@ def _exit_cleaning_up(number: int, _frame: object) -> None:
     sys.exit(128 + number)
 
 
-def _start_agent(project: str, neighbour: str, pace: float) -> subprocess.Popen[bytes]:
+def _start(script: str, pace: float) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-I", "-m", "hud.demo.script", project, neighbour, str(pace)],
+        [sys.executable, "-I", "-m", f"hud.demo.{script}", str(pace)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -86,10 +115,8 @@ def _living_in(home: str) -> Iterator[str]:
         os.environ.update(before)
 
 
-def _install(project: str) -> None:
-    target = targets.Target(CLAUDE.name, "user", CLAUDE.setup.user_file())
-    sample.make_hooks(target.path)
+def _set_up(project: str) -> None:
+    sample.make_project(project, sample.FILES, "feat/login")
+    sample.make_hooks(CLAUDE.setup.user_file())
     trust.grant(os.path.join(project, paths.PROJECT_CONFIG), sample.FILES[paths.PROJECT_CONFIG].encode())
-    with open_record() as installs:
-        change = changes.installing(target, _EXTRA_HOOKS, earlier=None)
-        apply.install(change, installs)
+    install(CLAUDE.name, _EXTRA_HOOKS)
