@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import chdir, contextmanager
 
@@ -21,6 +22,7 @@ from hud.install.record import open_record
 # Nothing else reaches the demo: no variable that names the user's files, their agent or their panes.
 _KEPT_VARIABLES = ("TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_", "TZ", "COLUMNS", "LINES")
 _EXTRA_HOOKS = ("guard", "lint-changed", "test-project")
+_LONGEST_WAIT = 10  # seconds, for detached work to end
 
 THROUGH = "through"  # what a script prints when it has got to its end
 
@@ -113,6 +115,20 @@ def _living_in(home: str) -> Iterator[str]:
     finally:
         os.environ.clear()
         os.environ.update(before)
+        _wait_until_vacant(home)
+
+
+def _wait_until_vacant(home: str) -> None:
+    """What hud detaches at a session's start or end outlives the scripts, and would make its files again."""
+    import psutil  # the first paint need not wait for it
+
+    def is_at_work(process: psutil.Process) -> bool:
+        folder = process.info["cwd"] or ""
+        return folder.startswith(home) and not process.info["terminal"]
+
+    deadline = time.monotonic() + _LONGEST_WAIT
+    while time.monotonic() < deadline and any(map(is_at_work, psutil.process_iter(["cwd", "terminal"]))):
+        time.sleep(0.05)
 
 
 def _set_up(project: str) -> None:

@@ -23,6 +23,30 @@ with played_through():
     scene["worktree"] = os.path.isfile("../shop-api-search/.git")
 print(json.dumps(scene))
 """
+LEAVE_EARLY = """
+import glob, os
+from hud.demo.stage import staged
+from tests.support import wait_until
+
+with staged(pace=0):
+    wait_until(lambda: glob.glob(os.path.expanduser("~/.claude/projects/*/*.jsonl")))
+"""
+
+
+def run(program, scratch):
+    variables = {"HOME": str(scratch), "TMPDIR": str(scratch), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, timeout=300, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def assert_nothing_is_left(scratch):
+    def is_the_demos(process):
+        return (process.info["cwd"] or "").startswith(str(scratch))
+
+    wait_until(lambda: not any(map(is_the_demos, psutil.process_iter(["cwd"]))))
+    assert list(scratch.iterdir()) == []
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +56,7 @@ def scratch(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def scene(scratch):
-    variables = {"HOME": str(scratch), "TMPDIR": str(scratch), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-    command = [sys.executable, "-c", LOOK]
-    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, timeout=300, check=False)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return json.loads(run(LOOK, scratch))
 
 
 def pick(rows, *keys):
@@ -118,8 +138,9 @@ def test_the_inbox_has_a_session_in_each_state(scene):
 
 @pytest.mark.usefixtures("scene")
 def test_no_process_or_file_is_left(scratch):
-    def is_the_demos(process):
-        return (process.info["cwd"] or "").startswith(str(scratch))
+    assert_nothing_is_left(scratch)
 
-    wait_until(lambda: not any(map(is_the_demos, psutil.process_iter(["cwd"]))))
-    assert list(scratch.iterdir()) == []
+
+def test_nothing_is_left_by_leaving_just_as_a_session_starts(tmp_path):
+    run(LEAVE_EARLY, tmp_path)
+    assert_nothing_is_left(tmp_path)
