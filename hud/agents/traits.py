@@ -18,6 +18,7 @@ class Traits(NamedTuple):
     polling_tools: tuple[str, ...] = ()  # they wait for other work, so repeating one is no sign of a loop
     reviewed_modes: tuple[str, ...] = ()  # in these a model answers requests for permission, and no person
     call_variable: str = ""  # tells a command which call it is, so that the process table can tell of it
+    command_mark: str = ""  # else a pattern in the arguments of the shell that runs a call, and of no hook's
     waiting_title: str = ""  # is in its terminal's title while it waits for its user
     busy_title: str = ""  # a pattern for the start of that title while it works
     has_limit_settings: bool = False  # `Client.configured_limit` is worth asking

@@ -1,15 +1,17 @@
 """What only the process table tells of a client's commands: that one was approved, or has ended.
 
-It is for a client that marks its commands with variables. No other variable is kept.
+It is for a client that marks its commands with variables, or in their arguments. No other variable is kept.
 """
 
 import math
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from hud import agents, events
+from hud.base.redaction import MASK
 from hud.feed import titles
 from hud.history import unsettled
 from hud.history.database import Database
@@ -38,12 +40,23 @@ class _Child(NamedTuple):
     call: str  # older versions don't say
 
 
+class _Shell(NamedTuple):
+    born: float
+    words: str  # its arguments, spaced as in a summary
+
+
 def news(database: Database) -> list[News]:
     found = []
     for each in unsettled.sessions(database, _marks_commands):
         told = [*_of_commands(each), *_of_title(each), *_of_plan(database, each.session)]
         found += [News(each.session.id, each.session.agent, event) for event in told]
+    for each in unsettled.sessions(database, _marks_arguments):
+        found += [News(each.session.id, each.session.agent, event) for event in _of_arguments(each)]
     return found
+
+
+def _marks_arguments(agent: str) -> bool:
+    return agent in agents.NAMES and bool(agents.client(agent).traits.command_mark)
 
 
 def _marks_commands(agent: str) -> bool:
@@ -68,6 +81,31 @@ def _of_commands(each: Unsettled) -> Iterator[events.Event]:
         has_had_time = now > (call.delivered_at or math.inf) + _RECORD_DELAY
         if has_had_time and not any(_may_run(child, call) for child in children):
             yield events.WorkEnded(at=now, id=call.task)
+
+
+def _of_arguments(each: Unsettled) -> Iterator[events.Event]:
+    asked = [call for call in each.open_calls if call.kind == "shell" and calls.is_waiting(call)]
+    shells = _marked_shells(each.session) if asked else []
+    for call in asked:
+        known_start = call.summary.removesuffix("…").partition(MASK)[0]
+        for shell in shells:
+            if shell.born >= (call.asked_at or 0) - _CLOCKS_DIFFER and known_start in shell.words:
+                yield events.ToolApproved(at=max(shell.born, call.asked_at or 0), call=call.id)
+                break
+
+
+def _marked_shells(session: Session) -> list[_Shell]:
+    import psutil
+
+    mark = agents.client(session.agent).traits.command_mark
+    found = []
+    with suppress(psutil.Error, OSError, OverflowError):
+        for child in psutil.Process(session.pid).children() if session.pid else ():
+            with suppress(psutil.Error):
+                words = " ".join(" ".join(child.cmdline()).split())
+                if re.search(mark, words):
+                    found.append(_Shell(_born(child.create_time(), psutil.boot_time()), words))
+    return found
 
 
 def _of_title(each: Unsettled) -> Iterator[events.Event]:

@@ -181,7 +181,8 @@ class _Reading:
         try:
             contents = reader.records_in(file.read(size))
         except Malformed:
-            if time.time() - self._written_at > _REWRITE_SECONDS:
+            written_at = os.fstat(file.fileno()).st_mtime  # a rewrite may have begun during the read
+            if time.time() - written_at > _REWRITE_SECONDS:
                 self._add(batch, [Unread(at=0, why="malformed", size=size)], source)
                 tail.offset = size
             return

@@ -294,6 +294,22 @@ def test_a_permission_is_asked_for_its_own_call(gemini, name, args, details, tex
     assert report_of()["status"] == "working"
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("/tmp/gemini-shell-x/bgpids.tmp make\ncheck", "working"),
+        ("/tmp/gemini-shell-x/bgpids.tmp another", "waiting"),
+        ("a hook that runs make check", "waiting"),
+    ],
+)
+def test_the_shell_of_an_approved_command_ends_its_wait(gemini, arguments, status):
+    gemini.prompt()
+    gemini.start("run_shell_command", command="make\ncheck")
+    gemini.ask(type="exec", command="make\ncheck")
+    with subprocess.Popen(["sh", "-c", "read line", arguments], stdin=subprocess.PIPE):
+        assert report_of()["status"] == status
+
+
 def test_a_command_that_the_sandbox_stopped_waits_and_stays_one_call(gemini):
     gemini.prompt()
     asked = gemini.start("run_shell_command", command="npm i")

@@ -18,7 +18,7 @@ SETTINGS = {
     "model": {"name": "gemini-2.5-pro", "compressionThreshold": 0.25},
     "ui": {"footer": {"hideContextPercentage": False}},
     "tools": {
-        "allowed": ["run_shell_command", "invoke_agent", "list_background_processes"],
+        "allowed": ["invoke_agent", "list_background_processes"],
         "shell": {"backgroundCompletionBehavior": "notify"},
     },
     "experimental": {"modelSteering": True},  # without it, no end of a command is reported
@@ -28,7 +28,7 @@ PLAN = "# Plan\n\nRename greet"
 PLAN_FILE = "{{(@WORK@/home/.gemini/tmp/[^ `]*?/plans)}}/rename.md"
 SUMMARY = "<state_snapshot>All is well.</state_snapshot>"
 # It guesses that any command which stays silent is awaiting input.
-AT_WORK = re.compile(r"^ *[⠁-⣿] .*(\(esc to cancel|Compressing)|Shell awaiting input", re.MULTILINE)
+AT_WORK = re.compile(r"^ *[⠁-⣿] .*\(esc to cancel|Shell awaiting input", re.MULTILINE)
 
 
 def call(name, **arguments):
@@ -93,11 +93,11 @@ def script(is_old):
         "go round in circles": [[call("list_directory", dir_path=".")]] * 6,
         "nearly fill it": [{"tokens": LIMIT - 1, "reply": "Just below."}],
         "fill it up": [{"tokens": LIMIT, "reply": "Just full."}],
-        "carry on then": [{"tokens": 52_000, "reply": "Room again."}],
-        "once more please": [
-            {"tokens": 63_000, "reply": [call("glob", pattern="*.py")]},
-            {"tokens": 63_000, "reply": "Still here."},
+        "carry on then": [
+            {"tokens": 52_000, "reply": [call("glob", pattern="*.py")]},
+            {"tokens": 52_000, "reply": "Room again."},
         ],
+        "once more please": [{"tokens": 63_000, "reply": "Still here."}],
         side("generate the updated <state_snapshot>"): [
             {"gate": gate(name), "reply": SUMMARY} for name in ("summary", "by-hand")
         ],
@@ -106,6 +106,8 @@ def script(is_old):
 
 
 def read_screen(screen):
+    if re.search("[⠁-⣿] Compressing chat history", screen):
+        return View("working")
     if "Type your message" not in screen:
         return View("waiting" if "● 1." in screen else "not ready")
     latest = re.split(r"(?m)^ > (?! )", screen)[-1]  # since the last prompt
@@ -124,6 +126,10 @@ def actors(found, kind, *fields):
 
 def wants(kind, text):
     return lambda found: found["wants"] and (found["wants"]["kind"], found["wants"]["text"]) == (kind, text)
+
+
+def asks_about(words):
+    return lambda found: found["wants"] and words in found["wants"]["text"]
 
 
 def says(reply):
@@ -159,6 +165,9 @@ def run_subagents(day, is_old):
 def run_commands(day, is_old):
     agent = day.agent
     agent.submit("start the jobs")
+    for name in ("fail", "never"):
+        day.expect("waiting", shows=["Allow once", f"gate-{name}"], holds=asks_about(f"gate-{name}"))
+        agent.press("Enter")
     day.expect("working", commands=1, shows="to focus")
     agent.press("C-b")
     day.expect("idle", commands=2, **says("Both are started."))
@@ -234,7 +243,7 @@ def fill_the_context(day):
     day.expect("working", holds=lambda found: found["phase"] == "compacting")
     day.open("summary")
     agent.wait_for("Context compressed from 25%")
-    expect_context(day, "Room again.", 52_000)
+    expect_footer(day, expect_context(day, "Room again.", 52_000))
 
 
 def compress_by_hand(day):
@@ -246,17 +255,18 @@ def compress_by_hand(day):
 
 def quit_and_resume(day):
     agent = day.agent
+    assert scenes.report(agent)["unread"] == {}  # its exit may cut a last hook short
     agent.submit(agent.quit)
     agent.wait_for("client exited")
     before = wait_until(lambda: (found := scenes.report(agent))["status"] == "ended" and found)
     assert actors(before, "command", "status")[-1] == ("unknown",)
     agent.start_terminal("--resume")
-    agent.wait_for("1 MCP server")
+    agent.terminal.wait_for(agent.pane, "Room again.", "1 MCP server")
     agent.submit("once more please")
-    expect_footer(day, expect_context(day, "Still here.", 63_000))
+    expect_context(day, "Still here.", 63_000)
     after = day.expect("idle", subagents=0, commands=0)
     assert after["turns"][:-1] == before["turns"]
-    assert (after["tools"][:-1], after["unread"]) == (before["tools"], {})
+    assert after["tools"] == before["tools"]
 
 
 def live_the_day(agent, is_old):

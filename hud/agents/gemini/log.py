@@ -8,6 +8,8 @@ from hud import events
 from hud.agents import decoding
 from hud.agents.decoding import WORD, Count, Milliseconds, RecordReader, Source
 from hud.agents.gemini import verdicts
+from hud.agents.gemini.hook_io import HOOK_IO
+from hud.base import lineage
 
 
 class _Attributes(msgspec.Struct):
@@ -15,6 +17,7 @@ class _Attributes(msgspec.Struct):
     hook_name: str
     duration_ms: Milliseconds
     timestamp: str | None = msgspec.field(default=None, name="event.timestamp")
+    session: str = msgspec.field(default="", name="session.id")
     exit_code: Count | None = None
     error: str = ""
     stdout: str | None = None  # these two come only with prompt logging, which `hud run` turns off
@@ -27,6 +30,7 @@ class _Record(msgspec.Struct):
 
 class _Mode(msgspec.Struct):
     timestamp: str | None = msgspec.field(default=None, name="event.timestamp")
+    session: str = msgspec.field(default="", name="session.id")
     approval_mode: str = ""  # at the start
     to_mode: str = ""
 
@@ -45,12 +49,20 @@ class GeminiLog(RecordReader):
 
     def translate(self, raw: bytes, source: Source) -> Iterator[events.Event]:
         if b'"gemini_cli.hook_call"' in raw:
-            yield _run(decoding.validate(_DECODER, raw).attributes)
+            call = decoding.validate(_DECODER, raw).attributes
+            if not _is_of_another(call.session):
+                yield _run(call)
         elif any(name in raw for name in _ABOUT_MODE):
             told = decoding.validate(_MODE_DECODER, raw).attributes
-            if mode := told.to_mode or told.approval_mode:
+            mode = told.to_mode or told.approval_mode
+            if mode and not _is_of_another(told.session):
                 at = decoding.parse_timestamp(told.timestamp)
                 yield events.FactsLearned(at=at, mode=mode[:WORD].replace("autoEdit", "auto_edit"))
+
+
+def _is_of_another(session: str) -> bool:
+    """A Gemini CLI that the agent starts inherits the log."""
+    return lineage.runs_inside(session, HOOK_IO.name)
 
 
 def _run(call: _Attributes) -> events.HookRan:

@@ -12,7 +12,6 @@ LOOP_WARNING = "System: Potential loop detected"
 
 _BY_MACHINE = (LOOP_WARNING, "[System: You ", "System: Please continue.")
 _STEERING = "User steering update:"
-_REPORT = re.compile(r"<output>.*?(?:</output>|\Z)", re.DOTALL)
 # What the client adds to a prompt: hooks' text, and the files that it names.
 _ADDED = re.compile(r"<hook_context>|--- Content from referenced files ---")
 # It puts these in the history, and asks for no answer.
@@ -28,7 +27,7 @@ _NOTES = (
 def heard(context: Context, at: float, text: str) -> list[events.Event]:
     """The ends of the commands that it reports, and then the prompt."""
     ended = reported_ends(at, text)
-    typed = _typed(text)
+    typed = HOOK_IO.typed_prompt(text)
     if typed and not text.startswith(_BY_MACHINE):
         return [*ended, decoding.prompt(context, at, typed)]
     reports = ended[0].id if ended else ""
@@ -50,13 +49,6 @@ def recorded(context: Context, at: float, text: str, shown: str | None) -> list[
 def reported_ends(at: float, text: str) -> list[events.WorkEnded]:
     """Such news is a prompt of its own, or is added to the results of calls."""
     return background.in_report(at, text) if text.startswith(_STEERING) else []
-
-
-def _typed(text: str) -> str:
-    typed = HOOK_IO.typed_prompt(text)
-    if text.startswith(_STEERING):  # a person's hints and the reports of commands share this wrapping
-        return _REPORT.sub("", typed).strip()
-    return typed
 
 
 def _is_continuation(text: str, shown: str | None) -> bool:
