@@ -14,6 +14,8 @@ _SUMMARY = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_UNITTEST = re.compile(r"^Ran (\d{1,9}) tests? in [\d.]+s\s+(OK|FAILED)\b(.*)", re.MULTILINE)
+_UNITTEST_COUNT = re.compile(r"(\w[\w ]*)=(\d{1,9})")
 
 
 class LineCounts(NamedTuple):
@@ -33,6 +35,8 @@ def line_counts(diff: str) -> LineCounts:
 def verdict(output: str) -> str:
     """Such as "8 failed" or "41 passed". Empty for output that no known test runner wrote."""
     ending = _COLOUR.sub("", output[-_LAST_CHARS:])
+    if found := _UNITTEST.search(ending):
+        return _unittest_verdict(*found.groups())
     if "pass" not in ending and "fail" not in ending and "error" not in ending:
         return ""
     summaries = _SUMMARY.findall(ending)
@@ -48,3 +52,12 @@ def verdict(output: str) -> str:
     if failed:
         return f"{failed} failed"
     return f"{passed} passed" if passed else ""
+
+
+def _unittest_verdict(ran: str, outcome: str, details: str) -> str:
+    counts = {name: int(number) for name, number in _UNITTEST_COUNT.findall(details)}
+    if outcome == "FAILED":
+        failed = sum(counts.get(name, 0) for name in ("failures", "errors", "unexpected successes"))
+        return f"{failed} failed"
+    passed = int(ran) - sum(counts.values())  # less the skipped and the expected failures
+    return f"{passed} passed" if passed > 0 else ""

@@ -68,15 +68,15 @@ def test_through_the_real_hook_and_command(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("agent", "tokens"),
+    ("agent", "tokens", "limit", "percent"),
     [
-        ("claude", {"input": 103001, "output": 336, "context": 13198, "window": 1000000}),
-        ("gemini", {"input": 85039, "output": 336, "context": 11015, "window": None}),
-        ("codex", {"input": 76487, "output": 336, "context": 9923, "window": 258400}),
+        ("claude", {"input": 103001, "output": 336, "context": 13198, "window": 1000000}, None, None),
+        ("gemini", {"input": 85039, "output": 336, "context": 11015, "window": 1048576}, 524288, 2),
+        ("codex", {"input": 76487, "output": 336, "context": 9923, "window": 258400}, 244800, 4),
     ],
 )
-def test_tokens(agent, tokens, tmp_path):
-    assert play(f"{agent}/basic", tmp_path)["tokens"] == tokens
+def test_tokens(agent, tokens, limit, percent, tmp_path):
+    assert play(f"{agent}/basic", tmp_path)["tokens"] == tokens | {"limit": limit, "percent": percent}
 
 
 @pytest.mark.parametrize("agent", ["claude", "gemini", "codex"])
@@ -229,7 +229,9 @@ def test_a_rewritten_gemini_message_counts_once_and_its_window_stays_unknown(tmp
     speaker = Speaker("gemini", tmp_path)
     speaker.send("BeforeAgent")
     speaker.record(*[{"id": "message", "type": "gemini", "tokens": {"input": 671_000}}] * 3)
-    assert report_of()["tokens"] == {"input": 671_000, "output": 0, "context": 671_000, "window": None}
+    assert report_of()["tokens"] == {"input": 671_000, "output": 0, "context": 671_000} | dict.fromkeys(
+        ("window", "limit", "percent")
+    )
     assert hud("statusline").stdout.endswith(" · context 671k\n")
 
 

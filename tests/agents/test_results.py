@@ -29,6 +29,25 @@ def test_the_verdict_of_a_real_pytest_run(project):
     assert verdict("-q", "-k", "not test_c") == "2 passed"
 
 
+def test_the_verdict_of_a_real_unittest_run(project):
+    lines = [
+        "import unittest",
+        "class It(unittest.TestCase):",
+        "    def test_good(self): pass",
+        "    def test_skipped_good(self): self.skipTest('not here')",
+        "    def test_wrong(self): self.fail()",
+        "    def test_broken(self): raise OSError",
+    ]
+    (project / "test_it.py").write_text("\n".join(lines))
+
+    def verdict(*flags):
+        command = [sys.executable, "-m", "unittest", *flags]
+        return results.verdict(subprocess.run(command, capture_output=True, text=True, check=False).stderr)
+
+    assert verdict() == "2 failed"
+    assert verdict("-k", "good") == "1 passed"
+
+
 @pytest.mark.parametrize(
     ("output", "verdict"),
     [

@@ -114,14 +114,21 @@ def test_prompts_can_be_switched_off(claude, payloads):
     write_config(f"[history]\nprompts = false\npayloads = {payloads}\n")
     claude.prompt("my private words")
     assert report_of()["status"] == "working"
+    claude.send(
+        "SubagentStop", agent_id="A", agent_type="Explore", last_assistant_message="its private words"
+    )
+    claude.send("Stop", last_assistant_message="your private words")
+    claude.record(type="assistant", message={"content": "your private words", "stop_reason": "end_turn"})
+    claude.record(type="ai-title", aiTitle="About private words")
+    assert (report_of()["status"], report_of()["reply"]) == ("idle", None)
     assert b"private words" not in all_we_wrote()
 
 
 def test_whole_payloads_are_opt_in(claude):
-    claude.send("Stop", last_assistant_message="first answer")
+    claude.send("Stop", unread_field="first answer")
     ingest_pending()
     write_config("[history]\npayloads = true\n")
-    claude.send("Stop", last_assistant_message="second answer")
+    claude.send("Stop", unread_field="second answer")
     exported = json.dumps(hud_json("export"))
     assert ("first answer" in exported, "second answer" in exported) == (False, True)
 

@@ -47,6 +47,7 @@ def two_sessions(project):
     for claude in (healthy, hurt):
         claude.prompt("Build it")
         claude.used("message", 1000)
+        claude.send("SubagentStart", agent_id="helper", agent_type="Explore")
         claude.hook_ran("slow.sh", call=claude.call("make")["tool_use_id"])
     ingest_pending()
     return healthy, hurt
@@ -132,7 +133,9 @@ def test_the_version_goes_up_with_what_the_reducer_makes():
         for event in msgspec.convert(stored["events"], list[AnyEvent]):
             reducer.apply(session, changes, event)
         digest.update(
-            msgspec.json.encode([session, changes.calls, changes.turns, changes.runs, changes.responses])
+            msgspec.json.encode(
+                [session, changes.calls, changes.turns, changes.actors, changes.runs, changes.responses]
+            )
         )
     advice = "raise reducer.VERSION, unless no release has had it yet, and put both new values here"
     assert (reducer.VERSION, digest.hexdigest()[:16]) == (2, "36c6f178957caac2"), advice
