@@ -10,7 +10,7 @@ from tests.driver import scenes
 from tests.driver.clients import command_hook
 from tests.driver.day import Day, View, gate, running, until_open
 from tests.driver.mock_model import side
-from tests.support import hud_json
+from tests.support import hud_json, wait_until
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -329,7 +329,9 @@ def test_rarer_waits_and_turns_that_no_hook_begins_or_ends(short_path):
         day.expect_at_rest(shows="Form filled.")
 
         day.say("ask and go on")
-        day.expect("waiting", shows="to answer", holds=lambda found: len(found["tools"]) == 3)
+        wait_until(lambda: agent.expand(gate("answered")) in agent.model.gates_reached, timeout=90)
+        found = day.expect("waiting", shows="to answer", holds=wants("question", "Tabs?"))
+        assert found["tools"][-1]["summary"] == "ls"
         day.answer("S-Left", "to answer")
         day.answer("Enter", "enter submit")
         day.open("answered")
