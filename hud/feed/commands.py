@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hud import agents, events
 from hud.base.redaction import MASK
 from hud.feed import titles
+from hud.feed.news import News
 from hud.history import unsettled
 from hud.history.database import Database
 from hud.history.unsettled import Unsettled
@@ -26,17 +27,9 @@ _CLOCKS_DIFFER = 0.02  # seconds: a process is dated to a hundredth, and a hook'
 _RECORD_DELAY = 1  # seconds for the client to tell of a command's end itself
 
 
-class News(NamedTuple):
-    session: str
-    agent: str
-    event: events.Event
-
-
 class _Child(NamedTuple):
     born: float
-    owners: list[
-        str
-    ]  # its session and its agent; none for one that is no command, or that hides its variables
+    owners: list[str]  # its session and its agent; none if it is no command, or hides its variables
     call: str  # older versions don't say
 
 

@@ -4,11 +4,16 @@ import time
 
 from hud.agents.process_tasks import PREFIX, pid_of
 from hud.base.liveness import is_alive
+from hud.events import WorkEnded
+from hud.feed.news import News
 from hud.history import followed
 from hud.history.database import Database
-from hud.history.followed import RunningActor
 
 
-def gone(database: Database) -> list[RunningActor]:
-    running = followed.running_actors(database, PREFIX, began_before=time.time())
-    return [actor for actor in running if not is_alive(pid_of(actor.id))]
+def news(database: Database) -> list[News]:
+    now = time.time()
+    found = []
+    for command in followed.running_actors(database, PREFIX, began_before=now):
+        if not is_alive(pid_of(command.id)):
+            found.append(News(command.session, command.agent, WorkEnded(at=now, id=command.id)))
+    return found

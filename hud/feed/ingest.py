@@ -17,6 +17,7 @@ from hud.base.liveness import is_alive
 from hud.feed import commands, exits, own_status, spool, tails
 from hud.feed.batch import Batch
 from hud.feed.fifo import Fifo
+from hud.feed.news import News
 from hud.history import activity, chores, followed, notes, repair, retention
 from hud.history.activity import Unended
 from hud.history.database import Damaged, Database
@@ -75,9 +76,7 @@ class Ingester:
                 os.listdir(paths.state("spool"))
                 or any(map(tails.has_grown, tails.watched(self._database)))
                 or _dead_sessions(self._database)
-                or exits.gone(self._database)
-                or commands.news(self._database)
-                or own_status.news(self._database, time.time())
+                or _untold_news(self._database, time.time())
                 or os.path.exists(paths.state("busy"))
                 or os.path.exists(paths.state("dropped"))
                 or repair.has_outdated(self._database)
@@ -110,9 +109,10 @@ class _Pass:
             with self._batch() as batch:
                 self._end(batch, dead)
                 self._show_losses(batch)
-        self._follow_own_status(scanned_at)
-        self._end_gone_commands()
-        self._follow_processes()
+        if found := _untold_news(database, scanned_at):
+            with self._batch() as batch:
+                for news in found:
+                    batch.tell(news.session, news.agent, news.event)
         if dead:  # no hook will tidy up after them
             retention.prune(database, self._context.privacy)
         self._delete_finished_logs()
@@ -159,26 +159,6 @@ class _Pass:
             if activity.is_still_unended(self._database, session):
                 batch.end_dead_session(session.id, session.agent)
 
-    def _follow_own_status(self, until: float) -> None:
-        if found := own_status.news(self._database, until):
-            with self._batch() as batch:
-                for news in found:
-                    batch.tell(news.session, news.agent, news.event)
-
-    def _end_gone_commands(self) -> None:
-        if gone := exits.gone(self._database):
-            with self._batch() as batch:
-                for command in gone:
-                    batch.tell(
-                        command.session, command.agent, events.WorkEnded(at=time.time(), id=command.id)
-                    )
-
-    def _follow_processes(self) -> None:
-        if found := commands.news(self._database):
-            with self._batch() as batch:
-                for news in found:
-                    batch.tell(news.session, news.agent, news.event)
-
     def _show_losses(self, batch: Batch) -> None:
         """They wait in a note until there is a session to show them in."""
         database = self._database
@@ -214,6 +194,10 @@ def _dead_sessions(database: Database) -> list[Unended]:
     """Unended sessions whose process is gone. A client often skips its last hook."""
     sessions = activity.ending_with_their_process(database, quiet_since=time.time() - QUIET)
     return [session for session in sessions if not (session.pid and is_alive(session.pid))]
+
+
+def _untold_news(database: Database, until: float) -> list[News]:
+    return [*own_status.news(database, until), *exits.news(database), *commands.news(database)]
 
 
 def _context(database: Database) -> Context:

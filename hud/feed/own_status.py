@@ -1,18 +1,11 @@
 """Follows what clients say of their own status. Only that knows of every dialog, and of its answer."""
 
-from typing import NamedTuple
-
 from hud import agents
 from hud.agents.tools import short_text
 from hud.events import StatusSeen
+from hud.feed.news import News
 from hud.history.database import Database
 from hud.history.followed import live_processes
-
-
-class News(NamedTuple):
-    session: str
-    agent: str
-    event: StatusSeen
 
 
 def paths(database: Database) -> list[str]:

@@ -15,6 +15,7 @@ from hud.state.model import Call
 if TYPE_CHECKING:
     import psutil
 
+_TERMINAL_AND_TITLE = "#{pane_tty} #{pane_title}"
 _TMUX_SECONDS = 1
 _DIALOG_DELAY = 2  # seconds from the hook that tells of a question until the title does
 
@@ -55,17 +56,7 @@ def _title(client: "psutil.Process") -> str:
         socket = variables.get("TMUX", "").rsplit(",", 2)[0]
         pane = variables.get("TMUX_PANE", "")
         if socket and pane:
-            ask = [
-                "tmux",
-                "-u",
-                "-S",
-                socket,
-                "display-message",
-                "-p",
-                "-t",
-                pane,
-                "#{pane_tty} #{pane_title}",
-            ]
+            ask = ["tmux", "-u", "-S", socket, "display-message", "-p", "-t", pane, _TERMINAL_AND_TITLE]
             answer = process.run(ask, timeout=_TMUX_SECONDS).stdout.decode(errors="replace")
             terminal, _, title = answer.partition(" ")
             if terminal == client.terminal():
