@@ -139,7 +139,8 @@ def _take_checkpoint(session: Session, changes: RowChanges, event: events.Checkp
     if turn is None:
         return
     if event.moment == "prompt":
-        turn.checkpoint_before = event.id
+        if not turn.resumed_at:  # else the prompt was the client's
+            turn.checkpoint_before = event.id
         if event.new:  # the user changed files between turns
             _mark_checks_stale(session)
     elif event.moment == "stop":

@@ -111,7 +111,7 @@ def apply_reported_end(session: Session, changes: RowChanges) -> None:
     if event is None or turn is None or not _may_end_otherwise(turn, event):
         return
     if event.key and turn.key:
-        if event.key == turn.latest_key:
+        if event.key == turn.latest_key and event.at >= turn.resumed_at:
             _finish(session, changes, turn, event)
         return
     # A hook can refuse a prompt before our own has dated it.
