@@ -35,12 +35,12 @@ class TimedRecording:
 
     def __init__(self, name, folder):
         self.agent = re.match("[a-z]+", name)[0]
-        self._folder = folder / "recorded"
+        self.folder = folder / "recorded"
         source = TIMED / name
         first = json.loads((source / "hooks.jsonl").read_bytes().partition(b"\n")[0])
-        self._shift = int(time.time() + _LEAD - first["at"])
+        self.shift = int(time.time() + _LEAD - first["at"])
         rows = map(json.loads, self._lines(source / "hooks.jsonl"))
-        self.hooks = [Hook(row["at"] + self._shift, row["payload"]) for row in rows]
+        self.hooks = [Hook(row["at"] + self.shift, row["payload"]) for row in rows]
         target = Path(self.hooks[0].payload["transcript_path"]).parent
         notes = source.glob("transcripts/**/*.meta.json")  # each is written before its subagent's transcript
         self._notes = {target / file.relative_to(source / "transcripts"): self._lines(file) for file in notes}
@@ -67,7 +67,7 @@ class TimedRecording:
             return {row.id: story(history, row.id) for row in history.sessions()}
 
     def forget(self):
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
         shutil.rmtree(Path.home() / ".local", ignore_errors=True)
 
     def as_it_happened(self):
@@ -97,11 +97,11 @@ class TimedRecording:
             file.write(piece.text + "\n")
 
     def _lines(self, path):
-        text = path.read_text().replace("/srv/demo", str(self._folder))
+        text = path.read_text().replace("/srv/demo", str(self.folder))
         return _DATE.sub(self._shifted, text).removesuffix("\n").split("\n")
 
     def _shifted(self, date):
-        later = datetime.fromisoformat(date[0]) + timedelta(seconds=self._shift)
+        later = datetime.fromisoformat(date[0]) + timedelta(seconds=self.shift)
         return later.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 

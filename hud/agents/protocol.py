@@ -66,6 +66,12 @@ class Client(Protocol):
     def status_file(self) -> StatusFile | None:
         return None
 
+    def typed_part(self, stored_prompt: str) -> str:
+        """Up to 0.2.0 the client's own words were stored with a person's. Empty if they are all its own."""
+        if self.hook_io.turn_facts({"prompt": stored_prompt}).by_machine:
+            return ""
+        return stored_prompt
+
     def configured_limit(self, launch: Launch) -> Limit | None:
         """Where it compacts, if the user's settings settle that and its transcript doesn't tell."""
         return None

@@ -26,6 +26,7 @@ from hud.history.database import Database
 from hud.history.followed import Tail
 from hud.history.journal import Journal
 from hud.history.notes import Loss
+from hud.state import actors
 from hud.state.alerts import AlertSettings
 
 MAX_ID = 200
@@ -93,6 +94,9 @@ class Batch:
         by_time = {inbox: TimeOrder() for inbox in self._inboxes.values()}
         for inbox, order in by_time.items():
             order.add(inbox.hooked)
+        for session in {tail.session for tail in grown if tails.may_hide_an_end(tail)}:
+            inbox = self._inboxes[session]
+            self._find_missed_ends(inbox, by_time[inbox], until)
         for tail in grown:
             inbox = self._inboxes[tail.session]
             if tail.kind == "log":
@@ -174,11 +178,23 @@ class Batch:
         """One that has stopped growing for good is put to rest, as a session may have thousands."""
         grown = []
         for tail in tails.watched(self._database, [inbox.journal.key for inbox in self._inboxes.values()]):
-            if tails.has_grown(tail):
+            if tails.has_grown(tail) or tails.may_hide_an_end(tail):
                 grown.append(tail)
             elif tail.rests_after and tail.rests_after < time.time():
                 followed.put_to_rest(self._database, tail)
         return grown
+
+    def _find_missed_ends(self, inbox: Inbox, order: TimeOrder, until: float) -> None:
+        """Else a subagent that failed under an earlier release would keep its session working."""
+        if not actors.running_of_kind(inbox.journal.session, "subagent"):
+            return
+        key = inbox.journal.key
+        own = [tail for tail in tails.watched(self._database, [key]) if tail.key == key]
+        subagents = {tail.subagent for tail in own if tail.subagent}
+        for tail in own:
+            order.add(
+                tails.starts_and_stops(self._database, tail, inbox.folder, self._context, until, subagents)
+            )
 
     def _read(self, tail: Tail, inbox: Inbox, order: TimeOrder, until: float) -> Iterator[events.Event]:
         """A piece at a time, as the merge asks for it."""

@@ -19,7 +19,7 @@ from hud.agents.decoding import Context, Follow, Malformed, ReaderMemory, Record
 from hud.agents.documents import DocumentReader
 from hud.base import paths
 from hud.base.errors import HudError
-from hud.events import Event, HookRan, Unread
+from hud.events import Event, HookRan, SubagentStarted, SubagentStopped, Unread, WorkEnded
 from hud.feed import records
 from hud.feed.spool import MAX_EVENT
 from hud.history import followed, tombstones
@@ -30,6 +30,7 @@ BATCH_EVENTS = 1000
 _BLANKED_AT_ONCE = 2**18
 _REWRITE_SECONDS = 5  # a document that is broken for longer is not just being written
 _TRANSCRIPT = ".jsonl"
+_OF_ACTORS = (SubagentStarted, SubagentStopped, WorkEnded)
 
 
 class TailBatch(msgspec.Struct):
@@ -40,6 +41,7 @@ class TailBatch(msgspec.Struct):
 
 class _Memory(ReaderMemory, omit_defaults=True):
     digests: list[int] = msgspec.field(default_factory=list)  # of a document's records that were read
+    tells_ends: bool = False  # of a subagent: it is read by a release that takes the subagent's end from it
 
 
 def log_path(run: str) -> str:
@@ -92,6 +94,30 @@ def read(database: Database, tail: Tail, cwd: str, context: Context, until: floa
             return
 
 
+def may_hide_an_end(tail: Tail) -> bool:
+    """Up to 0.2.0 a subagent's transcript was read past the record of its failure, of which no hook tells."""
+    return bool(tail.subagent and tail.offset) and not _is_folder(tail) and not _memory_of(tail).tells_ends
+
+
+def starts_and_stops(
+    database: Database, tail: Tail, cwd: str, context: Context, until: float, subagents: Collection[str]
+) -> Iterator[Event]:
+    """Those of these subagents, from the file's beginning. Unlike other events, they may be told twice."""
+    reader = reader_of(tail.agent, tail.kind)
+    if reader is None or tail.kind != "transcript" or _is_folder(tail):
+        return
+    removed = tombstones.for_file(database, tail.path, tail.session, tail.project)
+    rewound = msgspec.structs.replace(tail, offset=removed.offset, memory=b"")
+    reading = _Reading(rewound, reader, cwd, context, until)
+    while True:
+        batch = reading.next_batch()
+        for event in batch.events:
+            if isinstance(event, _OF_ACTORS) and event.id in subagents and event.at > removed.until:
+                yield event
+        if not batch.is_full:
+            return
+
+
 def blank(path: str, start: int, end: int) -> None:
     """Erase what was read of a log. The client still appends to it, so it can't be cut short."""
     with suppress(OSError, ValueError), open(path, "r+b") as file:
@@ -103,6 +129,12 @@ def blank(path: str, start: int, end: int) -> None:
         if whole_pages and hasattr(mmap, "MADV_REMOVE"):  # gives the space back
             with mmap.mmap(file.fileno(), whole_pages) as view:
                 view.madvise(mmap.MADV_REMOVE)
+
+
+def _memory_of(tail: Tail) -> _Memory:
+    with suppress(msgspec.DecodeError, UnicodeError):
+        return msgspec.json.decode(tail.memory, type=_Memory)
+    return _Memory()
 
 
 def _is_folder(tail: Tail) -> bool:
@@ -135,9 +167,8 @@ class _Reading:
         self._until = until
         self._latest = 0.0
         self._written_at = 0.0
-        self._memory = _Memory()
-        with suppress(msgspec.DecodeError, UnicodeError):
-            self._memory = msgspec.json.decode(tail.memory, type=_Memory)
+        self._memory = _memory_of(tail)
+        self._memory.tells_ends = bool(tail.subagent)
 
     def next_batch(self) -> TailBatch:
         batch = TailBatch()

@@ -1,5 +1,7 @@
 """Turns: from a person's prompt until the agent stops, fails or is interrupted."""
 
+from msgspec.structs import replace
+
 from hud import agents, events
 from hud.events import CallStatus
 from hud.state import actors, calls, lateness, pairing, repeats, turn_matching
@@ -18,6 +20,7 @@ def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted)
     if event.key == events.RETRY:
         _expect_retry(session, changes, event)
         return
+    event = _as_typed(session, event)
     if event.by_machine or _is_expected_retry(session, event):
         _take_up(session, changes, event)
         return
@@ -149,6 +152,13 @@ def note_rest(session: Session, changes: RowChanges, at: float) -> None:
     for subagent in actors.running_of_kind(session, "subagent"):
         if (subagent.resumed_at or subagent.started_at or 0) < at:
             actors.end(session, changes, subagent, "unknown", calls.INFERRED, at)
+
+
+def _as_typed(session: Session, event: events.PromptSubmitted) -> events.PromptSubmitted:
+    if event.by_machine or not event.text:
+        return event
+    typed = agents.client(session.agent).typed_part(event.text)
+    return replace(event, text=typed, by_machine=not typed)
 
 
 def _expect_retry(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:

@@ -89,6 +89,7 @@ def figures(connection):
             fields = row | row.get("timing", {}) | row.get("attribution", {})
             if "runs" in fields:
                 fields["hook_runs"] = fields["runs"]  # as the first release called it
+            fields.pop("went_on_by", None)  # stops a hook's live timer, and is in no report
             for name, value in fields.items():
                 if isinstance(value, int | float) or name in ("status", "outcome"):
                     found[query, session, id, name] = value

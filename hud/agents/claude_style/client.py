@@ -95,6 +95,11 @@ class ClaudeStyleClient(Client):
 
         return partial(add_hooks, self.name)
 
+    def typed_part(self, stored_prompt: str) -> str:
+        from hud.agents.claude_style import prompts
+
+        return prompts.typed_part(stored_prompt)
+
     def configured_limit(self, launch: "Launch") -> "Limit | None":
         from hud.agents.claude_style import configured_limit
         from hud.agents.claude_style.settings import ClaudeStyleSettings

@@ -56,6 +56,15 @@ def recorded(record: Record, message: Message, source: Source) -> list[events.Ev
     return [*background.ends(told, record.at, source.context), prompt]
 
 
+def typed_part(stored: str) -> str:
+    if not stored.startswith(("<", *BY_MACHINE)):
+        return stored
+    words = _without_preamble(stored)
+    if words.startswith("<system-reminder>"):  # a person's words may have been cut off behind it
+        return stored
+    return "" if words.startswith(BY_MACHINE) else words or stored
+
+
 def _by_machine(at: float, key: str, told: list[background.Notification]) -> events.PromptSubmitted:
     ids = (id for notification in told for id in notification.ids)
     return events.PromptSubmitted(at=at, key=key, by_machine=True, reports=next(ids, ""))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.codex import threads
+from hud.agents.codex import records, threads
 from hud.agents.codex.records import Body, Info, Limit, Limits, Usage
 from hud.agents.decoding import WORD, Source, text_of
 from hud.agents.payload import table, text
@@ -49,9 +49,11 @@ def note_inherited(body: Body, source: Source) -> None:
 
 def _growth(info: Info, at: float, source: Source) -> Iterator[events.Event]:
     memory = source.memory
+    if memory.itemised:
+        return
     total = _total(info)
-    is_repeat = total == memory.total and at != memory.total_at  # else the same record is being read again
-    if memory.itemised or is_repeat:
+    memory.total = memory.total or _total_before(source)
+    if total == memory.total and at != memory.total_at:  # else the same record is being read again
         return
     memory.total = total
     memory.total_at = at
@@ -60,6 +62,12 @@ def _growth(info: Info, at: float, source: Source) -> Iterator[events.Event]:
             yield _totals_alone(total, info.total_token_usage, at, source)
     elif info.last_token_usage.input_tokens:  # else it is Codex's own guess at the context, and no request
         yield _response(total, info.last_token_usage, at, source)
+
+
+def _total_before(source: Source) -> str:
+    """An earlier release may have read up to here. It remembered no total, and gave its events other keys."""
+    totals = (_total(body.info) for body in records.earlier(source, '"token_count"') if body.info)
+    return next(totals, "")
 
 
 def _total(info: Info) -> str:

@@ -74,5 +74,10 @@ class Gemini(Client):
 
         return GeminiLauncher(self.settings)
 
+    def typed_part(self, stored_prompt: str) -> str:
+        from hud.agents.gemini import prompts
+
+        return prompts.typed_part(stored_prompt)
+
 
 CLIENT: Client = Gemini()

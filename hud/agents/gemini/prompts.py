@@ -12,6 +12,7 @@ LOOP_WARNING = "System: Potential loop detected"
 
 _BY_MACHINE = (LOOP_WARNING, "[System: You ", "System: Please continue.")
 _STEERING = "User steering update:"
+_END_OF_STEERING = "</user_input>"
 # What the client adds to a prompt: hooks' text, and the files that it names.
 _ADDED = re.compile(r"<hook_context>|--- Content from referenced files ---")
 # It puts these in the history, and asks for no answer.
@@ -44,6 +45,16 @@ def recorded(context: Context, at: float, text: str, shown: str | None) -> list[
     if isinstance(prompt, events.PromptSubmitted):
         prompt.from_transcript = True
     return found
+
+
+def typed_part(stored: str) -> str:
+    if stored.startswith(_BY_MACHINE):
+        return ""
+    if not stored.startswith(_STEERING):
+        return stored
+    if _END_OF_STEERING not in stored:  # it was cut short
+        stored += _END_OF_STEERING
+    return HOOK_IO.typed_prompt(stored)
 
 
 def reported_ends(at: float, text: str) -> list[events.WorkEnded]:
