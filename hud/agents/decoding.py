@@ -85,6 +85,7 @@ class Decoded(NamedTuple):
     follow: Follow | None = None
     model: str | None = None
     window: int | None = None
+    mode: str | None = None
 
 
 class HookDecoder(Protocol):

@@ -26,6 +26,7 @@ class _Agent(NamedTuple):
     pid: int = 0
     model: str | None = None
     window: int | None = None
+    mode: str | None = None
 
 
 class _Named(NamedTuple):
@@ -112,10 +113,12 @@ class Inbox:
 
     def _learn(self, pid: int, decoded: Decoded, at: float) -> None:
         model = decoded.model and decoded.model[:MAX_NAME]
-        agent = _Agent(pid, model or self._agent.model, decoded.window or self._agent.window)
-        if agent != self._agent:
+        known = self._agent
+        agent = _Agent(pid, model or known.model, decoded.window or known.window, decoded.mode or known.mode)
+        if agent != known:
             self._agent = agent
-            self.hooked.append(events.FactsLearned(at=at, pid=pid, model=model, window=decoded.window))
+            told = events.FactsLearned(at=at, pid=pid, model=model, window=decoded.window, mode=decoded.mode)
+            self.hooked.append(told)
 
     def _look_up_facts(self) -> None:
         session = self.journal.session

@@ -31,6 +31,7 @@ class _Lookout:
         self._model = session.model
         self._window = session.window
         self._is_known = bool(session.limit)
+        self._has_looked = False
 
     def after(self, event: Event) -> Limit | None:
         limit = None
@@ -45,7 +46,9 @@ class _Lookout:
     def _calls_for_a_look(self, event: Event) -> bool:
         if isinstance(event, SessionStarted):
             return event.source != "compact"
-        return isinstance(event, TurnEnded) and not (event.from_transcript or self._is_known)
+        if self._is_known or self._has_looked:  # a second look would find the same files
+            return False
+        return isinstance(event, TurnEnded) and not event.from_transcript
 
     def _learn(self, event: FactsLearned) -> Limit | None:
         earlier_window = self._window
@@ -69,6 +72,7 @@ class _Lookout:
             return None
         import psutil  # most batches don't need it
 
+        self._has_looked = True
         try:
             process = psutil.Process(self._pid)
             launch = Launch(process.environ(), process.cmdline(), self._folder, self._model, self._window)

@@ -72,15 +72,15 @@ class ClaudeStyleDecoder(HookDecoder):
     def decode(self, raw: bytes, at: float, context: Context) -> Decoded:
         payload = decoding.validate(_DECODER, raw)
         found = self._events(payload, at, context)
-        decoded = Decoded(payload.session_id, payload.cwd, found, _transcript(payload))
+        follow = _transcript(payload)
         if payload.agent_id:
-            return decoded
-        found += facts.told(at, payload.permission_mode, payload.session_title, context)
-        if isinstance(payload.model, str):
-            decoded = decoded._replace(model=payload.model)
-        if payload.context_window:
-            decoded = decoded._replace(window=payload.context_window.context_window_size)
-        return decoded
+            return Decoded(payload.session_id, payload.cwd, found, follow)
+        if payload.session_title:
+            found += facts.told(at, None, payload.session_title, context)
+        model = payload.model if isinstance(payload.model, str) else None
+        window = payload.context_window.context_window_size if payload.context_window else None
+        mode = payload.permission_mode[:WORD] or None
+        return Decoded(payload.session_id, payload.cwd, found, follow, model, window, mode)
 
     def _events(self, payload: _Payload, at: float, context: Context) -> list[events.Event]:
         name = payload.hook_event_name
