@@ -2,6 +2,7 @@
 
 import json
 
+from tests.upgrade import corrections
 from tests.upgrade.recording import PASSWORD
 
 
@@ -29,11 +30,12 @@ def _checkpoints(installation, project):
     return listed
 
 
-def to_be_kept(account):
+def to_be_kept(account, agents):
     """The first release's account, less the password that it failed to redact and the times it guessed."""
     account = json.loads(json.dumps(account).replace(PASSWORD, "[redacted]"))
     for session in account["history"].values():
         _drop_guessed_end(session)
+    corrections.apply(account["history"], agents)
     return account
 
 

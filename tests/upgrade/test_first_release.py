@@ -35,6 +35,9 @@ class Recorded(NamedTuple):
         for folder in folders:
             copy(self.root / f"{folder}.saved", self.root / folder)
 
+    def to_be_kept(self):
+        return reports.to_be_kept(self.old_account, self.agents)
+
     def account(self):
         return reports.of_everything(self.installation, self.agents)
 
@@ -89,7 +92,7 @@ def test_the_recording_has_all_that_an_upgrade_could_lose(upgraded):
 
 def test_history_pending_events_checkpoints_and_audit_log_are_whole(upgraded):
     installation = upgraded.installation
-    reports.assert_nothing_lost(reports.to_be_kept(upgraded.old_account), upgraded.account())
+    reports.assert_nothing_lost(upgraded.to_be_kept(), upgraded.account())
     assert installation.pending() == []
     assert files_with_the_password(installation) == set()
     installation.assert_undamaged()
@@ -127,7 +130,7 @@ def test_a_new_session_is_recorded_and_guarded(upgraded, installs_again, job):
     installation.wait_for_detached_work()
 
     account = upgraded.account()
-    old = reports.to_be_kept(upgraded.old_account)
+    old = upgraded.to_be_kept()
     reports.assert_nothing_lost(old["history"], account["history"])
     reports.assert_nothing_lost(old["audit"], account["audit"][: len(old["audit"])])
     added = [session for id, session in account["history"].items() if id not in old["history"]]
