@@ -63,3 +63,8 @@ def _escaped(word: str) -> str:
     if word.endswith(";"):
         return word.removesuffix(";") + r"\;"
     return word
+
+
+def toggle_zoom(place: Place) -> bool:
+    _tmux(place.server, ["resize-pane", "-Z", "-t", place.pane])
+    return True
