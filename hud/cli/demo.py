@@ -26,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
 
         settings = ui.load_settings()
         with staged():
-            return ui.run(Demo(), settings)
+            return ui.run(Demo(), settings, args.tab)
     with played_through():
         return report.run(argparse.Namespace(session=None, json=False))

@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     with current_history() as history:
         session = history.find(args.id or args.session)
         with Replay(history, session, args.speed) as replay:
-            return ui.run(Replayed(replay), ui.load_settings())
+            return ui.run(Replayed(replay), ui.load_settings(), args.tab)
 
 
 def _speed(text: str) -> float:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hud.ui.sources import Source
 
 
-def show(session: str | None = None, pid: int | None = None) -> int:
+def show(session: str | None = None, pid: int | None = None, tab: str | None = None) -> int:
     """Show a session, or follow an agent's process, or else whichever session is current in this project."""
     from hud.feed.ingest import ingest_pending
     from hud.history.store import History
@@ -23,7 +23,7 @@ def show(session: str | None = None, pid: int | None = None) -> int:
         ingest_pending()
         with History() as history:
             session = history.find(session).id
-    return run(Live(session, pid), load_settings())
+    return run(Live(session, pid), load_settings(), tab)
 
 
 def has_terminal() -> bool:
@@ -37,14 +37,16 @@ def load_settings() -> "UiSettings":
     return config.load("ui", UiSettings)
 
 
-def run(source: "Source", settings: "UiSettings") -> int:
+def run(source: "Source", settings: "UiSettings", tab: str | None = None) -> int:
     if not has_terminal():
         raise HudError("the HUD needs a terminal; `hud report` prints a session as text")
+    for name in ("COLUMNS", "LINES"):  # exported by a shell, they tell of its window and not of this pane
+        os.environ.pop(name, None)
     gc.disable()  # modules are never garbage, and searching them for it delays the first paint
     from hud.ui.app import HudApp
 
+    app = HudApp(source, settings, tab)
     gc.freeze()
     gc.enable()
-    app = HudApp(source, settings)
     app.run(mouse=settings.mouse)
     return app.return_code or 0

@@ -1,7 +1,6 @@
-"""What can be done with a row, whichever tab or page shows it."""
+"""What can be done with a row, whichever tab or page shows it. The keys are in `keys.py`."""
 
-from functools import partial
-from typing import TYPE_CHECKING, get_args
+from textual.app import App
 
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
@@ -10,140 +9,182 @@ from hud.services.restore import RestoreRequest
 from hud.state.alerts import Alert
 from hud.state.attribution import hook_names
 from hud.state.attribution.model import Hook
-from hud.ui import settings
-from hud.ui.notify import copy_by_program
-from hud.ui.panels.files import ChangedFile
-from hud.ui.panels.hook_timings import HookRow
-from hud.ui.sources import Live, Replayed
-from hud.ui.theme import Theme
-from hud.ui.view import Key
-
-if TYPE_CHECKING:
-    from hud.ui.app import HudApp
-
-FASTEST_REPLAY = 1024
+from hud.ui import keys, settings
+from hud.ui.context import Context, SnapshotWanted
+from hud.ui.screens.base import HudScreen
+from hud.ui.sources import Live
+from hud.ui.widgets.files import ChangedFile
+from hud.ui.widgets.hook_timings import HookRow
 
 
-def for_row(app: "HudApp", item: object) -> list[Key]:
-    keys = []
-    if isinstance(item, SessionRow):
-        keys.append(Key("enter", "open", partial(visit, app, item.id)))
-        keys += [Key("j", "jump", partial(_jump, app, item))] * (item.status != "ended")
-    elif item is not None:
-        keys.append(Key("enter", "details", partial(_show_details, app, item)))
-    if isinstance(item, Checkpoint) and app.source.is_live:
-        keys += _restore_keys(app, item, paths=())
-    if isinstance(item, ChangedFile) and app.source.is_live:
-        keys += _restore_keys(app, item.checkpoint, paths=(item.change.path,))
-    if isinstance(item, HookRow):
-        keys.append(
-            Key("m", "unmute" if item.muted else "mute", partial(_mute, app, item.hook, not item.muted))
-        )
-    else:  # the chosen alert's hook, or with nothing chosen the first that has one
-        alerts = [item] if isinstance(item, Alert) else app.snapshot.alerts if item is None else ()
-        if command := next((alert.command for alert in alerts if alert.command), None):
-            hook = Hook(command, "", hook_names.short_name(command))
-            keys += [Key("m", "mute", partial(_mute, app, hook, True))] * (len(app.views) == 1 or bool(item))
-    if waiting := app.others.selected:
-        keys.append(Key("j", "", partial(_jump, app, waiting)))
-    return keys
+class RowActions(App[None], inherit_bindings=False):
+    """The part of the app that acts on the chosen row. `can_NAME` says where `action_NAME` applies."""
 
+    hud: Context
 
-def for_source(app: "HudApp") -> list[Key]:
-    source = app.source
-    if isinstance(source, Live) and source.visiting and len(app.views) == 1 and not app.view.search:
-        return [Key("escape", "back to your session", partial(visit, app, None))]
-    if isinstance(source, Replayed) and not source.replay.finished:
-        replay = source.replay
-        return [
-            Key(
-                "space",
-                "play" if replay.paused else "pause",
-                partial(setattr, replay, "paused", not replay.paused),
-            ),
-            Key("+", "faster", partial(setattr, replay, "speed", min(replay.speed * 2, FASTEST_REPLAY))),
-            Key("-", "slower", partial(setattr, replay, "speed", max(replay.speed / 2, 1 / 8))),
-        ]
-    return []
+    @property
+    def front(self) -> HudScreen:
+        """The tab or page in sight, also while the palette lies over it."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, HudScreen))
 
+    @property
+    def has_open_page(self) -> bool:
+        return self.front is not self.screen_stack[0]
 
-def visit(app: "HudApp", session: str | None) -> None:
-    if isinstance(app.source, Live):
-        app.source.visiting = session
-        app.look_again()
-    app.open_tab(0)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return keys.applies(self, action, parameters)
 
+    def can_details(self) -> bool:
+        return self.front.chosen is not None
 
-def show_help(app: "HudApp") -> None:
-    from hud.ui.views.help import HelpPage
+    async def action_details(self) -> None:
+        from hud.ui.screens.details import DetailsPage
 
-    if isinstance(app.view, HelpPage):
-        app.close(app.view)
-    else:
-        app.open(HelpPage(app))
+        await self.push_screen(DetailsPage(self.hud, self.front.chosen))
 
+    def can_copy_selection(self) -> bool:
+        return bool(self.front.selections)
 
-def next_theme(app: "HudApp") -> None:
-    names = get_args(settings.ThemeName)
-    if app.look.name not in names:
-        app.say("NO_COLOR is set, so there is no other theme.", "warn")
-        return
-    name = names[(names.index(app.look.name) + 1) % len(names)]
-    app.look = Theme(name, app.settings.ascii)
-    app.slow.ask("theme", lambda _: settings.save_theme(name), lambda _: app.say(f"Theme: {name}"))
+    def action_copy_selection(self) -> None:
+        self.copy_to_clipboard(self.front.get_selected_text() or "")
+        self.front.clear_selection()
+        self.front.refresh_bindings()
 
+    # Sessions.
 
-def copy(app: "HudApp", words: str) -> None:
-    app.copy_to_clipboard(words)
-    app.slow.ask("copy", lambda _: copy_by_program(words), lambda _: app.say("Sent to the clipboard."))
+    def can_visit(self) -> bool:
+        return isinstance(self.front.chosen, SessionRow)
 
+    async def action_visit(self) -> None:
+        if isinstance(row := self.front.chosen, SessionRow):
+            await self._visit(row.id)
 
-def _show_details(app: "HudApp", item: object) -> None:
-    from hud.ui.views.details import DetailsPage
+    def can_leave_session(self) -> bool:
+        return isinstance(self.hud.source, Live) and self.hud.source.visiting is not None
 
-    app.open(DetailsPage(app, item))
+    async def action_leave_session(self) -> None:
+        await self._visit(None)
 
+    def can_jump(self) -> bool:
+        row = self.front.chosen
+        return isinstance(row, SessionRow) and row.status != "ended"
 
-def _restore_keys(app: "HudApp", checkpoint: Checkpoint, paths: tuple[str, ...]) -> list[Key]:
-    keys = []
-    if undo := restore.to_undo(checkpoint, paths):
-        keys.append(Key("u", "undo file" if paths else "undo", partial(_restore, app, undo)))
-    keys.append(Key("r", "restore", partial(_restore, app, RestoreRequest(checkpoint.id, paths))))
-    return keys
+    def action_jump(self) -> None:
+        if isinstance(row := self.front.chosen, SessionRow):
+            self._jump(row)
 
+    def can_jump_to_waiting(self) -> bool:
+        return self.front.others.selected is not None
 
-def _restore(app: "HudApp", request: RestoreRequest) -> None:
-    from hud.ui.views.restore import RestorePage
+    def action_jump_to_waiting(self) -> None:
+        if row := self.front.others.selected:
+            self._jump(row)
 
-    app.open(RestorePage(app, request))
+    async def _visit(self, session: str | None) -> None:
+        if isinstance(self.hud.source, Live):
+            self.hud.source.visiting = session
+            self.post_message(SnapshotWanted())
+        await self.run_action("tab('live')")
 
+    def _jump(self, row: SessionRow) -> None:
+        def focus(_: History) -> bool:
+            from hud.pane import jump_to
 
-def _jump(app: "HudApp", row: SessionRow) -> None:
-    def focus(_: History) -> bool:
-        from hud.pane import jump_to
+            return row.pid is not None and jump_to(row.pid)
 
-        return row.pid is not None and jump_to(row.pid)
+        def report(arrived: bool) -> None:
+            if not arrived:
+                self.notify(f"hud knows of no pane for {row.agent} in {row.project}.", severity="warning")
 
-    def report(arrived: bool) -> None:
-        if not arrived:
-            app.say(f"hud knows of no pane for {row.agent} in {row.project}.", "warn")
+        self.hud.queries.run(self, "jump", focus, report)
 
-    app.slow.ask("jump", focus, report)
+    # Checkpoints.
 
+    def can_restore(self) -> bool:
+        return self._to_restore() is not None
 
-def _mute(app: "HudApp", hook: Hook, muted: bool) -> None:
-    """By its command: a name such as check.sh may be another project's hook too."""
+    async def action_restore(self) -> None:
+        await self._ask_to_restore(self._to_restore())
 
-    def write(_: History) -> None:
-        if muted:
-            settings.mute(hook.command)
-        else:
-            settings.unmute(
-                [hook.command, hook.name, *hook.candidates, *map(hook_names.short_name, hook.candidates)]
+    def can_undo(self) -> bool:
+        return isinstance(self.front.chosen, Checkpoint) and self._to_undo() is not None
+
+    def can_undo_file(self) -> bool:
+        return isinstance(self.front.chosen, ChangedFile) and self._to_undo() is not None
+
+    async def action_undo(self) -> None:
+        await self._ask_to_restore(self._to_undo())
+
+    action_undo_file = action_undo
+
+    def _checkpoint_and_paths(self) -> tuple[Checkpoint, tuple[str, ...]] | None:
+        if not self.hud.source.is_live:
+            return None
+        match self.front.chosen:
+            case Checkpoint() as checkpoint:
+                return checkpoint, ()
+            case ChangedFile(checkpoint, change):
+                return checkpoint, (change.path,)
+        return None
+
+    def _to_restore(self) -> RestoreRequest | None:
+        if chosen := self._checkpoint_and_paths():
+            checkpoint, paths = chosen
+            return RestoreRequest(checkpoint.id, paths)
+        return None
+
+    def _to_undo(self) -> RestoreRequest | None:
+        chosen = self._checkpoint_and_paths()
+        return restore.to_undo(*chosen) if chosen else None
+
+    async def _ask_to_restore(self, request: RestoreRequest | None) -> None:
+        from hud.ui.screens.restore import RestorePage
+
+        if request:
+            await self.push_screen(RestorePage(self.hud, request))
+
+    # Hooks. They are muted by their command: a name such as check.sh may be another project's hook too.
+
+    def can_mute(self) -> bool:
+        return self._hook_to_mute() is not None
+
+    def action_mute(self) -> None:
+        if hook := self._hook_to_mute():
+            said = f"Muted {hook.name}. Unmute it in the Hooks tab."
+            self.hud.queries.run(
+                self,
+                f"mute {hook.command}",
+                lambda _: settings.mute(hook.command),
+                lambda _: self._tell(said),
             )
 
-    def done(_: None) -> None:
-        app.say(f"Muted {hook.name}. Unmute it in the Hooks tab." if muted else f"Unmuted {hook.name}.")
-        app.look_again()
+    def can_unmute(self) -> bool:
+        row = self.front.chosen
+        return isinstance(row, HookRow) and row.muted
 
-    app.slow.ask(("mute", hook.command), write, done)
+    def action_unmute(self) -> None:
+        if isinstance(row := self.front.chosen, HookRow):
+            hook = row.hook
+            names = [hook.command, hook.name, *hook.candidates, *map(hook_names.short_name, hook.candidates)]
+            said = f"Unmuted {hook.name}."
+            self.hud.queries.run(
+                self, f"mute {hook.command}", lambda _: settings.unmute(names), lambda _: self._tell(said)
+            )
+
+    def _hook_to_mute(self) -> Hook | None:
+        """The chosen hook, or the chosen alert's, or with nothing chosen the first alert's that has one."""
+        match self.front.chosen:
+            case HookRow(hook=hook, muted=False):
+                return hook
+            case Alert() as alert:
+                alerts = [alert]
+            case None if not self.has_open_page:
+                alerts = list(self.hud.snapshot.alerts)
+            case _:
+                return None
+        command = next((alert.command for alert in alerts if alert.command), None)
+        return Hook(command, "", hook_names.short_name(command)) if command else None
+
+    def _tell(self, words: str) -> None:
+        self.notify(words)
+        self.post_message(SnapshotWanted())

@@ -1,188 +1,228 @@
-"""The app: snapshots come in from a thread, and one frame is painted from each."""
+"""The app: it takes snapshots, hands them to the screen in sight, and opens the tabs."""
 
-import importlib
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from textual import events
-from textual.app import App, ComposeResult
-from textual.geometry import Region
-from textual.message import Message
+from textual.app import SystemCommand
+from textual.binding import Binding
+from textual.filter import LineFilter
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
 from textual.timer import Timer
 
 from hud.history.store import History
-from hud.ui.board import Board, Placement
-from hud.ui.controls import Controls
-from hud.ui.lines import Line
-from hud.ui.notify import Notifier
-from hud.ui.panel import Panel
-from hud.ui.panels.alerts import Alerts
-from hud.ui.panels.banner import Banner
-from hud.ui.panels.footer import Footer
-from hud.ui.panels.header import Header
-from hud.ui.panels.others import Others
-from hud.ui.settings import UiSettings
-from hud.ui.snapshot import Snapshot, SnapshotReader
-from hud.ui.sources import Source
-from hud.ui.theme import Theme
-from hud.ui.view import View
-from hud.ui.worker import Worker
+from hud.ui import sizes, tabs, theme
+from hud.ui.actions import RowActions
+from hud.ui.context import Context, SnapshotWanted
+from hud.ui.keys import bind
+from hud.ui.lines import clean
+from hud.ui.notify import Notifier, copy_by_program, desktop_notification
+from hud.ui.screens.base import HudScreen
+from hud.ui.settings import ThemeName, UiSettings, save_theme
+from hud.ui.snapshot import Snapshot
+from hud.ui.sources import Replayed, Source
 
-TABS = ("Live", "Timeline", "Hooks", "Checkpoints", "Guard", "Sessions")  # each a module in views/
-SHORT = 22  # rows below which the pinned lines give way
-ROOMY = 32
+if TYPE_CHECKING:
+    from hud.history.replay import Replay
+
+SLOWEST_REPLAY = 1 / 8
+FASTEST_REPLAY = 1024
+AGES_CHANGE_EVERY = 30  # seconds: they are to the minute
+_KEY_NAMES = {"enter": "enter", "ctrl+p": "ctrl+p"}
 
 
-class WorkDone(Message):
-    def __init__(self, topic: Hashable, then: Callable[[], object]) -> None:
-        super().__init__()
-        self.topic, self.then = topic, then
-
-    def can_replace(self, message: Message) -> bool:
-        return isinstance(message, WorkDone) and message.topic == self.topic
-
-
-class HudApp(App[None], inherit_bindings=False):
+class HudApp(RowActions):
     TITLE = "hud"
-    ENABLE_COMMAND_PALETTE = False
+    CSS_PATH = "hud.tcss"
+    DEFAULT_MODE = tabs.TABS[0]
+    NOTIFICATION_TIMEOUT = 4
+    BINDINGS = [
+        bind("ctrl+c", "copy_selection", "copy the selected text"),
+        bind("ctrl+c", "quit", "quit"),
+        bind("ctrl+p", "command_palette", "find a command"),
+    ]
 
-    def __init__(self, source: Source, settings: UiSettings) -> None:
+    def __init__(self, source: Source, settings: UiSettings, tab: str | None = None) -> None:
         no_color = bool(os.environ.get("NO_COLOR"))
-        super().__init__(ansi_color=True)  # the theme's colours reach the terminal as they are
-        self.source, self.settings = source, settings
-        self.look = Theme("no colour" if no_color else settings.theme, settings.ascii)
-        self.board, self.controls, self._notifier = Board(self.look), Controls(self), Notifier(self)
-        self.header, self.alerts, self.others, self.footer = Header(), Alerts(), Others(), Footer(TABS)
-        self._banner = Banner()
-        # Three threads, so that neither a search nor git holds up the live lines.
-        self.quick, self.slow, self.git = (
-            Worker(source.database, self._deliver, self.complain) for _ in range(3)
-        )
-        self._snapshot_reader = SnapshotReader(source)
-        with History(source.database) as history:
-            self.snapshot = self._snapshot_reader.take(history)
-        self._tabs: dict[int, View] = {}
-        self.views: list[View] = []  # the tab, and the pages opened over it
-        self.placements: list[Placement] = []
+        if not no_color:
+            os.environ.pop("NO_COLOR", None)  # Textual would take an empty one for set
+        super().__init__(ansi_color=no_color or None)
+        self.hud = Context(source, settings)
+        self.animation_level = "none"
+        self.scroll_sensitivity_y = 3
+        for each in theme.textual_themes():
+            self.register_theme(each)
+        # Set without its watcher, which would have the stylesheet read twice before the first paint.
+        self.set_reactive(HudApp.theme, theme.NO_COLOR if no_color else settings.theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        for name in tabs.TABS:
+            self.add_mode(name, partial(self._make_tab, name))
+        self._first_tab = tab or self.DEFAULT_MODE
+        self._own_filters = [theme.AsciiFilter()] if settings.ascii else []
+        self._notifier = Notifier(source)
         self._tick: Timer | None = None
-        self._message: Line = []
-        self._message_timer: Timer | None = None
 
-    @property
-    def view(self) -> View:
-        return self.views[-1]
-
-    def compose(self) -> ComposeResult:
-        yield self.board
-
-    def on_mount(self) -> None:
-        self.open_tab(0)
-        self.repaint()
-        self.call_after_refresh(self.source.start, self.look_again, partial(self._deliver, "gone", self.exit))
+    async def on_mount(self) -> None:
+        await self.switch_mode(self._first_tab)
+        self._notifier.new_waits(self.hud.snapshot)
+        self._schedule_tick()
+        self.call_after_refresh(self.hud.source.start, self.look_again, partial(self.call_later, self.exit))
 
     def on_unmount(self) -> None:
-        self.source.stop()
-        for worker in (self.quick, self.slow):
-            worker.stop(patience=0.2)
-        self.git.stop(patience=None if self.controls.is_restoring else 0.2)
+        self.hud.close()
 
-    def on_resize(self) -> None:
-        self.call_later(self._after, lambda: None)
-
-    def on_work_done(self, message: WorkDone) -> None:
-        message.then()
-        self.repaint()
-
-    async def on_event(self, event: events.Event) -> None:
-        if self.views and isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded:
-            if handler := self.controls.handler_for(event):
-                self._after(handler)
-            return
-        await super().on_event(event)
+    # Snapshots.
 
     def look_again(self) -> None:
         """Ask for a new snapshot, from any thread."""
-        self.quick.ask("snapshot", self._snapshot_reader.take, self._show)
+        self.post_message(SnapshotWanted())
 
-    def open_tab(self, number: int) -> None:
-        number %= len(TABS)
-        if number not in self._tabs:
-            tab = importlib.import_module(f"hud.ui.views.{TABS[number].lower()}")
-            self._tabs[number] = getattr(tab, f"{TABS[number]}Tab")(self)
-        self.views, self.footer.tab = [], number
-        self.open(self._tabs[number])
-
-    def open(self, view: View) -> None:
-        self.views.append(view)
-        if view.starts_focused and view.focus not in view.panels:
-            view.focus = view.panels[0]
-        self._show(self.snapshot)
-
-    def close(self, view: View) -> None:
-        if view in self.views[1:]:
-            self.views.remove(view)
-            self._show(self.snapshot)
-
-    def say(self, words: str, style: str = "good", seconds: float = 4) -> None:
-        self._message = [(words, style)] if words else []
-        if self._message_timer:
-            self._message_timer.stop()
-        self._message_timer = (
-            self.set_timer(seconds, partial(self._after, partial(self.say, ""))) if words else None
-        )
-
-    def complain(self, problem: str) -> None:
-        self.say(problem, "bad", seconds=10)
-
-    def repaint(self) -> None:
-        width, height = self.size
-        footer, short = self.footer, height < SHORT
-        footer.hints, footer.message = self.controls.hints(), self.controls.prompt() or self._message
-        footer.compact = short and len(self.views) == 1 and footer.tab == 0
-        self._banner.words = self.source.banner()
-        most_alerts = 1 if height < 14 else 2 if short else 4
-        top: list[tuple[Panel[Any], int]] = [
-            (self._banner, 1),
-            (self.header, 2 if height < 15 else 3),
-            (self.alerts, most_alerts),
-        ]
-        bottom: list[tuple[Panel[Any], int]] = [(footer, 5), (self.others, 1 if short else 3)]
-        free, self.placements = Region(0, 0, width, height), []
-        for panel, most in top:
-            taken, free = free.split_horizontal(min(panel.height_wanted(width), most, free.height))
-            self.placements.append((panel, taken))
-        for panel, most in bottom:
-            free, taken = free.split_horizontal(
-                free.height - min(panel.height_wanted(width), most, free.height)
-            )
-            self.placements.append((panel, taken))
-        self.placements[len(top) : len(top)] = self.view.place(
-            free if short else free.shrink((1, 0, height >= ROOMY, 0))
-        )
-        self.board.paint(self.placements, self.view.focus, self.look)
-
-    def _after(self, action: Callable[[], object]) -> None:
-        if self.views:
-            action()
-            self.repaint()
-            self.view.moved()  # it needs the panels' sizes, and may change what they show
-            self.repaint()
-
-    def _deliver(self, topic: Hashable, then: Callable[[], object]) -> None:
-        self.post_message(WorkDone(topic, then))
+    def on_snapshot_wanted(self) -> None:
+        self.hud.snapshots.run(self, "snapshot", self.hud.reader.take, self._show)
 
     def _show(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        for panel in (self.header, self.alerts, self.others):
-            panel.show(snapshot)
-        if self.view.focus in (self.alerts, self.others) and not (self.view.focus and self.view.focus.items):
-            self.view.focus = self.view.panels[0] if self.view.starts_focused else None
-        self.view.show(snapshot)
-        self._notifier.notice(snapshot)
+        self.hud.snapshot = snapshot
+        if self.screen_stack:  # none once the app is closing
+            self.front.show(snapshot)
+            self._ring()
+            self._schedule_tick()
+
+    def _schedule_tick(self) -> None:
+        snapshot = self.hud.snapshot
+        delay: float = AGES_CHANGE_EVERY
+        if snapshot.ticks and self.hud.source.is_live:
+            delay = 1.02 - snapshot.now % 1
         if self._tick:
             self._tick.stop()
-        # Timers tick each second. Ages are to the minute, and can wait.
-        ticking = snapshot.ticks and self.source.is_live
-        self._tick = self.set_timer(1.02 - snapshot.now % 1 if ticking else 30, self.look_again)
+        self._tick = self.set_timer(delay, self.look_again)
+
+    def _ring(self) -> None:
+        how = self.hud.settings.notify
+        for words in self._notifier.new_waits(self.hud.snapshot):
+            if how == "desktop" and self._driver:
+                self._driver.write(desktop_notification(words))
+            if how != "off":
+                self.bell()
+
+    # Where Textual's ways become ours.
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Paste):
+            event.text = clean(" ".join(event.text.split()))
+        await super().on_event(event)
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """One at a time, and never markup."""
+        self.clear_notifications()
+        if severity == "error":
+            timeout = 10
+        super().notify(clean(message), title=clean(title), severity=severity, timeout=timeout, markup=False)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        super().copy_to_clipboard(text)
+        self.hud.queries.run(
+            self, "copy", lambda _: copy_by_program(text), lambda _: self.notify("Sent to the clipboard.")
+        )
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._own_filters]
+
+    def get_key_display(self, binding: Binding) -> str:
+        return _KEY_NAMES.get(binding.key) or super().get_key_display(binding)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        """The palette has every binding that applies."""
+        listed = {"find a command"}
+        for node, binding, _, does in screen.active_bindings.values():
+            if does and does not in listed:
+                listed.add(does)
+                title = f"{does[0].upper()}{does[1:]}  ({self.get_key_display(binding)})"
+                yield SystemCommand(title, "", partial(self.run_action, binding.action, node))
+
+    # Tabs and pages.
+
+    def _make_tab(self, tab: str) -> HudScreen:
+        screen: HudScreen = tabs.screen_class(tab)(self.hud)
+        return screen
+
+    async def action_tab(self, tab: str) -> None:
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+        await self.switch_mode(tab)
+        self.front.show(self.hud.snapshot)  # the next key may be waiting already
+
+    async def action_next_tab(self, step: int) -> None:
+        place = tabs.TABS.index(self.current_mode) + step
+        await self.action_tab(tabs.TABS[place % len(tabs.TABS)])
+
+    async def action_help(self) -> None:
+        from hud.ui.screens.help import HelpPage
+
+        await self.push_screen(HelpPage(self.hud))
+
+    def action_next_theme(self) -> None:
+        names = get_args(ThemeName)
+        if self.theme not in names:
+            self.notify("NO_COLOR is set, so there is no other theme.", severity="warning")
+            return
+        name = self.theme = names[(names.index(self.theme) + 1) % len(names)]
+        self.hud.queries.run(
+            self, "theme", lambda _: save_theme(name), lambda _: self.notify(f"Theme: {name}")
+        )
+
+    # The pane.
+
+    def can_zoom_from_pane(self) -> bool:
+        """Where the footer names the key."""
+        return bool(self.hud.source.pid) or self.size.height < sizes.SHORT
+
+    def action_zoom(self) -> None:
+        def zoom(_: History) -> bool:
+            from hud.pane import toggle_zoom
+
+            return toggle_zoom()
+
+        def report(zoomed: bool) -> None:
+            if not zoomed:
+                self.notify("hud can't zoom a pane in this terminal.", severity="warning")
+
+        self.hud.queries.run(self, "zoom", zoom, report)
+
+    action_zoom_from_pane = action_zoom
+
+    # A replay.
+
+    @property
+    def _replay(self) -> "Replay | None":
+        source = self.hud.source
+        return source.replay if isinstance(source, Replayed) and not source.replay.finished else None
+
+    def can_pause(self, paused: bool) -> bool:
+        return self._replay is not None and self._replay.paused != paused
+
+    def action_pause(self, paused: bool) -> None:
+        if replay := self._replay:
+            replay.paused = paused
+            self.look_again()
+
+    def can_speed(self, factor: float) -> bool:
+        return self._replay is not None
+
+    def action_speed(self, factor: float) -> None:
+        if replay := self._replay:
+            if factor > 1:
+                replay.speed = min(replay.speed * factor, FASTEST_REPLAY)
+            else:
+                replay.speed = max(replay.speed * factor, SLOWEST_REPLAY)
+            self.look_again()

@@ -4,41 +4,34 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from hud.base.text import one_line
 from hud.ui import figures
 from hud.ui.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from hud.ui.app import HudApp
+from hud.ui.sources import Source
 
 
 class Notifier:
     """Tells once of each wait. A HUD beside an agent speaks for that one alone, or ten would ring."""
 
-    def __init__(self, app: "HudApp") -> None:
-        self._app = app
+    def __init__(self, source: Source) -> None:
+        self._source = source
         self._told: set[tuple[str, float]] | None = None
 
-    def notice(self, snapshot: Snapshot) -> None:
-        app, session = self._app, snapshot.session
-        waits = (
-            {}
-            if app.source.pid
-            else {(row.id, row.since): (row.agent, row.project) for row in snapshot.waiting}
-        )
+    def new_waits(self, snapshot: Snapshot) -> list[str]:
+        """A sentence for each wait that began since the last snapshot."""
+        waits = {}
+        if not self._source.pid:
+            waits = {(row.id, row.since): (row.agent, row.project) for row in snapshot.waiting}
+        session = snapshot.session
         if session and session.status == "waiting":
             waits[session.id, session.status_since] = session.agent, session.project
-        told, self._told = self._told, set(waits)
-        if told is None or app.settings.notify == "off" or not app.source.is_live:
-            return
-        for agent, project in (waits[wait] for wait in waits.keys() - told):
-            if app.settings.notify == "desktop" and app._driver:
-                app._driver.write(
-                    desktop_notification(f"{agent} needs you in {figures.project_name(project)}")
-                )
-            app.bell()
+        told = self._told
+        self._told = set(waits)
+        if told is None or not self._source.is_live:
+            return []
+        new = (waits[wait] for wait in waits.keys() - told)
+        return [f"{agent} needs you in {figures.project_name(project)}" for agent, project in new]
 
 
 def desktop_notification(words: str) -> str:

@@ -1,16 +1,21 @@
-"""What each role looks like, and the plain stand-ins for our glyphs."""
+"""The themes: what each role looks like, in our lines and in Textual's widgets."""
+
+from functools import cache
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import BUILTIN_THEMES, Theme
 
-from hud.ui.lines import Line
-
-_THEMES = ("dark", "light", "terminal", "no colour")
+NO_COLOR = "no-color"
+_THEMES = ("dark", "light", "terminal", NO_COLOR)
 
 # Backgrounds are neutral greys, which a terminal with 256 colours shows as they are.
 _ROLES = {
     "base": ("#d4d4d4 on #171717", "#262626 on #fafafa", "none", "none"),
     "selected": ("on #303030", "on #e4e4e4", "bold", "bold"),
+    "marked": ("on #2d4a73", "on #bcd7fb", "reverse", "reverse"),  # text selected with the mouse
     "bar": ("on #212121", "on #eeeeee", "none", "none"),
     "current": ("on #303030", "on #dadada", "reverse", "reverse"),
     "bold": ("bold", "bold", "bold", "bold"),
@@ -29,24 +34,65 @@ _ROLES = {
 }
 
 _ASCII = str.maketrans(
-    "─━═┅│┃▌└·…×−✓✗⊘▶●○◆◌■▼↑↓←→‹›▁▂▃▄▅▆▇█╸▲␊╌",
-    "-#=.|#>`-.x-+x/>*o*o#v^v<><>_.,:=+*#-^$~",
+    "─━═┅│┃▌└·…×−✓✗⊘▶●○◆◌■▼↑↓←→‹›▁▂▃▄▅▆▇█╸▲␊╌⏎",
+    "-#=.|#>`-.x-+x/>*o*o#v^v<><>_.,:=+*#-^$~<",
 ) | dict.fromkeys((*range(0x2400, 0x2422), 0xFFFD), ord("?"))
 
 
-class Theme:
-    def __init__(self, name: str, ascii: bool) -> None:
-        self.name, self._ascii = name, ascii
-        self._roles = {role: Style.parse(looks[_THEMES.index(name)]) for role, looks in _ROLES.items()}
-        self._styles: dict[str, Style] = {}
+@cache
+def style_of(theme: str, roles: str) -> Style:
+    """`roles` is such as "bad bold"."""
+    place = _THEMES.index(theme)
+    return Style.combine(Style.parse(_ROLES[role][place]) for role in ("base", *roles.split()))
 
-    def segments(self, line: Line) -> list[Segment]:
-        return [
-            Segment(text.translate(_ASCII) if self._ascii else text, self._style(style))
-            for text, style in line
-        ]
 
-    def _style(self, roles: str) -> Style:
-        if roles not in self._styles:
-            self._styles[roles] = Style.combine(self._roles[role] for role in ("base", *roles.split()))
-        return self._styles[roles]
+def textual_themes() -> list[Theme]:
+    return [_in_colour("dark"), _in_colour("light"), _of_the_terminal("terminal"), _of_the_terminal(NO_COLOR)]
+
+
+def _in_colour(name: str) -> Theme:
+    def ink(role: str) -> str:
+        return Color.from_rich_color(style_of(name, role).color).hex
+
+    def ground(role: str) -> str:
+        return Color.from_rich_color(style_of(name, role).bgcolor).hex
+
+    return Theme(
+        name,
+        dark=name == "dark",
+        primary=ink("accent"),
+        accent=ink("accent"),
+        success=ink("good"),
+        warning=ink("warn"),
+        error=ink("bad"),
+        foreground=ink("base"),
+        background=ground("base"),
+        surface=ground("bar"),
+        panel=ground("selected"),
+        variables={
+            "muted": ink("muted"),
+            "faint": ink("faint"),
+            "muted-style": "none",
+            "chosen-style": "none",
+            "input-selection-background": ground("marked"),
+        },
+    )
+
+
+def _of_the_terminal(name: str) -> Theme:
+    ansi = BUILTIN_THEMES["ansi-dark"]
+    ours = {
+        "muted": "ansi_default",
+        "faint": "ansi_default",
+        "muted-style": "dim",
+        "chosen-style": "reverse",
+    }
+    changed = {"name": name, "accent": "ansi_blue", "variables": ansi.variables | ours}
+    return Theme(**vars(ansi) | changed)
+
+
+class AsciiFilter(LineFilter):
+    """Puts plain stand-ins for our glyphs, in whatever widget."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [segment._replace(text=segment.text.translate(_ASCII)) for segment in segments]

@@ -3,7 +3,6 @@ import time
 from contextlib import asynccontextmanager
 
 import pytest
-from textual import events
 
 from hud import ui
 from hud.feed.ingest import ingest_pending
@@ -12,12 +11,14 @@ from hud.ui.sources import Live
 
 
 class Screen:
+    """What the terminal would show, and the user at it."""
+
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
 
     @property
     def strips(self):
-        return [self.app.board.render_line(y) for y in range(self.app.size.height)]
+        return self.app.screen._compositor.render_strips()
 
     @property
     def text(self):
@@ -26,29 +27,51 @@ class Screen:
     def row(self, text):
         return next(line for line in self.text.split("\n") if text in line)
 
-    async def shows(self, *texts, without=()):
+    def where(self, text):
+        y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if text in line)
+        return line.index(text), y
+
+    async def until(self, condition, wanted=""):
         deadline = time.monotonic() + 60
-        while not all(text in self.text for text in texts) or any(text in self.text for text in without):
-            assert time.monotonic() < deadline, f"wanted {texts} without {without} on:\n{self.text}"
+        while not condition():
+            assert self.app.return_code in (None, 0), "the app crashed"
+            assert time.monotonic() < deadline, f"wanted {wanted} on:\n{self.text}"
             await asyncio.sleep(0.02)
 
+    async def shows(self, *texts, without=()):
+        def holds():
+            shown = self.text
+            return all(text in shown for text in texts) and not any(text in shown for text in without)
+
+        await self.until(holds, f"{texts} without {without}")
+
     async def leaves(self):
-        async with asyncio.timeout(60):
-            while self.app.return_code is None:
-                await asyncio.sleep(0.02)
+        await self.until(lambda: self.app.return_code is not None)
+
+    async def settle(self):
+        """Until no job runs and no frame is held back."""
+        await self.pilot.pause(0)
+        await self.until(lambda: not (self.app.workers or self.app._batch_count))
+        await self.pilot.pause()
 
     async def press(self, *keys):
         for key in keys:
             await self.pilot.press(key)
-            while any(worker.is_busy for worker in (self.app.quick, self.app.slow, self.app.git)):
-                await asyncio.sleep(0.01)
-            await self.pilot.pause()
+            await self.settle()
 
     async def click(self, text):
-        y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if text in line)
-        # As the terminal's driver does. The pilot's own click goes past the app.
-        self.app.post_message(events.MouseDown(None, line.index(text), y, 0, 0, 1, False, False, False))
-        await self.pilot.pause()
+        await self.shows(text)
+        await self.pilot.click(offset=self.where(text))
+        await self.settle()
+
+    def post_mouse(self, kind, x, y, button=1):
+        """As the terminal's driver does, for what the pilot lacks: the wheel and drags."""
+        self.app.post_message(kind(None, x, y, 0, 0, button, False, False, False))
+
+    async def resize(self, columns, rows):
+        await self.pilot.resize_terminal(columns, rows)
+        await self.until(lambda: self.app.screen.outer_size == (columns, rows))
+        await self.settle()
 
 
 @pytest.fixture
@@ -56,9 +79,12 @@ def opened(project):
     """Opens the real app on the real feed."""
 
     @asynccontextmanager
-    async def open(columns=45, rows=45, source=None):
+    async def open(columns=45, rows=45, source=None, tab=None):
         ingest_pending()
-        async with HudApp(source or Live(), ui.load_settings()).run_test(size=(columns, rows)) as pilot:
-            yield Screen(pilot)
+        app = HudApp(source or Live(), ui.load_settings(), tab)
+        async with app.run_test(size=(columns, rows), notifications=True) as pilot:
+            screen = Screen(pilot)
+            await screen.settle()
+            yield screen
 
     return open

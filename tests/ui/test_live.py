@@ -72,9 +72,7 @@ async def test_foreign_text_stays_text_and_inside_the_screen(opened, claude, siz
         for tab in "123456":
             for keys in ([tab], ["down"], ["enter"], ["escape", "up", "up", "enter"], ["?"]):
                 await screen.press(*keys)
-                assert {sum(cell_len(text) for text, _ in line) for line in screen.app.board.lines} == {
-                    size[0]
-                }
+                assert {cell_len(strip.text) for strip in screen.strips} == {size[0]}
                 assert not re.search("[\x00-\x09\x0b-\x1f\u202e\u200d]", screen.text)
 
 
@@ -161,9 +159,9 @@ async def test_no_color_and_ascii_hold_on_every_tab(opened, claude, monkeypatch)
         for tab in "123456?":
             await screen.press(tab)
             assert screen.text.isascii(), screen.text
-            assert not any(
-                part.style.color or part.style.bgcolor for strip in screen.strips for part in strip
-            )
+            styles = [part.style for strip in screen.strips for part in strip if part.style]
+            colours = [colour for style in styles for colour in (style.color, style.bgcolor) if colour]
+            assert all(colour.is_default for colour in colours)
 
 
 async def test_another_session_that_waits_is_shown_rung_once_and_visited(
@@ -179,7 +177,7 @@ async def test_another_session_that_waits_is_shown_rung_once_and_visited(
         monkeypatch.setattr(screen.app, "bell", lambda: rings.append(1))
         other.send("PermissionRequest", **other.start(command="npm install"))
         await screen.shows("NEEDS YOU  web · claude")
-        await screen.press("j")
+        await screen.press("a")
         await screen.shows("knows of no pane")
         await screen.press("6")
         assert screen.text.index("Theirs") < screen.text.index("Mine")

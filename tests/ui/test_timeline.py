@@ -85,7 +85,7 @@ async def test_a_search_typed_faster_than_its_results_still_shows_the_latest(ope
     async with opened(100, 30) as screen:
         await screen.press("2", "home")
         answer = threading.Event()
-        screen.app.slow.ask("held up", lambda _: answer.wait(60), lambda _: None)
+        screen.app.hud.queries.run(screen.app, "held up", lambda _: answer.wait(60), lambda _: None)
         await screen.pilot.press("/", *"step", "enter")
         answer.set()
         await screen.shows("step 12.24.", without=["paused"])

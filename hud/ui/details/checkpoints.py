@@ -8,7 +8,7 @@ from hud.services import checkpoints
 from hud.ui import figures
 from hud.ui.details import code
 from hud.ui.details.sheet import Paragraph, Sheet
-from hud.ui.panels.files import ChangedFile, change_line
+from hud.ui.widgets.files import ChangedFile, change_line
 
 MOST_FILES_IN_A_DIFF = 50
 

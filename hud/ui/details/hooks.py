@@ -12,8 +12,8 @@ from hud.state.model import Session
 from hud.ui import figures
 from hud.ui.details.calls import list_runs
 from hud.ui.details.sheet import Sheet
-from hud.ui.panels.checks import Results, state_of
-from hud.ui.panels.hook_timings import HookRow
+from hud.ui.widgets.checks import Results, state_of
+from hud.ui.widgets.hook_timings import HookRow
 
 WEEK = 7 * 86400
 

@@ -10,11 +10,11 @@ from hud.state.attribution.model import RunningHook
 from hud.state.model import Call
 from hud.ui.details import calls, checkpoints, guard, hooks
 from hud.ui.details.sheet import Sheet
-from hud.ui.panels.files import ChangedFile
-from hud.ui.panels.hook_timings import HookRow
-from hud.ui.panels.output_sizes import Output
-from hud.ui.panels.tools import Calls
 from hud.ui.snapshot import Snapshot
+from hud.ui.widgets.files import ChangedFile
+from hud.ui.widgets.hook_timings import HookRow
+from hud.ui.widgets.output_sizes import Output
+from hud.ui.widgets.tools import Calls
 
 
 def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:

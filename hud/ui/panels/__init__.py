@@ -1,1 +1,0 @@
-"""One file for each panel. A panel only draws."""

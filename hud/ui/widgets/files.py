@@ -1,0 +1,46 @@
+"""The files that one checkpoint changed."""
+
+from typing import NamedTuple
+
+from hud.checkpoints import Change, Checkpoint
+from hud.ui import figures
+from hud.ui.lines import Line, path_end, spread, width_of
+from hud.ui.widgets.panel import Panel
+
+_MARKS = {
+    "added": ("A ", "good"),
+    "modified": ("M ", "accent"),
+    "deleted": ("D ", "bad"),
+    "mode": ("P ", "muted"),
+}
+
+
+class ChangedFile(NamedTuple):
+    checkpoint: Checkpoint
+    change: Change
+
+
+def change_line(change: Change) -> Line:
+    return [_MARKS[change.status], (f"{change.path}  ", ""), *_size(change)]
+
+
+def _size(change: Change) -> Line:
+    if change.status == "mode":
+        return [("mode", "muted")]
+    return [("binary", "muted")] if change.added is None else figures.line_counts(change)
+
+
+class Files(Panel[ChangedFile]):
+    title = "Files"
+    checkpoint: Checkpoint | None = None
+
+    def subtitle(self) -> Line:
+        if self.checkpoint is None or not self.items:
+            return []
+        by = {"agent": "the agent", "user": "you", "restore": "a restore"}.get(self.checkpoint.author)
+        return [(f"#{self.checkpoint.id}" + f", changed by {by}" * bool(by), "muted")]
+
+    def lead(self, item: ChangedFile, width: int) -> Line:
+        size = _size(item.change)
+        name = path_end(item.change.path, width - width_of(size) - 3)
+        return spread([_MARKS[item.change.status], (name, "")], size, width)

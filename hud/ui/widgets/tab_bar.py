@@ -1,0 +1,123 @@
+"""The last rows: the tabs by name, and Textual's footer beside or under them."""
+
+from typing import Any, NamedTuple
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from hud.ui import sizes
+from hud.ui.lines import Line, fit
+from hud.ui.tabs import TABS
+from hud.ui.widgets.painted import Painted
+
+LEAST_FOR_HINTS = 26  # columns
+ENOUGH_FOR_HINTS = 70
+_LAST_TO_GO = ("question_mark", "z")
+
+
+class Hints(Footer):
+    """The keys that apply, as many as fit whole. Its widgets are remade only when those change."""
+
+    def __init__(self) -> None:
+        super().__init__(show_command_palette=False)
+        self._shown: list[Binding] = []
+
+    def compose(self) -> ComposeResult:
+        shown = {binding.action for binding in self._shown}
+        return [key for key in super().compose() if getattr(key, "action", None) in shown]
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        """Also while the terminal's focus is in another pane, where a HUD spends most of its time."""
+        if self.is_attached and (fitting := self._fitting()) != self._shown:
+            self._shown = fitting
+            self._bindings_ready = True
+            self.call_after_refresh(self.recompose)
+
+    def on_resize(self) -> None:
+        self.bindings_changed(self.screen)
+
+    def _fitting(self) -> list[Binding]:
+        hinted = [active.binding for active in self.screen.active_bindings.values() if active.binding.show]
+        first = _LAST_TO_GO if self.app.size.height < sizes.SHORT else _LAST_TO_GO[:1]
+        room = self.outer_size.width
+        fitting = []
+        for binding in sorted(hinted, key=lambda binding: binding.key not in first):
+            width = len(f" {self.app.get_key_display(binding)} {binding.description} ")
+            if width <= room:
+                room -= width
+                fitting.append(binding)
+        return fitting
+
+
+class Label(NamedTuple):
+    tab: str
+    x: int
+    y: int
+
+    @property
+    def text(self) -> str:
+        return f" {self.tab.title()} "
+
+    @property
+    def end(self) -> int:
+        return self.x + len(self.text)
+
+
+class TabBar(Painted):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._hints = Hints()
+
+    def compose(self) -> ComposeResult:
+        yield self._hints
+
+    def on_resize(self) -> None:
+        width = self.outer_size.width
+        is_beside = self._hints_fit_beside(width)
+        left = self._labels(width)[-1].end if is_beside else 0
+        self._hints.set_class(is_beside and width >= 2 * LEAST_FOR_HINTS, "-beside")
+        self._hints.styles.width = max(width - left, 0)
+        self._hints.styles.offset = (left, 0)
+
+    async def on_click(self, event: events.Click) -> None:
+        for label in self._labels(self.outer_size.width):
+            if event.widget is self and event.y == label.y and label.x <= event.x < label.end:
+                self.app.call_later(self.app.run_action, f"tab('{label.tab}')")
+
+    def height_wanted(self, width: int) -> int:
+        rows = self._labels(width)[-1].y + 1
+        return rows if self._hints_fit_beside(width) else rows + 1
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        lines: list[Line] = [[] for _ in range(self.height_wanted(width))]
+        for label in self._labels(width):
+            is_current = label.tab == self.app.current_mode
+            lines[label.y].append((label.text, "accent bold current" if is_current else "muted"))
+        return [[(text, f"bar {style}") for text, style in fit(line, width)] for line in lines]
+
+    def _labels(self, width: int) -> list[Label]:
+        """On as many rows as it takes. A strip has but one, for the current tab if not for all."""
+        labels: list[Label] = []
+        x = y = 0
+        for tab in TABS:
+            label = Label(tab, x, y)
+            if x and label.end > width:
+                label = Label(tab, 0, y + 1)
+            labels.append(label)
+            x, y = label.end, label.y
+        if self.is_in_a_strip and (y or width - x < LEAST_FOR_HINTS):
+            return [Label(self.app.current_mode, 0, 0)]
+        return labels
+
+    def _hints_fit_beside(self, width: int) -> bool:
+        last = self._labels(width)[-1]
+        if self.is_in_a_strip:
+            return True
+        if last.y or self.app.size.height < sizes.MEDIUM:  # no row to spare
+            return width - last.end >= LEAST_FOR_HINTS
+        return width - last.end >= ENOUGH_FOR_HINTS
