@@ -40,9 +40,29 @@ tell_once() {
 if [ -n "${claude_style:-}" ] && { [ "${CLAUDE_CODE_SESSION_ATTENDED:-}" = 0 ] || [ "${CLAUDE_CODE_ENTRYPOINT:-cli}" != cli ]; }; then
 	exit 0
 fi
+# `hud run` says here why no pane will open. Anything that isn't plain text would break the JSON.
+case ${HUD_NO_PANE:-} in
+'' | *[\"\\]* | *[[:cntrl:]]*) ;;
+*)
+	case $payload in
+	*'"clear"'* | *'"compact"'*) ;;
+	*) printf '{"systemMessage": "hud: %s"}\n' "$HUD_NO_PANE" ;;
+	esac
+	exit 0
+	;;
+esac
 attach="Run \`hud\` in a second terminal to watch this session, or start with \`hud run $agent\`."
-if [ -z "${TMUX:-}${ZELLIJ:-}${WEZTERM_PANE:-}${KITTY_LISTEN_ON:-}${ITERM_SESSION_ID:-}" ]; then
+# The terminal's program. The innermost terminal counts, and comes last.
+program=
+[ -z "${ITERM_SESSION_ID:-}" ] || program=osascript
+[ -z "${KITTY_LISTEN_ON:-}" ] || program=kitty
+[ -z "${WEZTERM_PANE:-}" ] || program=wezterm
+[ -z "${ZELLIJ:-}" ] || program=zellij
+[ -z "${TMUX:-}" ] || program=tmux
+if [ -z "$program" ]; then
 	tell_once attach "hud can't open a pane in this terminal. $attach"
+elif ! command -v "$program" >/dev/null && [ ! -x "${WEZTERM_EXECUTABLE_DIR:-/nonexistent}/$program" ]; then
+	tell_once "$program" "hud can't open a pane: $program is not on your PATH. $attach"
 elif [ "$agent" = codex ] && [ ! -e "$state/told-daemon" ]; then
 	case $(ps -ww -o args= -p "$pid") in
 	*codex\ app-server*) tell_once daemon "hud can't open a pane from Codex's shared daemon. $attach" ;;

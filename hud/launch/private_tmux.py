@@ -12,6 +12,8 @@ from pathlib import Path
 
 from hud.launch import foreground
 from hud.pane.place import output_of
+from hud.pane.tmux import ZOOM_KEY_OPTION
+from hud.pane.tmux_keeper import MEMORY_OPTION
 
 HUNG_UP = 129  # a shell's exit code for SIGHUP
 _SECONDS_TO_END = 5
@@ -38,6 +40,18 @@ bind -n C-z suspend-client
 bind -n F8 select-pane -t :.+
 """
 
+# Gemini CLI uses F4, F6 to F9 and F12, and Codex F2 to F4 and F8. Terminals keep F1, F10 and F11.
+ZOOM_KEY = "F5"
+_ZOOM_PANE = "tmux select-pane -t #{pane_id}; tmux resize-pane -Z -t #{pane_id}; exit;"
+_ZOOM_HUD = "#{P:#{?" + MEMORY_OPTION + "," + _ZOOM_PANE + ",}}"  # P: is a loop over the window's panes
+_HUD_IS_ZOOMED = "#{&&:#{window_zoomed_flag},#{" + MEMORY_OPTION + "}}"
+_ZOOM_CONFIG = f"""\
+set -g {ZOOM_KEY_OPTION} {ZOOM_KEY}
+bind -n {ZOOM_KEY} if-shell -F '{_HUD_IS_ZOOMED}' last-pane 'run-shell "{_ZOOM_HUD}"'
+"""
+
+_SIZE_VARIABLES = ("COLUMNS", "LINES")  # of the whole terminal, which the agent will share
+
 # The arguments travel in this file: tmux limits the length of a command, and reads ";" in it.
 _SCRIPT = """\
 trap : INT QUIT
@@ -52,10 +66,11 @@ echo $? >{folder}/status
 
 def run(tmux: str, command: Sequence[str], env: Mapping[str, str]) -> int | None:
     """Run the command in it, and return its exit code; None if tmux could not start it."""
+    env = {name: value for name, value in env.items() if name not in _SIZE_VARIABLES}
     with tempfile.TemporaryDirectory(prefix="hud-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         client = [tmux, "-u", "-S", str(folder / "tmux")]
-        (folder / "config").write_text(_CONFIG + _colours(env))
+        (folder / "config").write_text(_CONFIG + _ZOOM_CONFIG + _colours(env))
         script = _SCRIPT.format(
             tmux=shlex.join(client), folder=shlex.quote(name), command=shlex.join(command)
         )

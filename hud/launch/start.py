@@ -17,9 +17,11 @@ from hud.base.text import one_line
 from hud.events import ConfiguredHook
 from hud.install import plan, scripts
 from hud.launch import foreground, logs, private_tmux
-from hud.pane import control, processes, settings
+from hud.pane import processes, settings, terminals
+from hud.pane.notice import ATTACH
+from hud.pane.shape import NoRoom, Size, shape_for
 
-_ATTACH = "run `hud` in a second terminal to watch"
+_OUR_VARIABLES = ("HUD_RUN", "HUD_NO_PANE")  # each is true of one launch
 _SIGNALS_TO_DIE_OF = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE)
 _SHELL_SIGNAL_BASE = 128  # a shell reports death by a signal as this plus its number
 
@@ -27,6 +29,11 @@ _SHELL_SIGNAL_BASE = 128  # a shell reports death by a signal as this plus its n
 class Preparation(NamedTuple):
     additions: list[Additions]
     tmux: str | None  # the program, if the agent is to run in a private tmux
+    no_pane: str  # why none will open
+
+
+class NoPane(Exception):
+    """The agent will run with no HUD beside it."""
 
 
 def start(agent: str, arguments: list[str]) -> int:
@@ -39,7 +46,7 @@ def start(agent: str, arguments: list[str]) -> int:
 def _launch(agent: str, program: str, arguments: list[str]) -> int:
     """The agent's exit code, or minus the signal that ended it."""
     launcher = agents.client(agent).launcher
-    env = {name: value for name, value in os.environ.items() if name != "HUD_RUN"}
+    env = {name: value for name, value in os.environ.items() if name not in _OUR_VARIABLES}
     if not launcher.starts_session(arguments):
         return foreground.run([program, *arguments], env)
     version = versions.installed(agent)
@@ -56,11 +63,16 @@ def _launch(agent: str, program: str, arguments: list[str]) -> int:
             if addition.notice:
                 _say(addition.notice)
         command += arguments
+        no_pane = preparation.no_pane
         if preparation.tmux:
             status = private_tmux.run(preparation.tmux, command, {**launcher.tmux_variables, **env})
             if status is not None:
                 return status
-            _say(f"tmux could not start; {_ATTACH}")
+            no_pane = "tmux could not start"
+        if no_pane:
+            # A full-screen agent hides our line until it ends, so its first hook repeats it.
+            env["HUD_NO_PANE"] = f"{no_pane}; {ATTACH}"
+            _say(env["HUD_NO_PANE"])
         return foreground.run(command, env)
 
 
@@ -69,14 +81,17 @@ def _prepare(agent: str, arguments: list[str], version: Version | None, afterwar
     launcher = agents.client(agent).launcher
     additions = [launcher.always(arguments, version)]
     tmux = None
+    no_pane = ""
     try:
         additions.append(_hooks(agent, arguments, version))
         additions.append(_log(agent, arguments, afterwards))
         if os.isatty(0) and os.isatty(1) and not launcher.is_headless(arguments):
             tmux = _tmux_if_needed()
+    except (NoRoom, NoPane) as error:
+        no_pane = str(error)
     except Exception as error:
         _say(f"{error_log.explain('preparing the launch', error)} (starting {agent} all the same)")
-    return Preparation(additions, tmux)
+    return Preparation(additions, tmux, no_pane)
 
 
 def _hooks(agent: str, arguments: list[str], version: Version | None) -> Additions:
@@ -120,21 +135,26 @@ def _log(agent: str, arguments: list[str], afterwards: ExitStack) -> Additions:
 
 
 def _tmux_if_needed() -> str | None:
-    """The tmux to start, where the terminal can't split by itself. Says why if no pane will open."""
+    """The tmux to start, where the terminal can't split by itself."""
     chosen = settings.load(paths.project_root(os.curdir))
     if not chosen.enabled:
         return None
-    columns = os.get_terminal_size().columns
-    if columns < chosen.columns_needed:
-        _say(f"{columns} columns are too few for the HUD, which needs {chosen.columns_needed}; {_ATTACH}")
-        return None
-    ourselves = processes.describe(os.getpid())
-    if ourselves and control.find_place(ourselves):
+    shape_for(Size(*os.get_terminal_size()), chosen)  # raises if none fits
+    if _terminal_can_split():
         return None
     tmux = shutil.which("tmux")
     if tmux is None:
-        _say(f"install tmux to get the HUD beside the agent, or {_ATTACH}")
+        raise NoPane("install tmux to get the HUD beside the agent")
     return tmux
+
+
+def _terminal_can_split() -> bool:
+    ourselves = processes.describe(os.getpid())
+    try:
+        return ourselves is not None and terminals.find_place(ourselves) is not None
+    except HudError as error:
+        error_log.record("finding the terminal's pane", error)
+        return False
 
 
 def _as_exit_code(status: int) -> int:

@@ -1,10 +1,13 @@
 """The split beside an agent. It belongs to the agent's process, so it lasts through every session in it."""
 
 import os
-from contextlib import suppress
+import threading
 
 from hud.base.liveness import is_alive
-from hud.pane import records, terminals, tmux
+from hud.pane import records, terminals
+
+_SETTLE_SECONDS = 0.15  # a program arranges a window with several commands, and a drag has many steps
+_keeping_is_due = threading.Lock()
 
 
 def jump_to(pid: int) -> bool:
@@ -33,12 +36,21 @@ def agent_pane_is_gone(pid: int) -> bool:
 
 def toggle_zoom() -> bool:
     """Zoom or unzoom the pane that this HUD runs in, and say whether that worked. It blocks."""
-    for name in terminals.NAMES:
-        with suppress(*terminals.FAILURES):
-            if name == "tmux" and (place := tmux.locate("")):
-                return tmux.toggle_zoom(place)
-    return False
+    from hud.pane import own_pane
+
+    return own_pane.toggle_zoom()
 
 
 def keep_place() -> None:
-    """For the HUD to call from a thread whenever its size has changed."""
+    """For the HUD to call whenever its size has changed, from any thread. It returns at once."""
+    if os.environ.get("TMUX") and _keeping_is_due.acquire(blocking=False):
+        timer = threading.Timer(_SETTLE_SECONDS, _keep_place_now)
+        timer.daemon = True
+        timer.start()
+
+
+def _keep_place_now() -> None:
+    _keeping_is_due.release()
+    from hud.pane import own_pane
+
+    own_pane.keep_place()

@@ -3,35 +3,27 @@
 import os
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 
 from hud import agents
-from hud.base.liveness import is_alive
-from hud.pane import processes, records, terminals, tmux
+from hud.base.errors import HudError
+from hud.pane import notice, processes, records, terminals
 from hud.pane.place import Place
 from hud.pane.records import PaneRecord
 from hud.pane.settings import Settings
+from hud.pane.shape import NoRoom
 
 # A new pane gets the variables of the terminal's server, which may be days old. These decide which files
 # the HUD reads, so it gets the hook's, set or not. None is a secret: they show in the process table.
 _FOLDERS = ("HOME", "HUD_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 _IF_SET = ("PATH", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "NO_COLOR")
+_NEVER = ("COLUMNS", "LINES", "HUD_ZOOM_KEY")  # they would be true of another pane
 
 _SESSIONS_KEPT = 50
 _SECONDS_TO_LEAVE = 1.5
 
 
-def find_place(agent: processes.AgentProcess) -> Place | None:
-    """The agent's pane. Variables alone can't tell: an editor started from a pane passes them on for ever."""
-    for name in terminals.NAMES:
-        with suppress(*terminals.FAILURES):
-            place = terminals.named(name).locate(agent.tty)
-            if place and _may_hold(place, agent):
-                return _with_visible_marks(place)
-    return None
-
-
 def open_pane(client: str, pid: int, session: str, directory: str, settings: Settings) -> None:
+    """Raises HudError, once the user has been told, if the terminal fails or refuses."""
     agent = processes.describe(pid)
     if agent is None or not agents.hook_io(client).is_attended(agent.arguments, agent.on_terminal):
         return
@@ -44,17 +36,22 @@ def open_pane(client: str, pid: int, session: str, directory: str, settings: Set
             return
         if earlier:
             _end_huds_of(pid)
-        place = find_place(agent)
+        place = _find_place(agent, settings)
         if place is None:
             return
         record = PaneRecord(pid, agent.born, place, sessions)
         records.write(record)
         if not settings.enabled or _has_a_hud(place, others.values()):
             return
-        if place.columns < settings.columns_needed:
+        try:
+            _split(record, settings, directory)
+        except NoRoom as error:
             if earlier is None:
-                _say_too_narrow(place, settings)
-        elif _split(record, settings, directory):
+                notice.tell(str(error), agent.tty, place)
+        except HudError as error:
+            notice.tell(str(error), agent.tty, place)
+            raise
+        else:
             records.write(record._replace(hud="opened"))
 
 
@@ -71,21 +68,14 @@ def close_pane(pid: int, session: str) -> None:
     processes.wait_then_end(huds, _SECONDS_TO_LEAVE)
 
 
-def _may_hold(place: Place, agent: processes.AgentProcess) -> bool:
-    """Whether the pane's terminal or first process is in the agent's lineage, or there is no telling."""
-    marks = {mark for mark in (place.tty, place.root) if mark}
-    if not agent.tty or not marks:
-        return True
-    return not marks.isdisjoint(agent.lineage)
-
-
-def _with_visible_marks(place: Place) -> Place:
-    """Only what we can see now can tell us later that the pane has gone."""
-    if not os.path.exists(place.tty):
-        place = place._replace(tty="")
-    if place.root and not is_alive(place.root):
-        place = place._replace(root=0)
-    return place
+def _find_place(agent: processes.AgentProcess, settings: Settings) -> Place | None:
+    try:
+        return terminals.find_place(agent)
+    except HudError as error:
+        if not settings.enabled:
+            return None
+        notice.tell(str(error), agent.tty, None)
+        raise
 
 
 def _sessions_ending_with(session: str, earlier: PaneRecord | None) -> list[str]:
@@ -97,12 +87,6 @@ def _sessions_ending_with(session: str, earlier: PaneRecord | None) -> list[str]
 
 def _has_a_hud(place: Place, others: Iterable[PaneRecord]) -> bool:
     return any(other.hud == "opened" and other.place.address == place.address for other in others)
-
-
-def _say_too_narrow(place: Place, settings: Settings) -> None:
-    if place.terminal == "tmux":  # the others have no status bar that we can write to
-        with suppress(*terminals.FAILURES):
-            tmux.tell(place, f"hud needs {settings.columns_needed} columns to split; run hud elsewhere")
 
 
 def _end_huds_of(pid: int) -> None:
@@ -122,23 +106,30 @@ def _living_records() -> list[PaneRecord]:
     return living
 
 
-def _split(record: PaneRecord, settings: Settings, directory: str) -> bool:
-    command = [*_with_our_variables(), *processes.hud_command(record.pid)]
+def _split(record: PaneRecord, settings: Settings, directory: str) -> None:
+    place = record.place
+    command = [*_with_our_variables(place), *processes.hud_command(record.pid)]
     try:
-        return terminals.named(record.place.terminal).split(record.place, settings, directory, command)
-    except subprocess.TimeoutExpired:
-        return True  # it may yet appear, and none is better than two
-    except terminals.FAILURES:
-        return bool(processes.huds_of(record.pid))
+        terminals.named(place.terminal).split(place, settings, directory, command)
+    except subprocess.TimeoutExpired as error:  # it may yet appear, and none is better than two
+        records.write(record._replace(hud="opened"))
+        raise terminals.failure(place.terminal, error) from error
+    except terminals.FAILURES as error:
+        if not processes.huds_of(record.pid):
+            raise terminals.failure(place.terminal, error) from error
 
 
-def _with_our_variables() -> list[str]:
+def _with_our_variables(place: Place) -> list[str]:
     folders = [*_FOLDERS, *(agents.hook_io(name).home_variable for name in agents.NAMES)]
     command = ["/usr/bin/env"]
+    for name in _NEVER:
+        command += ["-u", name]
     for name in folders:
         if name not in os.environ:
             command += ["-u", name]
     for name in (*folders, *_IF_SET):
         if name in os.environ:
             command.append(f"{name}={os.environ[name]}")
+    if place.zoom_key:
+        command.append(f"HUD_ZOOM_KEY={place.zoom_key}")
     return command

@@ -5,6 +5,8 @@ import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from hud.pane.shape import Size
+
 TIMEOUT = 10
 
 
@@ -15,6 +17,12 @@ class Place(NamedTuple):
     columns: int = 0
     tty: str = ""
     root: int = 0  # the first process of the pane
+    rows: int = 0
+    zoom_key: str = ""  # the terminal's key between the agent and the full-screen HUD
+
+    @property
+    def size(self) -> Size:
+        return Size(self.columns, self.rows)
 
     @property
     def address(self) -> tuple[str, str, str]:
@@ -36,9 +44,9 @@ def output_of(*command: str, env: Mapping[str, str] | None = None) -> str:
     return done.stdout.strip()
 
 
-def columns_of(tty: str) -> int:
+def size_of(tty: str) -> Size:
     descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
     try:
-        return os.get_terminal_size(descriptor).columns
+        return Size(*os.get_terminal_size(descriptor))
     finally:
         os.close(descriptor)

@@ -12,6 +12,8 @@ from hud.pane.place import Place
 # In the file's name, so that another version's records are neither read nor replaced.
 _SUFFIX = ".v1.json"
 _LOCK_SECONDS = 30
+# A HUD that was open before an upgrade refuses a record with any other.
+_PLACE_FIELDS = ("terminal", "server", "pane", "columns", "tty", "root")
 
 
 class PaneRecord(NamedTuple):
@@ -44,7 +46,8 @@ def read(pid: int) -> PaneRecord | None:
 
 
 def write(record: PaneRecord) -> None:
-    fields = record._asdict() | {"place": record.place._asdict()}
+    place = {name: getattr(record.place, name) for name in _PLACE_FIELDS}
+    fields = record._asdict() | {"place": place}
     files.replace_file(_path(record.pid), json.dumps(fields).encode())
 
 

@@ -1,17 +1,21 @@
-"""zellij 0.40 and later. Until 0.44 its commands could only act on the pane that has the focus."""
+"""zellij 0.40 and later. Until 0.45 it could only split the pane that has the focus, and moved the focus."""
 
 import os
 import subprocess
 import time
 from collections.abc import Callable
 
-from hud.pane.place import Place, columns_of, output_of
+from hud.base.errors import HudError
+from hud.pane.place import Place, output_of, size_of
 from hud.pane.settings import Settings
+from hud.pane.shape import Shape, shape_for
 
-_FRAME_COLUMNS = 2
+_FRAME_CELLS = 2
 _STEPS_IN_A_TAB = 20  # a pane's edge moves by no less
 _SECONDS_TO_TAKE_EFFECT = 3
 _POLL_SECONDS = 0.02
+_DIRECTIONS = {"right": "right", "left": "left", "bottom": "down"}
+_WAY_BACK = {"right": "left", "left": "right", "bottom": "up"}
 
 
 def locate(tty: str) -> Place | None:
@@ -19,22 +23,28 @@ def locate(tty: str) -> Place | None:
     pane = os.environ.get("ZELLIJ_PANE_ID")
     if not (session and pane and tty):
         return None
-    return Place("zellij", session, f"terminal_{pane}", columns_of(tty), tty)
+    size = size_of(tty)
+    return Place("zellij", session, f"terminal_{pane}", size.columns, tty, rows=size.rows)
 
 
-def split(place: Place, settings: Settings, directory: str, command: list[str]) -> bool:
-    if _focused(place) != place.pane:  # the split would land wherever the user has gone
-        return False
-    options = ["--direction", "right", "--close-on-exit", "--name", "hud", "--cwd", directory]
-    _action(place, "new-pane", *options, "--", *command)
-    if _soon(lambda: _focused(place) != place.pane):
-        if settings.side == "left":
-            _action(place, "move-pane", "left")
-            _action(place, "move-focus", "right")
-        else:
-            _action(place, "move-focus", "left")
-        _widen_agent(place, settings)
-    return True
+def split(place: Place, settings: Settings, directory: str, command: list[str]) -> None:
+    shape = shape_for(place.size, settings)
+    direction = "down" if shape.is_strip else "right"
+    options = [
+        "--direction",
+        direction,
+        "--close-on-exit",
+        "--name",
+        "hud",
+        "--cwd",
+        directory,
+        "--",
+        *command,
+    ]
+    if "--no-focus" in _action(place, "new-pane", "--help"):
+        _split_by_id(place, shape, options)
+    else:
+        _split_by_focus(place, shape, options)
 
 
 def focus(place: Place) -> bool:
@@ -43,6 +53,40 @@ def focus(place: Place) -> bool:
     except subprocess.CalledProcessError:  # before 0.44
         _cycle_focus_to(place)
     return _focused(place) == place.pane
+
+
+def toggle_zoom(place: Place) -> bool:
+    if _focused(place) != place.pane:
+        return False
+    _action(place, "toggle-fullscreen")
+    return _soon(lambda: size_of(place.tty) != place.size)
+
+
+def _split_by_id(place: Place, shape: Shape, options: list[str]) -> None:
+    """With this option, zellij splits the pane that our own ZELLIJ_PANE_ID names."""
+    pane = _action(place, "new-pane", "--no-focus", *options)
+    _wait_for_split(place)
+    if shape.edge == "left":
+        _action(place, "move-pane", "--pane-id", pane, "left")
+    _grow_agent(place, shape, by_id=True)
+
+
+def _split_by_focus(place: Place, shape: Shape, options: list[str]) -> None:
+    if _focused(place) != place.pane:  # the split would land wherever the user has gone
+        raise HudError("before 0.45, zellij can only split the pane that has the focus")
+    _action(place, "new-pane", *options)
+    _wait_for_split(place)
+    if _soon(lambda: _focused(place) != place.pane):
+        if shape.edge == "left":
+            _action(place, "move-pane", "left")
+        _action(place, "move-focus", _WAY_BACK[shape.edge])
+        _grow_agent(place, shape, by_id=False)
+
+
+def _wait_for_split(place: Place) -> None:
+    """zellij reports success even where it has no room. A slow one may yet split, so this is a timeout."""
+    if not _soon(lambda: size_of(place.tty) != place.size):
+        raise subprocess.TimeoutExpired("zellij", _SECONDS_TO_TAKE_EFFECT)
 
 
 def _cycle_focus_to(place: Place) -> None:
@@ -55,20 +99,22 @@ def _cycle_focus_to(place: Place) -> None:
         pane = _focused(place)
 
 
-def _widen_agent(place: Place, settings: Settings) -> None:
+def _grow_agent(place: Place, shape: Shape, by_id: bool) -> None:
     """A new pane takes half, and its edge moves only in steps."""
-    wanted = place.columns - settings.width - _FRAME_COLUMNS
-    columns = _columns_after(place, place.columns)
-    step = place.columns // _STEPS_IN_A_TAB
-    while step > 0 and columns + step <= wanted and _focused(place) == place.pane:
-        _action(place, "resize", "increase", settings.side)
-        step = _columns_after(place, columns) - columns
-        columns += step
+    target = ["--pane-id", place.pane] if by_id else []
+    whole = shape.across(place.size)
+    wanted = whole - shape.cells - _FRAME_CELLS
+    cells = _cells_after(place, shape, whole)
+    step = max(whole // _STEPS_IN_A_TAB, 1)
+    while step > 0 and cells + step <= wanted and (by_id or _focused(place) == place.pane):
+        _action(place, "resize", *target, "increase", _DIRECTIONS[shape.edge])
+        step = _cells_after(place, shape, cells) - cells
+        cells += step
 
 
-def _columns_after(place: Place, before: int) -> int:
-    _soon(lambda: columns_of(place.tty) != before)
-    return columns_of(place.tty)
+def _cells_after(place: Place, shape: Shape, before: int) -> int:
+    _soon(lambda: shape.across(size_of(place.tty)) != before)
+    return shape.across(size_of(place.tty))
 
 
 def _soon(condition: Callable[[], bool]) -> bool:

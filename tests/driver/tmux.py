@@ -11,6 +11,8 @@ class Tmux:
     def __init__(self, socket, env=None):
         self.socket = str(socket)
         self.env = env
+        self.columns = 160
+        self.rows = 50
 
     def __call__(self, *args):
         command = ["tmux", "-u", "-f", os.devnull, "-S", self.socket, *map(str, args)]
@@ -18,10 +20,10 @@ class Tmux:
             command, env=self.env, capture_output=True, encoding="utf-8", check=False
         ).stdout
 
-    def open(self, command, directory, columns=160, stay=True):
+    def open(self, command, directory, columns=None, stay=True, rows=None):
         """Run a command in a new session, and return its pane. With `stay`, that shows the exit code."""
         words = ["/bin/sh", "-c", _THEN_STAY, "sh", *command] if stay else command
-        size = ["-x", columns, "-y", 50]
+        size = ["-x", columns or self.columns, "-y", rows or self.rows]
         pane = self(
             "new-session", "-d", *size, "-c", directory, "-P", "-F", "#{pane_id}", "--", *words
         ).strip()
@@ -30,6 +32,11 @@ class Tmux:
 
     def value(self, pane, name):
         return self("display-message", "-p", "-t", pane, f"#{{{name}}}").removesuffix("\n")
+
+    def box(self, pane):
+        """Its size and position, as in "48x50+112+0"."""
+        wanted = "#{pane_width}x#{pane_height}+#{pane_left}+#{pane_top}"
+        return self("display-message", "-p", "-t", pane, wanted).strip()
 
     def panes(self):
         return self("list-panes", "-a", "-F", "#{pane_id}").split()

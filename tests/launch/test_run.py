@@ -14,6 +14,7 @@ import pytest
 
 from hud.base import paths
 from hud.base.liveness import is_alive
+from tests.driver.tmux import Tmux
 from tests.install.helpers import released, write
 from tests.support import hud, wait_until, write_config
 
@@ -36,6 +37,12 @@ except KeyboardInterrupt:
     print("interrupted")
 print("last words")
 sys.exit(7)
+"""
+OPEN_PANE = """
+import sys
+from hud.pane import control, processes, settings
+processes.hud_command = lambda pid: ["sh", "-c", 'echo "key $HUD_ZOOM_KEY"; cat']
+control.open_pane("claude", int(sys.argv[1]), "one", "/", settings.Settings())
 """
 HUD_RUN = [sys.executable, "-m", "hud", "run"]
 
@@ -246,6 +253,29 @@ class TestInATerminal:
         assert not os.path.exists(os.path.dirname(private))
         assert logs() == []
 
+    @pytest.mark.parametrize(("columns", "box"), [(80, "80x5+0+19"), (160, "48x24+112+0")])
+    def test_one_key_goes_between_the_agent_and_the_full_hud(self, tmux, project, monkeypatch, columns, box):
+        pane = tmux.open([*self.PLAIN, "COLUMNS=140", *HUD_RUN, "claude"], project, columns, rows=24)
+        tmux.wait_for(pane, "client is up")
+        assert "COLUMNS" not in seen()["env"]
+        tmux.press(pane, "F5", "no HUD yet", "Enter")
+        tmux.wait_for(pane, "got no HUD yet")
+
+        for name in ("TMUX", "TMUX_PANE"):
+            monkeypatch.setenv(name, seen()["env"][name])
+        subprocess.run([sys.executable, "-c", OPEN_PANE, str(seen()["pid"])], check=True)
+        private = Tmux(seen()["env"]["TMUX"].split(",")[0])
+        [hud] = private.beside("%0")
+        private.wait_for(hud, "key F5")
+        assert private.box(hud) == box
+        for turn in ("first", "second"):
+            tmux.press(pane, "F5", f"{turn} to the HUD", "Enter")
+            private.wait_for(hud, f"{turn} to the HUD")
+            assert private.box(hud) == f"{columns}x24+0+0"
+            tmux.press(pane, "F5", f"{turn} to the agent", "Enter")
+            tmux.wait_for(pane, f"got {turn} to the agent")
+            assert private.box(hud) == box
+
     def test_closing_the_terminal_ends_the_private_session(self, tmux, project):
         pane = tmux.open([*self.PLAIN, *HUD_RUN, "claude"], project, stay=False)
         tmux.wait_for(pane, "client is up")
@@ -273,7 +303,7 @@ class TestInATerminal:
             ("in tmux", ""),
             ("headless", ""),
             ("switched off", ""),
-            ("narrow", "too few for the HUD"),
+            ("small", "the HUD needs 109 columns or 30x18 and has 100x17"),
             ("no tmux", "install tmux"),
             ("broken tmux", "tmux could not start"),
         ],
@@ -287,9 +317,17 @@ class TestInATerminal:
         if case == "broken tmux":
             tmux.env["PATH"] = os.environ["PATH"].partition(":")[2]
             (clients / "tmux").symlink_to(shutil.which("false"))
-        pane = tmux.open(command + ["-p"] * (case == "headless"), project, 100 if case == "narrow" else 160)
+        if case == "headless":
+            command.append("-p")
+        if case == "small":
+            tmux.columns = 100
+            tmux.rows = 17
+        tmux.env["HUD_NO_PANE"] = "true of an outer launch"
+        pane = tmux.open(command, project)
         screen = tmux.wait_for(pane, "client is up")
         assert notice in screen if notice else "hud:" not in screen
+        for_the_hook = seen()["env"].get("HUD_NO_PANE", "")
+        assert notice in for_the_hook if notice else not for_the_hook
         assert seen()["env"].get("TMUX", tmux.socket).startswith(tmux.socket)
         tmux("send-keys", "-t", pane, "C-c")
         tmux.wait_for(pane, "interrupted", "client exited: 7")

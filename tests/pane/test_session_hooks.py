@@ -149,6 +149,45 @@ def test_says_once_how_to_attach_and_only_to_someone_who_is_there(handed_over, s
     assert fire("session-start", shell) == ""
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+def test_repeats_why_hud_run_opened_no_pane(handed_over, shell):
+    def said(reason, source):
+        env = os.environ | {"HUD_NO_PANE": reason, "TMUX": "/socket,1,0"}
+        return fire("session-start", shell, env=env, input=payload("session-start", source=source))
+
+    assert json.loads(said("100% `small`", "startup")) == {"systemMessage": "hud: 100% `small`"}
+    assert said("small", "clear") == ""
+    for unsafe in ('a"b', "a\\b", "a\nb"):
+        assert said(unsafe, "startup") == ""
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_says_that_the_terminals_program_is_missing(handed_over, shell, tmp_path):
+    env = os.environ | {"WEZTERM_PANE": "1", "PATH": f"{tmp_path}/bin"}
+    (tmp_path / "bin").mkdir()
+    for program in ("cat", "mkdir", "mv", shell[0]):
+        (tmp_path / "bin" / program).symlink_to(shutil.which(program))
+    (tmp_path / "wezterm").touch(0o700)
+    assert fire("session-start", shell, env=env | {"WEZTERM_EXECUTABLE_DIR": str(tmp_path)}) == ""
+    assert "wezterm is not on your PATH" in json.loads(fire("session-start", shell, env=env))["systemMessage"]
+
+
+@pytest.mark.needs("tmux")
+def test_a_failure_to_split_is_logged_and_sent_to_the_agents_terminal(hooks, tmux, project, tmp_path):
+    (tmp_path / "wezterm").write_text("#!/bin/sh\nprintf 'no such\\007 socket' >&2; exit 1\n")
+    (tmp_path / "wezterm").chmod(0o700)
+    variables = ["-u", "TMUX", "WEZTERM_PANE=1", f"WEZTERM_EXECUTABLE_DIR={tmp_path}"]
+    pane = tmux.open(["env", *variables, "/bin/sh"], project)
+    tmux("pipe-pane", "-t", pane, f"cat >{tmp_path}/sent")
+    hook = shlex.join(["sh", "-c", own_hooks.command(str(hooks), "claude", "session-start")])
+    (project / "hook").write_text(f"echo {shlex.quote(payload('session-start'))} | {hook}; rm hook")
+    tmux.press(pane, ". ./hook", "Enter")
+    wait_until(lambda: not (project / "hook").exists() and not detached(), timeout=90)
+    notification = "\x1b]9;hud: wezterm refused: no such␇ socket; run `hud` in a second terminal to watch\x07"
+    wait_until(lambda: notification in (tmp_path / "sent").read_text())
+    assert "opening the pane: wezterm refused: no such" in Path(paths.state("lifecycle.log")).read_text()
+
+
 @pytest.mark.needs("tmux")
 def test_the_pane_lasts_through_clear_and_resume_and_goes_at_the_end(hooks, tmux, project):
     pane = tmux.open(["/bin/sh"], project)
@@ -161,7 +200,7 @@ def test_the_pane_lasts_through_clear_and_resume_and_goes_at_the_end(hooks, tmux
 
     fire_in_pane("session-start", source="startup")
     [hud] = tmux.beside(pane)
-    tmux.wait_for(hud, "Tools")
+    tmux.wait_until(hud, str.strip)
     for reason in ("clear", "resume"):
         fire_in_pane("cleanup", reason=reason)
         assert tmux.beside(pane) == [hud]

@@ -11,7 +11,12 @@ def test_reads_a_file_as_windows_saves_it(project):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("width = 0", "30 columns or more"), ('side = "top"', "valid values: right, left")]
+    ("line", "cause"),
+    [
+        ("width = 0", "30 columns or more"),
+        ("strip_height = 2", "3 rows or more, or 0"),
+        ('side = "top"', "valid values: right, left"),
+    ],
 )
 def test_names_a_wrong_value(project, line, cause):
     write_config(f"[pane]\n{line}\n")

@@ -1,5 +1,6 @@
 """The rules of the pane, on a real tmux."""
 
+import json
 import os
 import signal
 import subprocess
@@ -11,38 +12,13 @@ import psutil
 import pytest
 
 from hud.base import paths
+from hud.base.errors import HudError
 from hud.pane import agent_pane_is_gone, control, jump_to, processes, records
-from hud.pane.settings import Settings
 from tests.driver.tmux import Tmux
+from tests.pane.helpers import AGENT, open_pane, running_hud
 from tests.support import wait_until
 
 pytestmark = [pytest.mark.needs("tmux"), pytest.mark.usefixtures("stand_in")]
-
-AGENT = [sys.executable, "-c", "import os, time; print('pid', os.getpid(), 'ready'); time.sleep(300)"]
-
-
-@pytest.fixture
-def start(tmux, tmp_path, monkeypatch):
-    """Start an agent in a new pane, and take on the variables that its hooks would have."""
-
-    def start(command=AGENT, **options):
-        pane = tmux.open(command, tmp_path, **options)
-        pid = int(tmux.wait_for(pane, "ready").split()[1])
-        monkeypatch.setenv("TMUX", f"{tmux.socket},1,0")
-        monkeypatch.setenv("TMUX_PANE", pane)
-        return pane, pid
-
-    return start
-
-
-def open_pane(pid, session="one", client="claude", directory="/", **settings):
-    control.open_pane(client, pid, session, str(directory), Settings(**settings))
-
-
-def running_hud(tmux, pane):
-    [hud] = tmux.beside(pane)
-    tmux.wait_for(hud, "stand-in")
-    return hud
 
 
 @pytest.mark.parametrize(("side", "left_edge"), [("right", "120"), ("left", "0")])
@@ -52,6 +28,35 @@ def test_opens_on_the_chosen_side_and_leaves_the_focus(tmux, start, side, left_e
     hud = running_hud(tmux, pane)
     assert (tmux.value(hud, "pane_left"), tmux.value(hud, "pane_width")) == (left_edge, "40")
     assert tmux.value(pane, "pane_active") == "1"
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "settings", "boxes"),
+    [
+        (80, 24, {}, ["80x5+0+19"]),
+        (100, 30, {"side": "left"}, ["100x5+0+25"]),
+        (108, 18, {}, ["108x5+0+13"]),
+        (109, 18, {}, ["48x18+61+0"]),
+        (160, 50, {"min_agent_width": 120, "strip_height": 8}, ["160x8+0+42"]),
+        (80, 17, {}, []),
+        (29, 50, {}, []),
+        (80, 24, {"strip_height": 0}, []),
+        (80, 24, {"min_agent_height": 19}, []),
+    ],
+)
+def test_takes_the_shape_that_fits(tmux, start, columns, rows, settings, boxes):
+    pane, pid = start(columns=columns, rows=rows)
+    open_pane(pid, **settings)
+    assert [tmux.box(hud) for hud in tmux.beside(pane)] == boxes
+    assert tmux.value(pane, "pane_active") == "1"
+
+
+def test_a_zoomed_agent_gets_the_shape_that_fits_its_real_pane(tmux, start):
+    pane, pid = start()
+    tmux("split-window", "-dh", "-t", pane, "cat", "-")
+    tmux("resize-pane", "-Z", "-t", pane)
+    open_pane(pid)
+    assert tmux.box(pane) == "80x44+0+0"
 
 
 def test_raced_starts_of_many_sessions_give_one_pane_and_raced_ends_close_only_that(tmux, start):
@@ -154,8 +159,17 @@ def test_variables_inherited_from_another_pane_open_nothing(tmux, start):
     assert len(tmux.panes()) == 2
 
 
-@pytest.mark.parametrize("target", ["", "%99", "0"])
-def test_an_empty_or_stale_pane_id_opens_nothing(tmux, start, monkeypatch, target):
+def test_a_stale_pane_id_is_an_error_unless_the_pane_is_switched_off(tmux, start, monkeypatch):
+    pane, pid = start()
+    monkeypatch.setenv("TMUX_PANE", "%99")
+    open_pane(pid, enabled=False)
+    with pytest.raises(HudError, match="no pane %99"):
+        open_pane(pid)
+    assert tmux.panes() == [pane]
+
+
+@pytest.mark.parametrize("target", ["", "0"])
+def test_what_is_no_pane_id_opens_nothing(tmux, start, monkeypatch, target):
     pane, pid = start()
     monkeypatch.setenv("TMUX_PANE", target)
     open_pane(pid)
@@ -183,14 +197,16 @@ def test_only_attended_runs_are_split(tmux, start, monkeypatch, client, argument
     assert len(tmux.beside(pane)) == opens
 
 
-def test_a_narrow_pane_is_left_whole_until_it_is_wide_enough(tmux, start, short_path):
-    pane, pid = start(columns=108)
+def test_a_small_pane_is_left_whole_until_it_is_large_enough(tmux, start, short_path):
+    pane, pid = start(columns=108, rows=14)
     screen = Tmux(short_path / "screen", tmux.env)
     try:
-        shown = screen.open(["env", "-u", "TMUX", "tmux", "-S", tmux.socket, "attach"], short_path, 108)
+        shown = screen.open(
+            ["env", "-u", "TMUX", "tmux", "-S", tmux.socket, "attach"], short_path, 108, rows=15
+        )
         wait_until(lambda: tmux("list-clients"))
         open_pane(pid)
-        screen.wait_for(shown, "hud needs 109 columns")
+        screen.wait_for(shown, "hud: the HUD needs 109 columns or 30x18 and has 108x14")
     finally:
         screen.close()
     assert not tmux.beside(pane)
@@ -202,6 +218,7 @@ def test_a_narrow_pane_is_left_whole_until_it_is_wide_enough(tmux, start, short_
 
 def test_the_hud_gets_the_hooks_folders_and_none_of_its_secrets(tmux, start, tmp_path, monkeypatch):
     tmux.env |= {"HOME": "/nonexistent", "HUD_DIR": "/stale", "XDG_CONFIG_HOME": "/stale"}
+    tmux.env |= {"COLUMNS": "140", "LINES": "9", "HUD_ZOOM_KEY": "F5"}
     pane, pid = start()
     awkward = tmp_path / "a b'$(touch x)#(touch y)#{pane_id};"
     awkward.mkdir()
@@ -211,7 +228,9 @@ def test_the_hud_gets_the_hooks_folders_and_none_of_its_secrets(tmux, start, tmp
     hud = psutil.Process(int(tmux.value(running_hud(tmux, pane), "pane_pid")))
     seen = hud.environ()
     assert (seen["HOME"], seen["XDG_STATE_HOME"]) == (os.environ["HOME"], str(awkward))
-    assert not {"HUD_DIR", "XDG_CONFIG_HOME", "ANTHROPIC_API_KEY"} & set(seen)
+    assert not {"HUD_DIR", "XDG_CONFIG_HOME", "ANTHROPIC_API_KEY", "COLUMNS", "LINES", "HUD_ZOOM_KEY"} & set(
+        seen
+    )
     assert Path(hud.cwd()) == awkward.resolve()
 
 
@@ -240,6 +259,13 @@ def test_a_damaged_record_is_replaced(tmux, start, content):
     assert not agent_pane_is_gone(pid)
     open_pane(pid)
     assert tmux.beside(pane)
+
+
+def test_a_record_has_only_the_fields_that_released_huds_can_read(start):
+    _, pid = start()
+    open_pane(pid, enabled=False)
+    record = json.loads(Path(paths.state("panes", f"{pid}.v1.json")).read_text())
+    assert list(record["place"]) == ["terminal", "server", "pane", "columns", "tty", "root"]
 
 
 def test_a_record_of_an_earlier_process_with_the_same_pid_does_not_count(tmux, start):
