@@ -51,7 +51,7 @@ MOVING = [
     bind("tab", "select", "choose the first row", "select"),
     bind("tab", "next_panel(1)", "next panel"),
     bind("shift+tab", "next_panel(-1)", "previous panel"),
-    bind("slash", "search", "search the timeline or the sessions", "search"),
+    bind("slash", "search", "search this tab", "search"),
     bind("escape", "clear_search", "clear the search", "clear"),
     bind("escape", "app.leave_session", "go back to your session", "back to your session"),
     bind("escape", "let_go", "let go of the row"),

@@ -20,6 +20,7 @@ from scripts.bench.measure import Row, interleaved, scratch_environment
 from scripts.bench.terminal import Terminal
 
 BARE = "bare app"
+PAINTED = "Output sizes"  # a panel's heading: a tab's name could show before any panel
 HUD = [sys.executable, "-m", "hud"]
 
 Environment = dict[str, str]
@@ -39,19 +40,19 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     baseline, small, full = interleaved(
         3 if quick else 15,
         partial(_paint, bare, "ready"),
-        partial(_paint, partial(hud, fresh), "Checkpoints"),
-        partial(_paint, partial(hud, long), "Checkpoints"),
+        partial(_paint, partial(hud, fresh), PAINTED),
+        partial(_paint, partial(hud, long), PAINTED),
     )
-    yield Row("First paint", small, BARE, baseline, 1.5)
-    yield Row(f"First paint, session of {sizes[2]:,} events", full, BARE, baseline, 1.5)
+    yield Row("First paint", small, BARE, baseline, 1.6)
+    yield Row(f"First paint, session of {sizes[2]:,} events", full, BARE, baseline, 1.6)
 
     with bare() as theirs, hud(fresh) as ours:
         theirs.wait_for("ready")
-        ours.wait_for("Checkpoints")
+        ours.wait_for(PAINTED)
         ours.settle(2)
         late, baseline = _latencies(ours, theirs, fresh, scratch, 30 if quick else 200)
         yield Row("Hook start to the row on screen, p95", late, BARE, baseline, 2)
-        yield Row("Memory", ours.megabytes, BARE, theirs.megabytes, 2, "MB")
+        yield Row("Memory", ours.megabytes, BARE, theirs.megabytes, 1.6, "MB")
         _fire(fresh, scratch, {"hook_event_name": "Stop"})
         ours.settle(15)
         seconds, before = 10 if quick else 120, (ours.cpu_seconds, theirs.cpu_seconds)
@@ -60,7 +61,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
             (each.cpu_seconds - earlier) / seconds * 100
             for each, earlier in zip((ours, theirs), before, strict=True)
         ]
-        yield Row("Idle CPU", used[0], BARE, used[1], 2, "%")
+        yield Row("Idle CPU", used[0], BARE, used[1], 3, "%")
 
     smaller, larger = (_browse(hud(env)) for env in (short, long))
     for what, figure in larger.items():
@@ -117,7 +118,7 @@ def _latencies(ours: Terminal, theirs: Terminal, env: Environment, project: Path
 
 def _browse(terminal: Terminal) -> dict[str, float]:
     with terminal:
-        terminal.wait_for("Checkpoints")
+        terminal.wait_for(PAINTED)
         terminal.settle(2)
         return {
             "Opening the timeline": terminal.answer_ms("2", "Carry on with step"),

@@ -74,6 +74,7 @@ def test_a_pane_that_cannot_start_shows_why_until_its_agent_goes(tmux, project):
     [
         ([], "needs a terminal"),
         (["--session", "nope"], "no session matches"),
+        (["--tab", "nope"], "timeline"),
         (["replay"], "no session has been recorded"),
         (["replay", "--speed", "nan"], "above 0"),
     ],
@@ -83,3 +84,11 @@ def test_what_cannot_be_shown_is_explained(command, complaint):
     assert done.returncode != 0
     assert complaint in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.needs("tmux")
+def test_it_opens_on_a_tab_at_its_real_size_whatever_the_shell_exports(tmux, claude, project):  # noqa: F811
+    claude.prompt()
+    claude.call("echo recorded")
+    pane = tmux.open(["env", "COLUMNS=12", "LINES=2", *HUD, "--tab", "Timeline"], project)
+    tmux.wait_for(pane, "echo recorded", "1 call", "Sessions")

@@ -1,6 +1,5 @@
 """What every tab and page has: the pinned lines around its panels, the cursor's keys, and the search."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
@@ -72,7 +71,7 @@ class HudScreen(Screen[None], inherit_bindings=False):
         if not self.is_mounted:
             return
         self._banner.words = self.hud.source.banner()
-        for widget in self._painted:
+        for widget in self.walk_children(Painted):
             widget.show(snapshot)
         if self.focused and not self.focused.allow_focus():
             self.set_focus(self.main, scroll_visible=False)
@@ -97,10 +96,6 @@ class HudScreen(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return keys.applies(self, action, parameters)
 
-    @cached_property
-    def _painted(self) -> list[Painted]:
-        return list(self.query(Painted))
-
     def _after_move(self) -> None:
         if self.is_mounted and self.is_current:
             self.moved()
@@ -108,9 +103,9 @@ class HudScreen(Screen[None], inherit_bindings=False):
 
     # The focus and the cursor.
 
-    @cached_property
+    @property
     def main(self) -> Panel[Any] | None:
-        return next(iter(self.query(".main").results(Panel)), None)
+        return next((panel for panel in self.walk_children(Panel) if panel.has_class("main")), None)
 
     @property
     def active_panel(self) -> Panel[Any] | None:
@@ -119,10 +114,10 @@ class HudScreen(Screen[None], inherit_bindings=False):
     @property
     def focus_chain(self) -> list[Widget]:
         """In the order composed, whichever way the stylesheet sets them."""
-        return [panel for panel in self.query(Panel) if panel.focusable]
+        return [panel for panel in self.walk_children(Panel) if panel.focusable]
 
     def can_select(self) -> bool:
-        return self.focused is None and any(panel.focusable for panel in self._painted)
+        return self.focused is None and any(panel.focusable for panel in self.walk_children(Panel))
 
     def action_select(self) -> None:
         chain = self.focus_chain

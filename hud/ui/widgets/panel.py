@@ -46,6 +46,7 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
         super().__init__(id=id, classes=classes)
         self.items: Sequence[Item] = ()
         self.cursor = 0
+        self._placed_at: Size | None = None  # its size when the cursor was last put in sight
 
     # What a subclass gives.
 
@@ -101,12 +102,10 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
     def replace(self, items: Sequence[Item]) -> None:
         """The cursor stays on its item. A list that nobody has touched stays at its start."""
         top = self.top
-        is_in_use = top > 0 or self.has_focus or self.has_class("main")
+        is_in_use = self.cursor > 0 or self.has_focus or self.has_class("main")
         before = self.selected
         self.items = items
-        if not is_in_use and self.cursor == 0:
-            before = None
-        if before is not None and (wanted := self.identity(before)) is not None:
+        if is_in_use and before is not None and (wanted := self.identity(before)) is not None:
             place = next((at for at, item in enumerate(items) if self.identity(item) == wanted), self.cursor)
             if top:
                 top += place - self.cursor
@@ -133,7 +132,9 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
             self.virtual_size = Size(0, height + hidden if hidden > 0 else 0)
             if self.selectable:
                 top = clamp(top, self.cursor - room + 1, self.cursor)
+            self._placed_at = None
             self.scroll_to(y=top, animate=False, force=True)
+            self._placed_at = self.outer_size
         self.repaint()
 
     # Textual's side.
@@ -175,7 +176,9 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        if self.selectable and self.outer_size.height:
+        if self.outer_size != self._placed_at:  # neither the wheel nor the bar, but `place` or a resize
+            return
+        if self.selectable:
             self.cursor = clamp(self.cursor, self.top, self.top + self.room - 1)
         self.post_message(self.Moved())
 

@@ -11,7 +11,8 @@ _EDITING_KEYS = {"left", "right", "home", "end", "enter", "escape", "up", "down"
 
 class SearchBox(Input):
     BINDINGS = [
-        bind("enter,up,down", "leave", "keep the search", "keep"),
+        bind("enter", "leave", "keep the search", "keep"),
+        bind("up,down", "leave", "keep the search"),
         bind("escape", "discard", "clear the search", "clear"),
     ]
 

@@ -15,7 +15,6 @@ from hud.ui.widgets.painted import Painted
 
 LEAST_FOR_HINTS = 26  # columns
 ENOUGH_FOR_HINTS = 70
-_LAST_TO_GO = ("question_mark", "z")
 
 
 class Hints(Footer):
@@ -26,8 +25,8 @@ class Hints(Footer):
         self._shown: list[Binding] = []
 
     def compose(self) -> ComposeResult:
-        shown = {binding.action for binding in self._shown}
-        return [key for key in super().compose() if getattr(key, "action", None) in shown]
+        keys = {getattr(key, "action", None): key for key in super().compose()}
+        return [keys[binding.action] for binding in self._shown if binding.action in keys]
 
     def bindings_changed(self, screen: Screen[Any]) -> None:
         """Also while the terminal's focus is in another pane, where a HUD spends most of its time."""
@@ -40,16 +39,19 @@ class Hints(Footer):
         self.bindings_changed(self.screen)
 
     def _fitting(self) -> list[Binding]:
+        """Enter comes first, then the screen's own keys. Help stands last, and is the last to give way."""
         hinted = [active.binding for active in self.screen.active_bindings.values() if active.binding.show]
-        first = _LAST_TO_GO if self.app.size.height < sizes.SHORT else _LAST_TO_GO[:1]
+        own = {binding.action for binding in vars(type(self.screen)).get("BINDINGS", ())}
+        hinted.sort(key=lambda binding: (binding.key != "enter", binding.action not in own))
+        needed = ("question_mark", "z") if self.app.size.height < sizes.SHORT else ("question_mark",)
         room = self.outer_size.width
         fitting = []
-        for binding in sorted(hinted, key=lambda binding: binding.key not in first):
+        for binding in sorted(hinted, key=lambda binding: binding.key not in needed):
             width = len(f" {self.app.get_key_display(binding)} {binding.description} ")
             if width <= room:
                 room -= width
                 fitting.append(binding)
-        return fitting
+        return sorted(fitting, key=hinted.index)
 
 
 class Label(NamedTuple):
@@ -84,9 +86,10 @@ class TabBar(Painted):
         self._hints.styles.width = max(width - left, 0)
         self._hints.styles.offset = (left, 0)
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
+        x, y = event.screen_offset - self.region.offset
         for label in self._labels(self.outer_size.width):
-            if event.widget is self and event.y == label.y and label.x <= event.x < label.end:
+            if y == label.y and label.x <= x < label.end:
                 self.app.call_later(self.app.run_action, f"tab('{label.tab}')")
 
     def height_wanted(self, width: int) -> int:
