@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 
 def show(session: str | None = None, pid: int | None = None, tab: str | None = None) -> int:
     """Show a session, or follow an agent's process, or else whichever session is current in this project."""
-    from hud.feed.ingest import ingest_pending
+    gc.disable()  # until `run` has loaded the rest
     from hud.history.store import History
     from hud.ui.sources import Live
 
     if pid is not None and pid <= 0:
         raise HudError(f"--pid {pid} is no process id")
     if session is not None:
+        from hud.feed.ingest import ingest_pending
+
         ingest_pending()
         with History() as history:
             session = history.find(session).id

@@ -154,6 +154,7 @@ class HudApp(RowActions):
 
     def _make_tab(self, tab: str) -> HudScreen:
         screen: HudScreen = tabs.screen_class(tab)(self.hud)
+        screen._css_update_count = self._css_update_count  # or Textual parses the stylesheet again for it
         return screen
 
     async def action_tab(self, tab: str) -> None:
@@ -171,6 +172,12 @@ class HudApp(RowActions):
 
         await self.push_screen(HelpPage(self.hud))
 
+    async def action_command_palette(self) -> None:  # type: ignore[override]
+        from hud.ui.screens.palette import Palette
+
+        if self.screen is self.front:
+            await self.push_screen(Palette())
+
     def action_next_theme(self) -> None:
         names = get_args(ThemeName)
         if self.theme not in names:
@@ -182,6 +189,12 @@ class HudApp(RowActions):
         )
 
     # The pane.
+
+    def on_resize(self) -> None:
+        if self.hud.source.pid:
+            from hud.pane import keep_place
+
+            keep_place()
 
     def can_zoom_from_pane(self) -> bool:
         """Where the footer names the key."""

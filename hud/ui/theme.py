@@ -1,5 +1,6 @@
 """The themes: what each role looks like, in our lines and in Textual's widgets."""
 
+from dataclasses import replace
 from functools import cache
 
 from rich.segment import Segment
@@ -87,8 +88,7 @@ def _of_the_terminal(name: str) -> Theme:
         "muted-style": "dim",
         "chosen-style": "reverse",
     }
-    changed = {"name": name, "accent": "ansi_blue", "variables": ansi.variables | ours}
-    return Theme(**vars(ansi) | changed)
+    return replace(ansi, name=name, accent="ansi_blue", variables=ansi.variables | ours)
 
 
 class AsciiFilter(LineFilter):

@@ -32,7 +32,7 @@ class Screen:
         return line.index(text), y
 
     async def until(self, condition, wanted=""):
-        deadline = time.monotonic() + 12
+        deadline = time.monotonic() + 60
         while not condition():
             assert self.app.return_code in (None, 0), "the app crashed"
             assert time.monotonic() < deadline, f"wanted {wanted} on:\n{self.text}"

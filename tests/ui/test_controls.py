@@ -111,7 +111,7 @@ async def test_a_drag_selects_text_in_a_scrolled_list_and_c_copies_it(opened, ca
         await screen.press("c")
         first, second = screen.app.clipboard.split("\n")
         assert first.startswith("step 58.")
-        assert second == "✓ Bash  step 59"
+        assert second == "✓ Bash  step 59."
 
 
 async def test_the_wheel_scrolls_and_the_bar_follows(opened, calls):
@@ -127,7 +127,7 @@ async def test_the_wheel_scrolls_and_the_bar_follows(opened, calls):
 
 async def test_a_strip_shows_the_status_the_running_call_and_an_alert_and_zooms(opened, calls, monkeypatch):
     threads = []
-    monkeypatch.setattr(pane, "toggle_zoom", lambda: threads.append(threading.current_thread()), False)
+    monkeypatch.setattr(pane, "toggle_zoom", lambda: threads.append(threading.current_thread()))
     calls.prompt()
     calls.hook_ran("~/scan.sh", "hook_non_blocking_error", exitCode=127, stderr="sh: scan.sh: not found")
     calls.start(command="make all")
@@ -174,5 +174,5 @@ async def test_markup_stays_text_in_the_search_the_palette_and_notifications(ope
             screen.app.post_message(events.Paste(hostile))
             await screen.until(lambda: screen.app.focused.value == shown)
             await screen.settle()
-            assert shown in screen.text.split("\n")[screen.app.focused.region.y]
+            assert shown in screen.text.split("\n")[screen.app.focused.content_region.y]
             assert "\x1b" not in screen.text

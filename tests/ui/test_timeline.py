@@ -123,12 +123,12 @@ async def test_the_chart_marks_compactions_and_the_largest_output(opened, claude
 async def test_a_replay_pauses_and_ends_on_the_screen_that_was_live(opened, long_session):
     async with opened(120) as screen:
         await screen.shows("step 12.24.")
-        live = screen.text.split("\n")[3:20]
+        live = screen.text.replace("│", " ").split("\n")[3:20]
     with History() as history, Replay(history, history.find(None), speed=0.001) as replay:
         async with opened(120, source=Replayed(replay)) as screen:
             await screen.press("space")
             await screen.shows("Replay · paused", without=["step 12.24."])
-            await screen.press("space", *"+" * 20)
+            await screen.pilot.press("space", *"+" * 20)
             await screen.shows("Replay · finished · 100%", "step 12.24.")
-            assert screen.text.split("\n")[4:21] == live
+            assert screen.text.replace("│", " ").split("\n")[4:21] == live  # the banner moves the thumbs
             assert replay.history.session("session-1") == history.session("session-1")

@@ -35,6 +35,7 @@ class HudScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self, hud: Context) -> None:
         super().__init__()
+        self.add_class(*sizes.classes(*self.app.size), update=False)  # or its first layout is thrown away
         self.hud = hud
         self.others = Others()
         self._banner = Banner()

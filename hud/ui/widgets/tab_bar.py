@@ -1,12 +1,9 @@
 """The last rows: the tabs by name, and Textual's footer beside or under them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from textual import events
-from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.screen import Screen
-from textual.widgets import Footer
+from textual.widget import Widget
 
 from hud.ui import sizes
 from hud.ui.lines import Line, fit
@@ -15,43 +12,6 @@ from hud.ui.widgets.painted import Painted
 
 LEAST_FOR_HINTS = 26  # columns
 ENOUGH_FOR_HINTS = 70
-
-
-class Hints(Footer):
-    """The keys that apply, as many as fit whole. Its widgets are remade only when those change."""
-
-    def __init__(self) -> None:
-        super().__init__(show_command_palette=False)
-        self._shown: list[Binding] = []
-
-    def compose(self) -> ComposeResult:
-        keys = {getattr(key, "action", None): key for key in super().compose()}
-        return [keys[binding.action] for binding in self._shown if binding.action in keys]
-
-    def bindings_changed(self, screen: Screen[Any]) -> None:
-        """Also while the terminal's focus is in another pane, where a HUD spends most of its time."""
-        if self.is_attached and (fitting := self._fitting()) != self._shown:
-            self._shown = fitting
-            self._bindings_ready = True
-            self.call_after_refresh(self.recompose)
-
-    def on_resize(self) -> None:
-        self.bindings_changed(self.screen)
-
-    def _fitting(self) -> list[Binding]:
-        """Enter comes first, then the screen's own keys. Help stands last, and is the last to give way."""
-        hinted = [active.binding for active in self.screen.active_bindings.values() if active.binding.show]
-        own = {binding.action for binding in vars(type(self.screen)).get("BINDINGS", ())}
-        hinted.sort(key=lambda binding: (binding.key != "enter", binding.action not in own))
-        needed = ("question_mark", "z") if self.app.size.height < sizes.SHORT else ("question_mark",)
-        room = self.outer_size.width
-        fitting = []
-        for binding in sorted(hinted, key=lambda binding: binding.key not in needed):
-            width = len(f" {self.app.get_key_display(binding)} {binding.description} ")
-            if width <= room:
-                room -= width
-                fitting.append(binding)
-        return sorted(fitting, key=hinted.index)
 
 
 class Label(NamedTuple):
@@ -71,14 +31,19 @@ class Label(NamedTuple):
 class TabBar(Painted):
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._hints = Hints()
-
-    def compose(self) -> ComposeResult:
-        yield self._hints
+    _hints: Widget | None = None
 
     def on_resize(self) -> None:
+        self.app.call_after_refresh(self._place_hints)  # the app gets to it after its first paint
+
+    def _place_hints(self) -> None:
+        from hud.ui.widgets.hints import Hints
+
+        if not (self.is_attached and self.is_running):
+            return
+        if self._hints is None:
+            self._hints = Hints()
+            self.mount(self._hints)
         width = self.outer_size.width
         is_beside = self._hints_fit_beside(width)
         left = self._labels(width)[-1].end if is_beside else 0
