@@ -42,7 +42,7 @@ def test_without_a_terminal_the_demo_prints_its_report_and_leaves_nothing(home, 
 @pytest.mark.needs("tmux")
 def test_the_demo_opens_no_pane_and_cleans_up_when_it_is_left_early(tmux, tmp_path):  # noqa: F811
     pane = tmux.open(["env", f"TMPDIR={tmp_path}", *HUD, "demo"], tmp_path)
-    tmux.wait_for(pane, "Demo", "shop-api", "auth/session.py", "format.sh", "session start")
+    tmux.wait_for(pane, "Demo", "shop-api", "auth/session.py", "format.sh", "#1 ")
     assert tmux.panes() == [pane]
     tmux("send-keys", "-t", pane, "q")
     tmux.wait_for(pane, "client exited: 0")

@@ -176,3 +176,13 @@ async def test_markup_stays_text_in_the_search_the_palette_and_notifications(ope
             await screen.settle()
             assert shown in screen.text.split("\n")[screen.app.focused.content_region.y]
             assert "\x1b" not in screen.text
+
+
+@pytest.mark.parametrize("before", [["ctrl+p", "escape"], ["2", "t", "1"], ["2", "1"]])
+async def test_a_strip_that_grows_by_two_rows_uses_them(opened, calls, before):
+    async with opened(120, 35) as screen:
+        await screen.press(*before)
+        await screen.resize(80, 4)
+        await screen.shows("step 59.", "step 58.", without=["step 57."])
+        await screen.resize(80, 6)
+        await screen.shows("step 56.", "Sessions", without=["step 55."])

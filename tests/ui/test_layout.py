@@ -37,7 +37,7 @@ def source(claude, monkeypatch):
     claude.hook_ran("~/scan.sh", "hook_non_blocking_error", exitCode=127, stderr="sh: scan.sh: not found")
     claude.start(command="pytest -q")
     yield Frozen(claude.now + 18.5)
-    monkeypatch.undo()
+    monkeypatch.delenv("TZ")
     time.tzset()
 
 
