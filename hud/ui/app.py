@@ -114,6 +114,13 @@ class HudApp(RowActions):
             event.text = clean(" ".join(event.text.split()))
         await super().on_event(event)
 
+    def set_timer(self, *args: Any, **options: Any) -> Timer:
+        """Textual drops a timer that is due before it has started, as on a busy machine. If that is its
+        timer for a resize, it heeds no resize again."""
+        timer = super().set_timer(*args, **options)
+        timer._skip = False
+        return timer
+
     def notify(
         self,
         message: str,

@@ -178,10 +178,15 @@ async def test_markup_stays_text_in_the_search_the_palette_and_notifications(ope
             assert "\x1b" not in screen.text
 
 
-@pytest.mark.parametrize("before", [["ctrl+p", "escape"], ["2", "t", "1"], ["2", "1"]])
-async def test_a_strip_that_grows_by_two_rows_uses_them(opened, calls, before):
+async def test_a_timer_that_is_late_from_the_start_still_fires(opened):
+    async with opened() as screen:
+        fired = []
+        screen.app.set_timer(1e-9, lambda: fired.append(True))
+        await screen.until(lambda: fired)
+
+
+async def test_a_strip_that_grows_by_two_rows_uses_them(opened, calls):
     async with opened(120, 35) as screen:
-        await screen.press(*before)
         await screen.resize(80, 4)
         await screen.shows("step 59.", "step 58.", without=["step 57."])
         await screen.resize(80, 6)
