@@ -8,5 +8,5 @@ class Palette(CommandPalette):
     def dismiss(self, result: None = None) -> AwaitComplete:
         """A second click can arrive once it has closed, and must not close what lay under it."""
         if not self.is_active:
-            return AwaitComplete.nothing()
+            return AwaitComplete()
         return super().dismiss(result)
