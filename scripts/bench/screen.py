@@ -123,6 +123,7 @@ def _browse(terminal: Terminal) -> dict[str, float]:
         return {
             "Opening the timeline": terminal.answer_ms("2", "Carry on with step"),
             "Scrolling to its start": terminal.answer_ms("\x1b[H", "Carry on with step 0"),
-            "Searching it": terminal.answer_ms("/\x1b[200~-k step_29\x1b[201~\r", "pytest -q -k step_29"),
+            # For a call that is out of sight: any repaint would send one that is in it.
+            "Searching it": terminal.answer_ms("/\x1b[200~-k step_299\x1b[201~\r", "pytest -q -k step_299"),
             "Memory after that": terminal.megabytes,
         }
