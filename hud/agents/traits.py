@@ -15,3 +15,9 @@ class Traits(NamedTuple):
     resumes_turn: bool  # a blocked stop carries the turn on, with no new prompt event
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand
+    polling_tools: tuple[str, ...] = ()  # they wait for other work, so repeating one is no sign of a loop
+    reviewed_modes: tuple[str, ...] = ()  # in these a model answers requests for permission, and no person
+    call_variable: str = ""  # tells a command which call it is, so that the process table can tell of it
+    waiting_title: str = ""  # is in its terminal's title while it waits for its user
+    busy_title: str = ""  # a pattern for the start of that title while it works
+    has_limit_settings: bool = False  # `Client.configured_limit` is worth asking

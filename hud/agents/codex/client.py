@@ -10,7 +10,10 @@ from hud.agents.protocol import Client, Launcher, LaunchHooks, SettingsFinder, S
 from hud.agents.releases import Releases, Version
 
 if TYPE_CHECKING:
+    from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, TranscriptReader
+    from hud.agents.launch import Launch
+    from hud.agents.status_line import Limit
     from hud.hookconfig.sampling import Sampler
 
 
@@ -50,6 +53,12 @@ class Codex(Client):
         return CodexSampler()
 
     @cached_property
+    def allow_rules(self) -> "AllowRules":
+        from hud.agents.codex.allow_rules import CodexAllowRules
+
+        return CodexAllowRules()
+
+    @cached_property
     def setup(self) -> Setup:
         from hud.agents.codex.setup import CodexSetup
 
@@ -66,6 +75,11 @@ class Codex(Client):
         from hud.agents.codex.launcher import add_hooks
 
         return add_hooks
+
+    def configured_limit(self, launch: "Launch") -> "Limit | None":
+        from hud.agents.codex.compaction import limit
+
+        return limit(launch)
 
 
 CLIENT: Client = Codex()

@@ -14,7 +14,12 @@ from hud.agents.payload import (
     texts,
     unknown_tool,
 )
-from hud.base.request import Reply, Request, ToolRequest
+from hud.base.request import Reply, Request, ToolRequest, TurnFacts
+
+# How the prompts begin that the client writes in the user's name.
+_BY_MACHINE = ("System: Potential loop detected", "[System: You ", "System: Please continue.")
+_STEERING = "User steering update:\n<user_input>"  # around a person's hints, and reports of commands
+_UNNAMED_COMMAND = "?"
 
 
 class GeminiIO(HookIO):
@@ -23,6 +28,7 @@ class GeminiIO(HookIO):
     settings_folder = ".gemini"
     home_variable = "GEMINI_CLI_HOME"
     project_variable = "GEMINI_PROJECT_DIR"
+    session_variables = ("GEMINI_SESSION_ID",)
     events = EventNames(
         session_start="SessionStart",
         prompt="BeforeAgent",
@@ -62,6 +68,22 @@ class GeminiIO(HookIO):
             return file_tool(name, "write", fields)
         return unknown_tool(name, "mcp_", fields)
 
+    def turn_facts(self, payload: Payload) -> TurnFacts:
+        facts = TurnFacts(transcript=text(payload, "transcript_path"))
+        prompt = text(payload, "prompt")
+        if text(payload, "hook_event_name") != self.events.prompt:
+            return facts
+        if prompt.startswith(_STEERING) and "<output>" in prompt:
+            return facts._replace(by_machine=not self.typed_prompt(prompt), finished=(_UNNAMED_COMMAND,))
+        return facts._replace(by_machine=prompt.startswith(_BY_MACHINE))
+
+    def typed_prompt(self, prompt: str) -> str:
+        if prompt.startswith("<hook_context>"):  # what a session-start hook added
+            return prompt.rpartition("</hook_context>")[2].lstrip()
+        if prompt.startswith(_STEERING):
+            return _without_reports(prompt.removeprefix(_STEERING).rpartition("</user_input>")[0])
+        return prompt
+
     def answer(self, request: Request, reply: Reply) -> Answer | None:
         if reply.decision == "none":
             return None
@@ -75,6 +97,12 @@ class GeminiIO(HookIO):
         from hud.agents.gemini.command_line import is_headless  # few hooks ask
 
         return on_terminal and not is_headless(arguments)
+
+
+def _without_reports(hints: str) -> str:
+    before, *reports = hints.split("<output>")
+    after = [report.partition("</output>")[2] for report in reports]
+    return "".join([before, *after]).strip()
 
 
 HOOK_IO: HookIO = GeminiIO()
