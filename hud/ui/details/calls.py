@@ -1,11 +1,10 @@
-"""A tool call, a run of reads, and a turn."""
+"""A tool call, and a run of reads."""
 
 from hud.base import text
 from hud.history.store import History
 from hud.state.attribution.hook_names import short_name
 from hud.state.attribution.model import HookRun
-from hud.state.model import Call, Turn
-from hud.state.spans import Split
+from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.details import code
 from hud.ui.details.sheet import Sheet
@@ -49,24 +48,6 @@ def of_reads(calls: list[Call]) -> Sheet:
         took = figures.duration(call.duration_ms, call.estimated)
         figure = f"{took:>6} {text.count(call.output_chars):>5} chars  "
         sheet.line([(figure, "muted"), (call.summary, "")], len(figure))
-    return sheet
-
-
-def of_turn(turn: Turn, split: Split, runs: list[HookRun]) -> Sheet:
-    sheet = Sheet(f"Turn {turn.number}")
-    sheet.facts(
-        {
-            "Started": figures.moment(turn.started_at) + ", by the client" * turn.by_machine,
-            "Outcome": turn.outcome or "running",
-            "Took": figures.duration(split.total * 1000),
-            "Before": f"checkpoint #{turn.checkpoint_before}" * bool(turn.checkpoint_before),
-            "After": f"checkpoint #{turn.checkpoint_after}" * bool(turn.checkpoint_after),
-        }
-    )
-    sheet.heading("Where the time went", "overlaps count once; the model has the rest")
-    sheet.line(figures.split_legend(split, glyphs=True))
-    sheet.section("Prompt", turn.prompt)
-    list_runs(sheet, "Hooks outside tool calls", runs)
     return sheet
 
 

@@ -8,7 +8,7 @@ from hud.services.checkpoints import changes_of
 from hud.state.alerts import Alert
 from hud.state.attribution.model import RunningHook
 from hud.state.model import Call
-from hud.ui.details import calls, checkpoints, guard, hooks
+from hud.ui.details import calls, checkpoints, guard, hooks, turns
 from hud.ui.details.sheet import Sheet
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.files import ChangedFile
@@ -27,7 +27,7 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case Call() if session:
             return calls.of_call(history.call(session.id, item.id) or item, history, session.id, now)
         case TurnRow():
-            return calls.of_turn(item.turn, item.split, item.runs)
+            return turns.of_turn(item.turn, item.split, item.runs)
         case HookRow() if session:
             return hooks.of_hook(item, session, history.hook_costs(now - hooks.WEEK))
         case RunningHook():
