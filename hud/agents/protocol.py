@@ -116,6 +116,7 @@ class Launcher(Protocol):
     """How `hud run` starts the client. `arguments` are the user's."""
 
     tmux_variables: Mapping[str, str]  # for a client in hud's private tmux
+    resumes_anywhere: bool = False  # it finds a session by its id from any folder
 
     def starts_session(self, arguments: Sequence[str]) -> bool:
         """Whether they start a session that runs hooks, in this process."""
@@ -134,6 +135,9 @@ class Launcher(Protocol):
 
         None where it can't, or where the user has a log of their own, which we must not divert or blank.
         """
+
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        """The arguments that take up that session again. None for an id that it would misread."""
 
 
 class LaunchHooks(Protocol):

@@ -1,4 +1,4 @@
-"""The events that hud's own hooks report, as the plain dictionaries that go into the spool.
+"""The events that hud's own hooks and the HUD report, as the plain dictionaries that go into the spool.
 
 Each mirrors the Struct of its name in hud/events.py, which a hook can't afford to load. Import this module
 only under TYPE_CHECKING, so that a hook pays nothing for it either.
@@ -22,6 +22,10 @@ class AgentStarted(TypedDict):
     type: Literal["AgentStarted"]
     id: str
     agent: str
+
+
+class ReplySeen(TypedDict):
+    type: Literal["ReplySeen"]
 
 
 class UsageReported(TypedDict):
@@ -91,6 +95,7 @@ class Noticed(TypedDict):
 Reported = (
     FactsLearned
     | AgentStarted
+    | ReplySeen
     | UsageReported
     | HookStarted
     | HookRan

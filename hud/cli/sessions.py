@@ -14,8 +14,8 @@ from hud.base import paths, text
 from hud.cli import output
 from hud.cli.recorded import current_history
 from hud.history.report import want_entry
-from hud.history.store import SessionRow
-from hud.services import sessions
+from hud.history.store import History, SessionRow
+from hud.services import resume, sessions
 from hud.services.sessions import SearchResult
 from hud.state import words
 
@@ -35,8 +35,9 @@ def run(args: argparse.Namespace) -> int:
     with current_history() as history:
         project = paths.project_root(".") if args.here else None
         result = sessions.search(history, " ".join(args.search), project)
+        entries = [_as_json(history, row) for row in result.matches if args.json]
     if args.json:
-        output.print_json([_as_json(row) for row in result.matches])
+        output.print_json(entries)
     elif result.matches:
         _print_matches(result, show_all=args.all)
     elif result.every_id:
@@ -85,7 +86,7 @@ def _about(row: SessionRow) -> str:
     return row.title
 
 
-def _as_json(row: SessionRow) -> dict[str, object]:
+def _as_json(history: History, row: SessionRow) -> dict[str, object]:
     return {
         "session": row.id,
         "agent": row.agent,
@@ -100,6 +101,7 @@ def _as_json(row: SessionRow) -> dict[str, object]:
         "project": row.project or None,
         "branch": row.branch or None,
         "title": row.title or None,
+        "name": row.name,
         "started_at": row.started_at,
         "active_at": row.active_at,
         "turns": row.turns,
@@ -108,4 +110,5 @@ def _as_json(row: SessionRow) -> dict[str, object]:
         "cost_usd": row.cost_usd,
         "cost_old": row.cost_old,
         "alert": row.alert,
+        "resume": resume.command_if_any(history, row),
     }

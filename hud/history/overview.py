@@ -21,6 +21,13 @@ _HOOK_COSTS = """
     WHERE at >= ?1 AND (?2 IS NULL OR project = ?2) AND typeof(command) = 'text' AND typeof(event) = 'text'
     GROUP BY agent, command, event ORDER BY ms DESC
 """
+_READABLE = "typeof(state) = 'text' AND json_valid(state)"
+_ERROR = f"""
+    SELECT json_extract(state, '$.notices.api_error'),
+        json_extract(state, '$.seen_at') >= json_extract(state, '$.stopped_at')
+    FROM sessions WHERE key = ? AND {_READABLE}
+"""
+_START_FOLDER = f"SELECT json_extract(state, '$.attribution.folder') FROM sessions WHERE id = ? AND {_READABLE}"
 
 
 class SessionRow(msgspec.Struct, kw_only=True):
@@ -51,6 +58,9 @@ class SessionRow(msgspec.Struct, kw_only=True):
     cost_usd: float | None = None
     cost_old: bool = False
     alert: str | None = None  # the worst
+    # These are from its state, and only where the phase is "api_error".
+    error: str = ""
+    error_seen: bool = False
 
 
 class HookCost(NamedTuple):
@@ -90,8 +100,14 @@ def sessions(
         row.pid = pid
         row.status = status
         row.active_at = active_at
+        if row.phase == "api_error":
+            _add_error(database, key, row)
         rows.append(row)
     return rows
+
+
+def start_folder(database: Database, id: str) -> str:
+    return str(database.value(_START_FOLDER, [id]) or "")
 
 
 def hook_costs(database: Database, since: float, project: str | None) -> list[HookCost]:
@@ -112,10 +128,17 @@ def _summary(database: Database, key: int, data: bytes) -> SessionRow:
         )
 
 
+def _add_error(database: Database, key: int, row: SessionRow) -> None:
+    for error, is_seen in database.rows(_ERROR, [key]):
+        row.error = str(error or "")
+        row.error_seen = bool(is_seen)
+
+
 def _add_search(where: Where, search: str) -> None:
     facts = (
         "id || ' ' || agent || ' ' || project || ' ' || ifnull(json_extract(glance, '$.branch'), '')"
         " || ' ' || ifnull(json_extract(glance, '$.name'), '')"
+        " || ' ' || ifnull(json_extract(glance, '$.wants.text'), '')"
     )
     in_calls = call_filter.where(CallFilter(search))
     where.add(

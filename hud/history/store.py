@@ -78,6 +78,10 @@ class History:
         self.database.reopen_if_replaced()
         return self._repairing(None, lambda: overview.sessions(self.database, search, project, live, limit))
 
+    def start_folder(self, session: str) -> str:
+        """Where its client was started, which may be below the project. Empty if that is not known."""
+        return self._repairing(session, lambda: overview.start_folder(self.database, session))
+
     def hook_costs(self, since: float, project: str | None = None) -> list[HookCost]:
         """Each hook's runs since that time, over all sessions or one project's, the most time first."""
         return self._repairing(None, lambda: overview.hook_costs(self.database, since, project))
@@ -127,6 +131,10 @@ class History:
             " AND output_chars > 0 ORDER BY output_chars DESC LIMIT ?"
         )
         return self._decoded(CALLS, query, session.id, session.compacted_at, limit)
+
+    def actor(self, session: str, id: str) -> Actor | None:
+        query = f"SELECT data FROM actors WHERE {OF_SESSION} AND id = ?"
+        return next(map(self._with_own_figures, self._decoded(ACTORS, query, session, id)), None)
 
     def actors(self, session: str, turn: int | None = None) -> Iterator[Actor]:
         """In the order in which they began, read a page at a time."""

@@ -36,6 +36,9 @@ class ClaudeStyleLauncher(Launcher):
             return None
         return Additions(("--debug-file", path))
 
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        return ("--resume", session)
+
 
 def add_hooks(agent: str, arguments: Sequence[str], table: HooksTable) -> Additions:
     folder = _launch_folder(agent)

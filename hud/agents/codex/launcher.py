@@ -13,6 +13,8 @@ _TAKES_NO_DAEMON = Version(0, 156, 0)  # to an earlier one the flag is an error
 
 
 class CodexLauncher(Launcher):
+    resumes_anywhere = True
+
     def __init__(self) -> None:
         self.tmux_variables = {}
 
@@ -37,6 +39,9 @@ class CodexLauncher(Launcher):
 
     def timing_log(self, arguments: Sequence[str], path: str) -> Additions | None:
         return None  # it logs no hook runs
+
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        return ("resume", session)
 
 
 def add_hooks(arguments: Sequence[str], table: HooksTable) -> Additions:

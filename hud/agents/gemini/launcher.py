@@ -38,6 +38,11 @@ class GeminiLauncher(Launcher):
         values = {"ENABLED": "true", "TARGET": "local", "LOG_PROMPTS": "false", "OUTFILE": path}
         return Additions(variables=tuple((_TELEMETRY + name, value) for name, value in values.items()))
 
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        if session.isdigit() or session == "latest":  # these name a place in its list of sessions
+            return None
+        return ("--resume", session)
+
     def _telemetry_in_settings(self) -> bool:
         layers = self._settings.layers(os.getcwd())
         return any(table(layer.document.content, "telemetry").get("enabled") for layer in layers)
