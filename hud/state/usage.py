@@ -92,13 +92,6 @@ def task_progress(session: Session) -> TaskProgress:
     return TaskProgress(statuses.count("completed"), len(statuses))
 
 
-def context_percent(session: Session) -> int | None:
-    """None unless both figures are known and fit together."""
-    if session.context is None or not session.window or session.context > session.window:
-        return None
-    return int(session.context * 100 / session.window + 0.5)
-
-
 def _follow_main_agent(session: Session, event: events.TokensUsed) -> None:
     is_consultation = event.context is None and session.sources.records_model  # of another model, in passing
     if event.model and not is_consultation and event.at >= session.context_at:

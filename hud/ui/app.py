@@ -146,6 +146,8 @@ class HudApp(RowActions):
         return [*super().get_line_filters(), *self._own_filters]
 
     def get_key_display(self, binding: Binding) -> str:
+        if binding.show and binding.key == "z" and (key := os.environ.get("HUD_ZOOM_KEY")):
+            return clean(key)  # it works from the agent's pane too
         return _KEY_NAMES.get(binding.key) or super().get_key_display(binding)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
@@ -203,9 +205,12 @@ class HudApp(RowActions):
 
             keep_place()
 
+    def can_zoom_from_strip(self) -> bool:
+        return self.size.height < sizes.SHORT
+
     def can_zoom_from_pane(self) -> bool:
         """Where the footer names the key."""
-        return bool(self.hud.source.pid) or self.size.height < sizes.SHORT
+        return bool(self.hud.source.pid)
 
     def action_zoom(self) -> None:
         def zoom(_: History) -> bool:
@@ -219,6 +224,7 @@ class HudApp(RowActions):
 
         self.hud.queries.run(self, "zoom", zoom, report)
 
+    action_zoom_from_strip = action_zoom
     action_zoom_from_pane = action_zoom
 
     # A replay.

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from hud.base import text
 from hud.checkpoints import Change, Checkpoint
+from hud.state import usage
 from hud.state.calls import is_waiting
-from hud.state.model import Call, Status
+from hud.state.model import Call, Session, Status, Want
 from hud.state.spans import Split
 from hud.ui.lines import Line, Span, joined
 
@@ -39,12 +40,66 @@ CALL_MARKS: dict[str, Span] = {
 }
 
 
+IN_BACKGROUND: Span = ("▷", "accent")
+
+
 def call_mark(call: Call) -> Span:
-    return ("●", "warn") if call.status == "running" and is_waiting(call) else CALL_MARKS[call.status]
+    if call.status == "running" and is_waiting(call):
+        return "●", "warn"
+    if _runs_in_background(call):
+        return IN_BACKGROUND
+    return CALL_MARKS[call.status]
+
+
+def call_summary(call: Call) -> str:
+    """In a person's words. A command that waits shows itself: that is what the user would allow."""
+    if call.status == "running" and is_waiting(call) and (call.question or call.kind == "shell"):
+        return _as_a_line(call.question) or call.summary
+    if call.kind == "agent":
+        role, _, title = call.summary.partition(": ")
+        return title or role
+    return call.description or call.summary
+
+
+def call_result(call: Call) -> Line:
+    """An edit's lines, a test run's verdict, or a background command's exit code."""
+    if call.verdict:
+        return [(call.verdict, "bad" if call.verdict.endswith("failed") else "good")]
+    if call.exit_code is not None:
+        return [(f"exit {call.exit_code}", "bad" if call.exit_code else "muted")]
+    return line_counts(call) if call.status == "ok" else []
+
+
+def want_words(want: Want) -> str:
+    words = _as_a_line(want.text)
+    if want.kind == "plan":
+        return f"plan: {words}" if words else "a plan"
+    return words or want.kind
+
+
+def task_progress(session: Session) -> Line:
+    """The place of the task in progress, or else how many are done."""
+    done, total = usage.task_progress(session)
+    statuses = list(session.tasks.values())
+    if "in_progress" in statuses:
+        return [("task ", "muted"), (f"{statuses.index('in_progress') + 1}/{total}", "")]
+    if total:
+        return [("tasks done ", "muted"), (f"{done}/{total}", "good" if done == total else "")]
+    return []
+
+
+def _as_a_line(markdown: str) -> str:
+    return text.one_line(markdown.removeprefix("# "))
+
+
+def _runs_in_background(call: Call) -> bool:
+    return call.status == "running" and bool(call.task) and call.kind != "agent"
 
 
 def call_time(call: Call, now: float) -> Span:
     """How long it took, or has taken so far, or why it has no duration."""
+    if _runs_in_background(call):
+        return minutes(call.approved_at or call.started_at, now), "accent"
     if call.status == "running":
         if is_waiting(call):
             return f"asks {timer(call.asked_at, now)}", "warn"
@@ -68,6 +123,13 @@ def timer(since: float | None, now: float) -> str:
 def ago(then: float, now: float) -> str:
     """To the minute, so that an idle screen stays still."""
     return text.age((now - then) // 60 * 60)
+
+
+def minutes(since: float | None, now: float) -> str:
+    """A timer for what runs while nothing ticks."""
+    if since is None:
+        return "?"
+    return ago(since, now) if now - since >= 60 else "<1m"
 
 
 def clock(at: float, form: str = "%H:%M:%S") -> str:
@@ -118,7 +180,7 @@ def split_legend(split: Split, glyphs: bool, gap: str = "  ") -> Line:
     return joined(parts, gap)
 
 
-def line_counts(change: Change | Checkpoint) -> Line:
+def line_counts(change: Change | Checkpoint | Call) -> Line:
     if change.added is None or change.removed is None:
         return []
     added, removed = (f"+{text.count(change.added)}", "good"), (f"−{text.count(change.removed)}", "bad")

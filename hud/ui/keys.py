@@ -30,7 +30,8 @@ ON_A_ROW = [
     bind("m", "app.mute", "mute this hook's alerts", "mute"),
     bind("m", "app.unmute", "unmute this hook's alerts", "unmute"),
     bind("a", "app.jump", "jump to this agent's pane", "jump"),
-    bind("a", "app.jump_to_waiting", "jump to the agent that waits"),
+    bind("a", "app.jump_to_waiting", "jump to the first pinned agent", "jump"),
+    bind("s", "app.mark_seen", "mark this session's reply as seen", "seen"),
     bind("c", "app.copy_selection", "copy the selected text", "copy"),
 ]
 
@@ -64,6 +65,7 @@ ANYWHERE = [
     ),
     bind("right", "app.next_tab(1)", "next tab"),
     bind("left", "app.next_tab(-1)", "previous tab"),
+    bind("z", "app.zoom_from_strip", "zoom this pane, or unzoom it", "full HUD"),
     bind("z", "app.zoom_from_pane", "zoom this pane, or unzoom it", "zoom"),
     bind("z", "app.zoom", "zoom this pane, or unzoom it"),
     bind("t", "app.next_theme", "next theme"),

@@ -9,10 +9,10 @@ from hud.base.errors import HudError
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
 from hud.history.turn_time import TurnTimer
-from hud.services import checkpoints
+from hud.services import checkpoints, inbox
 from hud.services.checkpoints import CheckpointList
 from hud.state.alerts import Alert, AlertSettings, alerts
-from hud.state.model import Call, Session
+from hud.state.model import Actor, Call, Session
 from hud.state.spans import Split
 from hud.ui.sources import Source
 
@@ -26,12 +26,14 @@ class Snapshot(NamedTuple):
     project: str = ""
     session: Session | None = None
     calls: Sequence[Call] = ()  # the latest, oldest first
+    actors: Sequence[Actor] = ()  # those that run
     largest: Sequence[Call] = ()
     split: Split | None = None  # of the latest turn
     alerts: Sequence[Alert] = ()
     limits: AlertSettings = AlertSettings()
     checkpoints: Sequence[Checkpoint] = ()  # the project's, newest first
-    waiting: Sequence[SessionRow] = ()  # other sessions that need the user
+    waiting: Sequence[SessionRow] = ()  # all sessions that need the user
+    pinned: Sequence[SessionRow] = ()  # other sessions that call for attention, the most urgent first
 
     @property
     def ticks(self) -> bool:
@@ -63,12 +65,16 @@ class SnapshotReader:
         pinned = [Alert("hud", "error", problem, problem) for problem in problems if problem]
         if not source.is_live:
             listed = [checkpoint for checkpoint in listed if checkpoint.at <= now]
-        waiting = [
-            row
-            for row in history.sessions(live=True, limit=20)
-            if row.status == "waiting" and row.id != (session and session.id)
-        ]
-        snapshot = Snapshot(now, project, alerts=pinned, limits=limits, checkpoints=listed, waiting=waiting)
+        calling = inbox.calling(history, now)
+        snapshot = Snapshot(
+            now,
+            project,
+            alerts=pinned,
+            limits=limits,
+            checkpoints=listed,
+            waiting=[row for row in calling if row.status == "waiting"],
+            pinned=[row for row in calling if row.id != (session and session.id)],
+        )
         if session is None:
             return snapshot
         if self._timer is None or self._timer[0] is not history:
@@ -76,6 +82,7 @@ class SnapshotReader:
         return snapshot._replace(
             session=session,
             calls=_latest_calls(history, session),
+            actors=_running_actors(history, session),
             largest=history.largest_outputs(session),
             split=self._timer[1].split(session, session.turn, now) if session.turn else None,
             alerts=pinned + alerts(session, limits),
@@ -83,11 +90,25 @@ class SnapshotReader:
 
 
 def _latest_calls(history: History, session: Session) -> list[Call]:
-    """With those that still run, however long ago they began."""
+    """With those that still run, and those that launched their subagents, however long ago they began."""
     calls = history.calls(session.id, limit=LATEST_CALLS, newest=True)
-    listed = {call.id for call in calls}
-    older = (history.call(session.id, id) for id in session.open_calls[:LATEST_CALLS] if id not in listed)
-    return [call for call in older if call and call.number] + calls
+    wanted = session.open_calls[:LATEST_CALLS]
+    for actor in session.running.values():
+        wanted += [actor.call, actor.latest_call]
+    for subagent in {call.subagent for call in calls} - {call.spawned for call in calls} - {""}:
+        if found := history.actor(session.id, subagent):
+            wanted.append(found.call)
+    missing = set(wanted) - {call.id for call in calls} - {""}
+    older = [call for id in missing if (call := history.call(session.id, id)) and call.number]
+    return sorted(older, key=lambda call: call.number) + calls
+
+
+def _running_actors(history: History, session: Session) -> list[Actor]:
+    actors = []
+    for actor in session.running.values():
+        with_figures = history.actor(session.id, actor.id) if actor.kind == "agent" else None
+        actors.append(with_figures or actor)
+    return actors
 
 
 def stamp(path: str) -> tuple[object, ...]:

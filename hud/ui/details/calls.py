@@ -4,6 +4,7 @@ from hud.base import text
 from hud.history.store import History
 from hud.state.attribution.hook_names import short_name
 from hud.state.attribution.model import HookRun
+from hud.state.calls import is_waiting
 from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.details import code
@@ -12,22 +13,28 @@ from hud.ui.lines import Line
 
 
 def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
-    sheet, (mark, style) = Sheet(call.name or "Tool call"), figures.call_mark(call)
-    took, guard = figures.call_time(call, now)[0] if call.status == "running" else "unknown", call.guard
+    sheet = Sheet(call.name or "Tool call")
+    mark, style = figures.call_mark(call)
+    status = "waits for you" if call.status == "running" and is_waiting(call) else call.status
+    took = figures.call_time(call, now)[0].removeprefix("asks ") if call.status == "running" else "unknown"
+    guard = call.guard
     started = "unknown" if call.started_at is None else figures.moment(call.started_at)
     if call.duration_ms is not None:
         took = figures.duration(call.duration_ms, call.estimated) + ", its hooks included" * call.estimated
     sheet.facts(
         {
-            "Status": (f"{mark} {call.status}", style),
+            "For": call.description if call.kind == "shell" else "",
+            "Status": (f"{mark} {status}", style),
+            "Result": "".join(words for words, _ in figures.call_result(call)),
             "Started": f"{started}, turn {call.turn}",
-            "Took": took if call.status != "denied" else "",
+            "So far" if call.status == "running" else "Took": took if call.status != "denied" else "",
             "Output": _size(call),
             "Subagent": call.role or call.subagent,
             "Files": ", ".join(call.files),
             "Guard": (f"{guard.decision} by {guard.rule}: {guard.reason}", "warn") if guard else "",
         }
     )
+    sheet.section("Plan" if call.asked_for == "plan" else "Question", call.question)
     if call.kind == "shell":
         sheet.heading("Command")
         sheet.extend(code.command(call.detail or call.summary))

@@ -67,6 +67,18 @@ def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
     return sheet
 
 
+def of_own_hooks(rows: list[HookRow]) -> Sheet:
+    sheet = Sheet("hud's own hooks")
+    facts = {}
+    for row in rows:
+        slowest = figures.duration(row.totals.max_ms, bool(row.totals.estimates))
+        facts[row.hook.name] = f"{text.plural(row.totals.runs, 'run')}, the slowest {slowest}"
+    sheet.facts(facts)
+    sheet.blank()
+    sheet.text("None has failed or raised an alarm. The Hooks tab has more on each.", "muted")
+    return sheet
+
+
 def of_running_hook(hook: RunningHook, now: float) -> Sheet:
     sheet = Sheet(hook.name)
     sheet.facts({"Event": hook.event, "Running": "~" * hook.estimated + figures.timer(hook.since, now)})

@@ -2,19 +2,23 @@
 
 from hud.base.audit import Entry, RuleCount
 from hud.checkpoints import Checkpoint
-from hud.history.store import History
+from hud.history.store import History, SessionRow
 from hud.history.timeline import CallRow, TurnRow
 from hud.services.checkpoints import changes_of
 from hud.state.alerts import Alert
 from hud.state.attribution.model import RunningHook
-from hud.state.model import Call
-from hud.ui.details import calls, checkpoints, guard, hooks, turns
+from hud.state.calls import is_waiting
+from hud.state.model import Actor, Call, Turn, Want
+from hud.ui.details import calls, checkpoints, guard, hooks, sessions, turns
+from hud.ui.details import now as now_rows
 from hud.ui.details.sheet import Sheet
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.files import ChangedFile
-from hud.ui.widgets.hook_timings import HookRow
+from hud.ui.widgets.hook_timings import HookRow, OwnHooks
+from hud.ui.widgets.now import Lull, Prompt, Reply, Task
 from hud.ui.widgets.output_sizes import Output
 from hud.ui.widgets.tools import Calls
+from hud.ui.work import AtWork, Running
 
 
 def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
@@ -25,7 +29,23 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case Calls(calls=reads):
             return calls.of_reads(reads)
         case Call() if session:
-            return calls.of_call(history.call(session.id, item.id) or item, history, session.id, now)
+            return _of_call(history.call(session.id, item.id) or item, session.id, snapshot, history)
+        case Running(call=call):
+            return describe(call, snapshot, history)
+        case AtWork(actor=Actor(kind="subagent" | "command"), launcher=Call() as launcher):
+            return describe(launcher, snapshot, history)
+        case AtWork(actor=actor) if session:
+            return now_rows.of_actor(history.actor(session.id, actor.id) or actor, None, snapshot)
+        case Want():
+            return now_rows.of_want(item, now)
+        case Task() if session:
+            return now_rows.of_tasks(session)
+        case Prompt(turn=turn) | Lull(turn=Turn() as turn):
+            return now_rows.of_prompt(turn)
+        case Reply(turn=turn):
+            return now_rows.of_reply(turn)
+        case OwnHooks():
+            return hooks.of_own_hooks(item.rows)
         case TurnRow():
             return turns.of_turn(item.turn, item.split, item.runs)
         case HookRow() if session:
@@ -40,8 +60,25 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
             return checkpoints.of_checkpoint(project, item, changes_of(project, item), alone=True)
         case ChangedFile():
             return checkpoints.of_file(project, item)
+        case SessionRow():
+            return sessions.of_session(item, history, now)
         case Entry():
             return guard.of_decision(item)
         case RuleCount():
             return guard.of_rule(item)
     return Sheet("No details")
+
+
+def _of_call(call: Call, session: str, snapshot: Snapshot, history: History) -> Sheet:
+    """A call that launched a subagent or a background command is told of as that."""
+    launched = call.spawned or call.task
+    actor = history.actor(session, launched) if launched else None
+    if actor is None or (call.status == "running" and is_waiting(call)):
+        return calls.of_call(call, history, session, snapshot.now)
+    sheet = now_rows.of_actor(actor, call, snapshot)
+    if actor.kind != "command":
+        sheet.section("Input", call.detail)
+    if call.preview != actor.reply:
+        sheet.section("Output", call.preview)
+    calls.list_runs(sheet, "Hooks around it", history.runs_around(session, call.id))
+    return sheet

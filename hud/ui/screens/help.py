@@ -54,6 +54,7 @@ def _explain_marks(sheet: Sheet) -> None:
     marks = [[(mark, style), (f" {word:11}", "")] for word, (mark, style) in figures.CALL_MARKS.items()]
     sheet.line(joined(marks[:3], " "))
     sheet.line(joined(marks[3:], " "))
+    sheet.line([("●", "warn"), (" waits for you  ", ""), figures.IN_BACKGROUND, (" in the background", "")])
     sheet.line(joined([[(f"{glyph} {word}", style)] for word, glyph, style in figures.SHARES.values()]))
     sheet.line([("~", "accent"), (" an estimate  ", ""), ("+1.2s", "hook"), (" a call's hooks", "")])
     sheet.blank()

@@ -11,20 +11,22 @@ from hud.state.attribution.model import Hook
 from hud.ui.context import Context
 from hud.ui.details import hooks as details
 from hud.ui.details.sheet import Sheet
+from hud.ui.lines import Line
 from hud.ui.screens.base import HudScreen
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.document import Document
-from hud.ui.widgets.hook_timings import HookRow, HookTimings, hook_row
+from hud.ui.widgets.hook_timings import HookRow, HookTable, hook_row, hook_rows
 
 WEEK_IS_READ_EVERY = 30  # seconds
 
 
-class EveryHook(HookTimings):
+class EveryHook(HookTable[HookRow]):
     title = "Hooks"
     empty = "No hook is known yet. `hud hooks` lists those in your settings."
 
     def collect(self, snapshot: Snapshot) -> list[HookRow]:
-        rows, unseen = super().collect(snapshot), dict[str, Hook]()
+        rows = hook_rows(snapshot)
+        unseen = dict[str, Hook]()
         for each in snapshot.session.configured if snapshot.session else ():
             if (own := own_hooks.name_of(each.command)) in own_hooks.SCRIPTS:
                 continue  # they run all the time and report no time
@@ -35,6 +37,15 @@ class EveryHook(HookTimings):
         return rows + [
             hook_row(hook, snapshot) for hook in sorted(unseen.values(), key=lambda hook: hook.own)
         ]
+
+    def identity(self, item: HookRow) -> str:
+        return hook_names.key_of(item.hook)
+
+    def lead(self, item: HookRow, width: int) -> Line:
+        return self.name_of(item, width)
+
+    def cells(self, item: HookRow) -> list[Line]:
+        return self.figures_of(item.totals, item.hook.recent)
 
 
 class HooksTab(HudScreen):

@@ -1,15 +1,17 @@
-"""What each hook costs: those in trouble first, then the dearest."""
+"""What each hook costs: those in trouble first, then the slowest."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hud.base import text
 from hud.state.alerts import Alert, is_muted
 from hud.state.attribution import hook_names, hook_totals
-from hud.state.attribution.model import Hook, HookTotals
+from hud.state.attribution.model import Hook, HookRun, HookTotals
 from hud.ui import figures
-from hud.ui.lines import Line, spread
+from hud.ui.lines import Line, first_that_fits, spread
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.panel import Column, Panel
+
+Item = TypeVar("Item")
 
 
 class HookRow(NamedTuple):
@@ -19,12 +21,24 @@ class HookRow(NamedTuple):
     muted: bool
 
 
+class OwnHooks(NamedTuple):
+    """Those of hud's hooks that give no trouble."""
+
+    rows: list[HookRow]
+
+
 def hook_row(hook: Hook, snapshot: Snapshot) -> HookRow:
     alerts = [alert for alert in snapshot.alerts if alert.hook == hook_names.key_of(hook)]
     return HookRow(hook, hook_totals.totals(hook), alerts, is_muted(hook, snapshot.limits))
 
 
-class HookTimings(Panel[HookRow]):
+def hook_rows(snapshot: Snapshot) -> list[HookRow]:
+    hooks = snapshot.session.hooks.values() if snapshot.session else ()
+    rows = [hook_row(hook, snapshot) for hook in hooks]
+    return sorted(rows, key=lambda row: (not row.alerts, -row.totals.total_ms))
+
+
+class HookTable(Panel[Item]):
     title = "Hook timings"
     empty = "No hook run seen yet."
     columns = (
@@ -37,23 +51,15 @@ class HookTimings(Panel[HookRow]):
         Column("trend", 6, needs=40),
     )
 
-    def collect(self, snapshot: Snapshot) -> list[HookRow]:
-        hooks = snapshot.session.hooks.values() if snapshot.session else ()
-        rows = [hook_row(hook, snapshot) for hook in hooks]
-        return sorted(rows, key=lambda row: (not row.alerts, -row.totals.total_ms))
-
-    def identity(self, item: HookRow) -> str:
-        return hook_names.key_of(item.hook)
-
     def footnote(self) -> str:
         session = self.snapshot.session
         return hook_totals.timing_caveat(session) if session else ""
 
-    def row(self, item: HookRow, width: int) -> Line:
+    def row(self, item: Item, width: int) -> Line:
         self._has_failure_column = width >= self.columns[1].needs
         return super().row(item, width)
 
-    def lead(self, item: HookRow, width: int) -> Line:
+    def name_of(self, item: HookRow, width: int) -> Line:
         levels = {alert.level for alert in item.alerts}
         style = "bad" if "error" in levels else "warn" if levels else "" if item.totals.runs else "muted"
         line = [("! " * bool(levels), f"{style} bold"), (item.hook.name, style)]
@@ -64,8 +70,8 @@ class HookTimings(Panel[HookRow]):
             return spread(line, [(f"✗{item.totals.failures}", "bad")], width)
         return line
 
-    def cells(self, item: HookRow) -> list[Line]:
-        totals, last = item.totals, item.hook.recent[-1] if item.hook.recent else None
+    def figures_of(self, totals: HookTotals, recent: list[HookRun]) -> list[Line]:
+        last = recent[-1] if recent else None
         if not totals.runs:
             return [[("?", "muted")], *([] for _ in self.columns[1:])]
 
@@ -83,3 +89,45 @@ class HookTimings(Panel[HookRow]):
             [(total, "muted")],
             [(figures.sparkline(totals.durations, self.columns[-1].width), "hook")],
         ]
+
+
+class HookTimings(HookTable[HookRow | OwnHooks]):
+    """The user's hooks one by one, and ours on one line unless they give trouble."""
+
+    def collect(self, snapshot: Snapshot) -> list[HookRow | OwnHooks]:
+        rows = hook_rows(snapshot)
+        ours = [row for row in rows if _is_ours_and_healthy(row)]
+        if len(ours) < 2:
+            return list(rows)
+        return [*(row for row in rows if not _is_ours_and_healthy(row)), OwnHooks(ours)]
+
+    def identity(self, item: HookRow | OwnHooks) -> str:
+        return hook_names.key_of(item.hook) if isinstance(item, HookRow) else ""
+
+    def lead(self, item: HookRow | OwnHooks, width: int) -> Line:
+        if isinstance(item, HookRow):
+            return self.name_of(item, width)
+        count = [(f"hud's own {len(item.rows)}", "muted")]
+        names = ", ".join(row.hook.name for row in item.rows)
+        return first_that_fits(width, [*count, (f": {names}", "muted")], count)
+
+    def cells(self, item: HookRow | OwnHooks) -> list[Line]:
+        if isinstance(item, HookRow):
+            return self.figures_of(item.totals, item.hook.recent)
+        recent = sorted((run for row in item.rows for run in row.hook.recent), key=lambda run: run.at)
+        *numbers, _ = self.figures_of(_pooled(item.rows), recent)
+        return [*numbers, []]  # a trend over different hooks would say nothing
+
+
+def _is_ours_and_healthy(row: HookRow) -> bool:
+    return row.hook.own and not (row.alerts or row.muted or row.totals.failures)
+
+
+def _pooled(rows: list[HookRow]) -> HookTotals:
+    pooled = HookTotals()
+    for row in rows:
+        pooled.runs += row.totals.runs
+        pooled.estimates += row.totals.estimates
+        pooled.total_ms += row.totals.total_ms
+        pooled.durations += row.totals.durations
+    return pooled

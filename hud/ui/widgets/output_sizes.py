@@ -1,8 +1,9 @@
-"""Which tool results and hooks put the most text into the context."""
+"""Which tool results and hooks take the most room in the context."""
 
 from typing import NamedTuple
 
 from hud.base import text
+from hud.state.attribution import hook_totals
 from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.lines import Line, fit, path_end, width_of
@@ -15,22 +16,28 @@ SHOWN = 12
 
 class Output(NamedTuple):
     source: Call | HookRow
-    chars: int | None  # what the model got; of a hook, over all its runs
+    chars: int | None  # what the model got; of a hook, over its runs since a compaction
     cut: bool
 
 
 def largest(snapshot: Snapshot) -> list[Output]:
+    """Of what the main agent has in its context now."""
+    session = snapshot.session
+    if session is None:
+        return []
     found = [Output(call, call.output_chars, call.cut) for call in snapshot.largest]
-    for hook in snapshot.session.hooks.values() if snapshot.session else ():
-        if hook.older.injected_chars or any(run.injected_chars for run in hook.recent):
-            row = hook_row(hook, snapshot)
-            found.append(Output(row, row.totals.delivered_chars or None, bool(row.totals.cuts)))
+    for hook in session.hooks.values():
+        chars = hook_totals.chars_in_context(session, hook)
+        kept = [run for run in hook.recent if run.at > session.compacted_at and not run.of_subagent]
+        was_cut = any(run.cut for run in kept)
+        if chars or was_cut:
+            found.append(Output(hook_row(hook, snapshot), chars or None, was_cut))
     return sorted(found, key=lambda output: -(output.chars or 1e12))[:SHOWN]
 
 
 class OutputSizes(Panel[Output]):
     title = "Output sizes"
-    empty = "Nothing has reached the model yet."
+    empty = "None is in the context."
 
     def collect(self, snapshot: Snapshot) -> list[Output]:
         return largest(snapshot)
@@ -44,7 +51,7 @@ class OutputSizes(Panel[Output]):
     def lead(self, item: Output, width: int) -> Line:
         source, cut = item.source, [(" cut", "warn")] * item.cut
         if isinstance(source, Call):
-            label, words = [(source.label or source.name, "")], source.summary
+            label, words = [(source.label or source.name, "")], figures.call_summary(source)
         else:
             label, words = [("hook", "hook")], source.hook.name
         label = fit(label, max(5, min(width_of(label), width // 3)))

@@ -194,7 +194,7 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
 
     def height_wanted(self, width: int) -> int:
         self.reflow(width)
-        rows = len(self.items) or len(_paragraph(self.empty, width))
+        rows = len(self.items) or len(self._in_place_of_rows(width))
         wanted = self._heading_rows + rows + len(_paragraph(self.footnote(), width))
         return min(wanted, self.app.size.height)
 
@@ -203,7 +203,7 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
         lines = [self.numbered_line(0)] if self.has_heading else []
         top = self.top
         lines += [self._framed(index, width) for index in range(top, min(top + self.room, len(self.items)))]
-        texts = self._note() if self.items else _paragraph(self.empty, width) + self._note()
+        texts = self._note() if self.items else self._in_place_of_rows(width) + self._note()
         return lines + [with_margins(line, width) for line in texts]
 
     def line_number(self, y: int) -> int:
@@ -222,6 +222,8 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
         left = [(self.title, "accent bold" if self.has_focus else "bold")]
         if subtitle := self.subtitle():
             left += [(" ", ""), *subtitle]
+        if self._is_one_line:
+            left.append(("  " + self.empty.partition(". ")[0].removesuffix("."), "muted"))
         shown = [column for column in self.columns if column.needs <= width and self.items]
         titles = "".join(column.title.rjust(column.width + 1) for column in shown).lstrip()
         right = [(titles, "muted")] if titles else []
@@ -243,6 +245,14 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
     @property
     def _heading_rows(self) -> int:
         return 1 if self.has_heading else 0
+
+    @property
+    def _is_one_line(self) -> bool:
+        """With the class "brief", an empty panel says so in its heading."""
+        return not self.items and self.has_heading and self.has_class("brief")
+
+    def _in_place_of_rows(self, width: int) -> list[Line]:
+        return [] if self._is_one_line else _paragraph(self.empty, width)
 
     def _framed(self, index: int, width: int) -> Line:
         line = with_margins(self.row(self.items[index], width - 2 * MARGIN), width)

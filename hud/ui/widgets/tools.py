@@ -1,4 +1,4 @@
-"""The latest tool calls, newest first: subagents nested, repeated reads folded, running hooks on top."""
+"""The latest calls that have ended, newest first: a subagent's under its launch, repeated reads folded."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from hud.base import text
-from hud.state.attribution.model import RunningHook
 from hud.state.model import Call
 from hud.ui import figures
-from hud.ui.lines import Line, fit, flush_right, path_end, spread, width_of
+from hud.ui.lines import Line, Span, fit, flush_right, joined, path_end, spread, width_of
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.panel import Panel
 
 NOTICEABLE_HOOK_MS = 500
-NOTICEABLE_WAIT = 0.5  # seconds: a hook that comes and goes sooner would only make the list jump
+LEAST_FOR_A_COMMAND = 16  # columns, beside its description
 
 
 class Calls(NamedTuple):
@@ -22,80 +21,109 @@ class Calls(NamedTuple):
     nested: bool = False
 
 
-class Tools(Panel[Calls | RunningHook]):
+class Tools(Panel[Calls]):
     title = "Tools"
-    empty = "No tool calls yet."
 
-    def collect(self, snapshot: Snapshot) -> list[Calls | RunningHook]:
-        running = snapshot.session.running_hooks.values() if snapshot.session else ()
-        hooks = [hook for hook in running if snapshot.now - hook.since >= NOTICEABLE_WAIT]
-        return [*hooks, *_rows(snapshot.calls[::-1])]
+    def collect(self, snapshot: Snapshot) -> list[Calls]:
+        self.empty = "None has ended yet." if snapshot.calls else "No tool calls yet."
+        return list(_rows(snapshot.calls[::-1]))
 
     @property
     def has_heading(self) -> bool:
         return not self.is_in_a_strip
 
-    def identity(self, item: Calls | RunningHook) -> str:
-        return item.calls[-1].id if isinstance(item, Calls) else item.name
+    def height_wanted(self, width: int) -> int:
+        if self.is_in_a_strip and not self.items:
+            return 0
+        return super().height_wanted(width)
+
+    def identity(self, item: Calls) -> str:
+        return item.calls[-1].id
 
     def subtitle(self) -> Line:
         session = self.snapshot.session
-        return [(f"{session.calls:,}", "muted")] if session and session.calls else []
+        return [(f"{session.calls:,}", "muted")] if session and self.items else []
 
-    def lead(self, item: Calls | RunningHook, width: int) -> Line:
-        now = self.snapshot.now
-        if isinstance(item, RunningHook):
-            left = [("▶ ", "hook"), *fit([("hook", "hook")], _label_width(width)), (f" {item.name}", "")]
-            return spread(left, [("~" * item.estimated + figures.timer(item.since, now), "hook")], width)
+    def lead(self, item: Calls, width: int) -> Line:
         call = item.calls[0]
-        right = [figures.call_time(call, now) if len(item.calls) == 1 else _total_time(item.calls)]
-        if width >= 60:
-            right = flush_right(right, 6)
-        if width >= 70:
-            sizes = [each.output_chars for each in item.calls if each.output_chars is not None]
-            size = [(text.count(sum(sizes)), "muted")] if sizes else []
-            right = [*right, *flush_right(size, 6)]
-        if (hook_ms := sum(each.hook_ms for each in item.calls)) >= NOTICEABLE_HOOK_MS:
-            figure = figures.duration(hook_ms, any(each.hook_estimated for each in item.calls))
-            right = [(f"hooks {figure} " if width >= 60 else f"+{figure} ", "hook"), *right]
-        return spread(call_words(item, width - width_of(right) - 1, _label_width(width)), right, width)
+        if call.status == "running":  # the Now block has it, so here it only heads its subagent's calls
+            start = row_start(("·", "muted"), (call.label, "muted"), width, item.nested)
+            return [*start, (figures.call_summary(call), "muted")]
+        right = joined(
+            [figures.call_result(call), _hook_time(item.calls, width), self._cost(item, width)], " "
+        )
+        return spread(call_words(item, width - width_of(right) - 1, label_width(width)), right, width)
+
+    def _cost(self, item: Calls, width: int) -> Line:
+        """Its time, and where there is room the size of its output."""
+        if len(item.calls) == 1:
+            time = figures.call_time(item.calls[0], self.snapshot.now)
+        else:
+            time = _total_time(item.calls)
+        line = flush_right([time], 6 if width >= 56 else 5)
+        if width < 70:
+            return line
+        sizes = [each.output_chars for each in item.calls if each.output_chars is not None]
+        size = [(text.count(sum(sizes)), "muted")] if sizes else []
+        return [*line, *flush_right(size, 6)]
 
 
-def call_words(row: Calls, width: int, label_width: int) -> Line:
-    call, count = row.calls[0], len(row.calls)
-    label = [(call.label or call.name or "?", "bold" if call.status == "running" else "")]
-    line = [("└ " * row.nested, "faint"), figures.call_mark(call), (" ", "")]
-    line += [*fit(label, max(label_width, min(width_of(label), width // 3))), (" ", "")]
-    summary = call.summary
-    if count > 1:
-        line.append((f"×{count} ", "accent"))
+def call_words(row: Calls, width: int, least_for_label: int) -> Line:
+    call = row.calls[0]
+    is_running = call.status == "running"
+    label = (call.label or call.name or "?", "bold" if is_running else "")
+    line = _start(figures.call_mark(call), label, least_for_label, width // 3, row.nested)
+    summary = figures.call_summary(call)
+    if len(row.calls) > 1:
+        line.append((f"×{len(row.calls)} ", "accent"))
         summary = _common_place([each.summary for each in row.calls])
     if call.kind in ("read", "write"):
         summary = path_end(summary, width - width_of(line))
-    return [*line, (summary, "" if call.status == "running" else "muted")]
+    line.append((summary, "" if is_running else "muted"))
+    if call.kind == "shell" and summary != call.summary and width - width_of(line) >= LEAST_FOR_A_COMMAND:
+        line += [(" · ", "faint"), (call.summary, "muted")]
+    return line
 
 
-def _label_width(width: int) -> int:
+def row_start(mark: Span, label: Span, width: int, nested: bool = False) -> Line:
+    """For a row that stands among calls."""
+    return _start(mark, label, label_width(width), width // 3, nested)
+
+
+def label_width(width: int) -> int:
     return 5 if width < 60 else 7
 
 
+def _start(mark: Span, label: Span, least: int, most: int, nested: bool) -> Line:
+    branch = [("└ ", "faint")] if nested else []
+    room = max(least, min(width_of([label]), most))
+    return [*branch, mark, (" ", ""), *fit([label], room), (" ", "")]
+
+
+def _hook_time(calls: list[Call], width: int) -> Line:
+    ms = sum(call.hook_ms for call in calls)
+    if ms < NOTICEABLE_HOOK_MS:
+        return []
+    figure = figures.duration(ms, any(call.hook_estimated for call in calls))
+    return [(f" hooks {figure}" if width >= 56 else f"+{figure}", "hook")]
+
+
 def _rows(calls: Sequence[Call]) -> Iterator[Calls]:
-    """A subagent's calls stand under the call that launched it. What still runs stays in sight, on top."""
+    """A subagent's calls stand under the call that launched it, and those of one still at work come first."""
     launched = {call.spawned for call in calls if call.spawned}
     children: dict[str, list[Call]] = {}
     for call in calls:
-        children.setdefault(call.subagent if call.subagent in launched else "", []).append(call)
+        if call.status != "running" or call.spawned:
+            children.setdefault(call.subagent if call.subagent in launched else "", []).append(call)
 
     def family(parent: str) -> Iterator[Calls]:
         siblings = children.pop(parent, [])
-        for row in _folded(sorted(siblings, key=lambda call: not is_busy(call))):
-            yield row
-            if row.calls[0].spawned:
-                yield from family(row.calls[0].spawned)
-
-    def is_busy(call: Call) -> bool:
-        below = children.get(call.spawned, ()) if call.spawned else ()
-        return any(each.status == "running" for each in (call, *below))
+        for row in _folded(sorted(siblings, key=lambda call: call.status != "running")):
+            call = row.calls[0]
+            below = list(family(call.spawned)) if call.spawned else []
+            if below or call.status != "running":
+                yield row
+                yield from below
 
     yield from family("")
     while children:  # launched by each other, which no client does, but no call may go missing

@@ -12,7 +12,10 @@ class TurnBar(Drawing):
         session, split = self.snapshot.session, self.snapshot.split
         if not (session and session.turn and split and split.total):
             return []
-        label = (f"turn {session.turn.number}".ljust(7) + " ", "muted")
+        name = f"turn {session.turn.number}"
+        if session.turn.number != session.turns:  # the client has taken an earlier one up again
+            name += f" of {session.turns}"
+        label = (name.ljust(7) + " ", "muted")
         forms = (True, "  "), (False, "  "), (False, " ")
         legend = first_that_fits(width, *(figures.split_legend(split, *form) for form in forms))
         if width >= WIDE - 2:  # the legend's room is fixed, so that the bar's end keeps still

@@ -1,0 +1,95 @@
+"""What the Now block lists besides calls: an actor, a question, the tasks, the prompt and the reply."""
+
+from collections.abc import Sequence
+
+from hud.base import text
+from hud.state import actors
+from hud.state.model import Actor, Call, Session, Turn, Want
+from hud.ui import figures
+from hud.ui.details import code
+from hud.ui.details.sheet import Sheet
+from hud.ui.lines import joined
+from hud.ui.snapshot import Snapshot
+
+_KINDS = {"subagent": "Subagent", "command": "Background command", "agent": "Nested agent"}
+_WANTS = {"permission": "Permission", "question": "Question", "plan": "Plan", "input": "Input"}
+_TASK_MARKS = {"completed": ("✓", "good"), "in_progress": ("◆", "accent")}
+
+
+def of_actor(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> Sheet:
+    sheet = Sheet(_KINDS[actor.kind])
+    mark, style = figures.CALL_MARKS[actor.status]
+    outcome = f"{mark} {actor.status}"
+    if actor.exit_code is not None:
+        outcome += f", exit {actor.exit_code}"
+    started = "unknown" if actor.started_at is None else figures.moment(actor.started_at)
+    facts = {"Outcome": (outcome, style), "Started": (f"{started}, turn {actor.turn}", "")}
+    if actor.kind == "command":
+        purpose = launcher.description if launcher else ""
+        sheet.facts({"For": purpose, **facts, "Time": _time(actor, launcher, snapshot)})
+        sheet.heading("Command")
+        sheet.extend(code.command((launcher and launcher.detail) or actor.title))
+        return sheet
+    sheet.facts(
+        {
+            "For": actor.title,
+            "Type": actor.role,
+            **facts,
+            "Time": _time(actor, launcher, snapshot),
+            "Calls": f"{actor.calls:,}",
+            "Context": "unknown" if actor.context is None else f"{text.count(actor.context)} tokens",
+        }
+    )
+    sheet.section("Reply", actor.reply)
+    _list_calls(sheet, [call for call in snapshot.calls if call.subagent == actor.id])
+    return sheet
+
+
+def of_want(want: Want, now: float) -> Sheet:
+    sheet = Sheet(_WANTS[want.kind])
+    sheet.text(want.text or "The client waits for you.")
+    sheet.blank()
+    sheet.facts({"Waiting": (figures.timer(want.since, now), "warn")})
+    return sheet
+
+
+def of_tasks(session: Session) -> Sheet:
+    sheet = Sheet("Tasks")
+    for place, (id, status) in enumerate(session.tasks.items(), 1):
+        mark, style = _TASK_MARKS.get(status, ("○", "muted"))
+        title = session.task_titles.get(id) or f"task {place}"
+        sheet.line([(f"{mark} ", style), (title, ""), (f"  {status.replace('_', ' ')}", "muted")], 2)
+    return sheet
+
+
+def of_prompt(turn: Turn) -> Sheet:
+    sheet = Sheet(f"Prompt of turn {turn.number}")
+    sheet.text(turn.prompt)
+    sheet.section("Reply", turn.reply)
+    return sheet
+
+
+def of_reply(turn: Turn) -> Sheet:
+    sheet = Sheet(f"Reply in turn {turn.number}")
+    sheet.text(turn.reply)
+    sheet.section("Prompt", turn.prompt)
+    return sheet
+
+
+def _time(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> str:
+    if actor.status == "running" and snapshot.ticks:
+        return f"{figures.timer(actor.started_at, snapshot.now)} so far"
+    if actor.status == "running":
+        return f"{figures.minutes(actor.started_at, snapshot.now)} so far"
+    if launcher and launcher.timed and actor.kind == "command":
+        return figures.duration(launcher.duration_ms)
+    ms = actors.duration_ms(actor)
+    return "unknown" if ms is None else figures.duration(ms, actor.estimated)
+
+
+def _list_calls(sheet: Sheet, calls: Sequence[Call]) -> None:
+    if calls:
+        sheet.heading("Latest calls")
+    for call in reversed(calls):
+        words = [figures.call_mark(call), (f" {call.label} ", ""), (figures.call_summary(call), "muted")]
+        sheet.line(joined([words, figures.call_result(call)]), 2)
