@@ -9,6 +9,9 @@ from hud.events import CallStatus
 TURN_TEXT = (
     "ifnull(json_extract(data, '$.prompt'), '') || char(10) || ifnull(json_extract(data, '$.reply'), '')"
 )
+ACTOR_TEXT = " || char(10) || ".join(
+    f"ifnull(json_extract(data, '$.{field}'), '')" for field in ("role", "title", "reply")
+)
 
 _SEARCHED = ("name", "label", "summary", "description", "detail", "preview", "diff")
 

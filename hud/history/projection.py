@@ -117,8 +117,7 @@ class SessionRows(StoredRows):
     def save(self, changes: RowChanges) -> None:
         self._save_calls(changes.calls.values())
         self._put("turns", [[turn.number, _encode(turn)] for turn in changes.turns.values()])
-        touched = changes.actors.values()
-        self._put("actors", [[each.id, each.turn, each.number, _encode(each)] for each in touched])
+        self._put("actors", [_actor_row(actor) for actor in changes.actors.values()])
         self._put("responses", [[each.key, each.at, _encode(each)] for each in changes.responses.values()])
         runs = filter(None, changes.runs.values())
         self._put("runs", [[run.number, run.at, run.call, _encode(run)] for run in runs])
@@ -135,7 +134,9 @@ class SessionRows(StoredRows):
             data = _encode(call)
             if data != self._calls_before.get(call.id):
                 place = [call.id, call.turn, call.number]
-                changed.append([*place, call.status, call.output_chars, data, _received_at(call)])
+                changed.append(
+                    [*place, call.status, call.output_chars, data, _received_at(call), call.subagent]
+                )
         self._put("calls", changed)
 
     def _put(self, table: str, rows: Sequence[Sequence[object]]) -> None:
@@ -147,6 +148,10 @@ class SessionRows(StoredRows):
     def _delete(self, table: str, numbers: list[int]) -> None:
         for number in numbers:
             self._database.rows(f"DELETE FROM {table} WHERE session = ? AND number = ?", [self._key, number])
+
+
+def _actor_row(actor: Actor) -> list[object]:
+    return [actor.id, actor.turn, actor.number, actor.kind, actor.parent, _encode(actor)]
 
 
 def _received_at(call: Call) -> float | None:

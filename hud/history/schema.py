@@ -141,10 +141,12 @@ STEPS = (
         id TEXT NOT NULL,
         turn INTEGER NOT NULL,
         number INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        parent TEXT NOT NULL,
         data TEXT NOT NULL,
         UNIQUE (session, id)
     );
-    CREATE INDEX actors_in_order ON actors (session, number) WHERE number > 0;
+    CREATE INDEX actors_in_order ON actors (session, number, turn) WHERE number > 0;
     CREATE TRIGGER delete_actors AFTER DELETE ON sessions BEGIN
         DELETE FROM actors WHERE session = old.key;
     END;
@@ -152,6 +154,9 @@ STEPS = (
     ALTER TABLE sessions ADD parent TEXT NOT NULL DEFAULT '';
 
     ALTER TABLE calls ADD received_at REAL;  -- by the main agent, of its result
+    ALTER TABLE calls ADD subagent TEXT NOT NULL DEFAULT '';
+    DROP INDEX calls_in_order;
+    CREATE INDEX calls_in_order ON calls (session, turn, number, status, subagent) WHERE number > 0;
     DROP INDEX calls_by_size;
     CREATE INDEX calls_by_size ON calls (session, output_chars, received_at)
         WHERE number > 0 AND received_at IS NOT NULL

@@ -4,7 +4,7 @@ A read that meets a damaged or outdated row has its session rebuilt from the eve
 """
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.base.text import storable
-from hud.events import Event
+from hud.events import ActorKind, Event
 from hud.history import call_filter, event_log, overview, projection, repair
-from hud.history.call_filter import EVERY_CALL, TURN_TEXT, CallFilter, like
+from hud.history.call_filter import ACTOR_TEXT, EVERY_CALL, TURN_TEXT, CallFilter, like
 from hud.history.database import Database
 from hud.history.overview import HookCost, SessionRow
 from hud.history.projection import ACTORS, CALLS, RESPONSES, RUNS, TURNS
@@ -27,8 +27,29 @@ __all__ = ["EVERY_CALL", "FOREVER", "PAGE", "CallFilter", "History", "HookCost",
 
 PAGE = 500
 FOREVER = 1e18
+_OWN_CALLS = f"{OF_SESSION} AND number > 0 AND turn = ? AND subagent = ''"
 
 Result = TypeVar("Result")
+
+
+class CallNumbers(NamedTuple):
+    turn: int
+    subagent: str
+    numbers: list[int]
+
+
+class ActorPlace(NamedTuple):
+    id: str
+    turn: int
+    kind: ActorKind
+    parent: str
+    says_it: bool
+
+
+class EditedFiles(NamedTuple):
+    paths: list[str]  # several where one call patched them all
+    added: int | None
+    removed: int | None
 
 
 class History:
@@ -118,11 +139,69 @@ class History:
         query = f"SELECT data FROM calls WHERE {OF_SESSION} AND id = ?"
         return next(iter(self._decoded(CALLS, query, session, id)), None)
 
-    def calls_by_turn(self, session: str, only: CallFilter) -> dict[int, int]:
-        """How many match, for each turn that has any."""
+    def call_numbers(self, session: str, only: CallFilter) -> list[CallNumbers]:
+        """Of those that match, for each actor in each turn."""
         where = call_filter.where(only)
-        query = f"SELECT turn, count(*) FROM calls WHERE {OF_SESSION} AND {where.sql} GROUP BY turn"
-        return dict(self._repairing(session, lambda: self.database.rows(query, [session, *where.values])))
+        query = (
+            f"SELECT turn, subagent, json_group_array(number) FROM calls WHERE {OF_SESSION} AND {where.sql}"
+            " GROUP BY turn, subagent"
+        )
+        rows = self._rows(query, session, *where.values)
+        return [CallNumbers(turn, who, sorted(msgspec.json.decode(numbers))) for turn, who, numbers in rows]
+
+    def numbered_calls(self, session: str, turn: int, numbers: list[int]) -> list[Call]:
+        query = (
+            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND turn = ?"
+            " AND number IN (SELECT value FROM json_each(?)) ORDER BY number"
+        )
+        return self._decoded(CALLS, query, session, turn, str(numbers))
+
+    def last_own_call(self, session: str, turn: int) -> Call | None:
+        """The main agent's."""
+        query = f"SELECT data FROM calls WHERE {_OWN_CALLS} ORDER BY number DESC LIMIT 1"
+        return next(iter(self._decoded(CALLS, query, session, turn)), None)
+
+    def own_call_times(self, session: str, turn: int) -> list[tuple[float, float]]:
+        """When each call of the main agent began, and when it had the result."""
+        query = (
+            "SELECT ifnull(json_extract(data, '$.started_at'), received_at), received_at"
+            f" FROM calls WHERE {_OWN_CALLS} AND received_at IS NOT NULL"
+        )
+        return self._rows(query, session, turn)
+
+    def edits(self, session: str, turn: int, limit: int) -> list[EditedFiles]:
+        """What the turn's successful edits did, summed for each file, in the order of its first edit."""
+        query = (
+            "SELECT json_extract(data, '$.files') AS files, count(*), count(json_extract(data, '$.added')),"
+            " total(json_extract(data, '$.added')), total(json_extract(data, '$.removed'))"
+            f" FROM calls WHERE {OF_SESSION} AND number > 0 AND turn = ? AND status = 'ok'"
+            ' AND data LIKE \'%"kind":"write"%\' AND files IS NOT NULL'
+            " GROUP BY files ORDER BY min(number) LIMIT ?"
+        )
+        found = []
+        for files, calls, counted, added, removed in self._rows(query, session, turn, limit):
+            edited = EditedFiles(msgspec.json.decode(files), None, None)
+            if counted == calls:
+                edited = edited._replace(added=int(added), removed=int(removed))
+            found.append(edited)
+        return found
+
+    def actor_places(self, session: str, saying: str = "") -> list[ActorPlace]:
+        """In the order in which they began. `saying` is looked for in the type, the title and the reply."""
+        query = (
+            f"SELECT id, turn, kind, parent, ?2 = '%%' OR {ACTOR_TEXT} LIKE ?2 ESCAPE '\\' FROM actors"
+            " WHERE session = (SELECT key FROM sessions WHERE id = ?1) AND number > 0 ORDER BY number"
+        )
+        return list(map(ActorPlace._make, self._rows(query, session, like(saying))))
+
+    def nested_revisions(self, session: str) -> list[object]:
+        """Differs once an agent that works for this session has news."""
+        query = (
+            "WITH RECURSIVE family(id) AS (VALUES (?1) UNION"
+            " SELECT sessions.id FROM sessions JOIN family ON parent = family.id)"
+            " SELECT revision FROM sessions WHERE id IN family AND id != ?1"
+        )
+        return self._rows(query, session)
 
     def largest_outputs(self, session: Session, limit: int = 20) -> list[Call]:
         """Of those that are in the main agent's context."""
@@ -214,6 +293,9 @@ class History:
     def _key(self, session: str) -> int | None:
         key: int | None = self.database.value("SELECT key FROM sessions WHERE id = ?", [session])
         return key
+
+    def _rows(self, query: str, session: str, *values: object) -> list[Any]:
+        return self._repairing(session, lambda: self.database.rows(query, [session, *values]))
 
     def _decoded(
         self, decoder: msgspec.json.Decoder[Result], query: str, session: str, *values: object

@@ -6,17 +6,17 @@ from typing import Literal, NamedTuple
 from hud.base import text
 from hud.history import turn_time
 from hud.history.store import History
-from hud.state import spans
+from hud.state import actors, spans
 from hud.state.attribution import hook_names
 from hud.state.attribution.model import HookRun
-from hud.state.model import Call, Session, Turn
+from hud.state.model import Actor, Call, Session, Turn
 
 TITLE_WIDTH = 80
-_ATTRIBUTES = ("turn", "name", "summary", "status", "duration_ms", "estimated", "output_chars", "subagent")
+_ATTRIBUTES = "turn name summary status duration_ms estimated output_chars subagent actor"
 
 
 class Activity(NamedTuple):
-    kind: Literal["turn", "tool", "wait", "hook"]
+    kind: Literal["turn", "tool", "wait", "hook", "subagent", "command", "agent"]
     number: int
     turn: int
     name: str
@@ -27,7 +27,8 @@ class Activity(NamedTuple):
     duration_ms: float | None  # None where unknown: then `start` and `end` only place it
     estimated: bool = False
     output_chars: int | None = None
-    subagent: str = ""
+    subagent: str = ""  # whose work it is; for an actor, who launched it
+    actor: str = ""  # the id of the one whose life this is
 
     @property
     def title(self) -> str:
@@ -36,13 +37,16 @@ class Activity(NamedTuple):
 
     @property
     def attributes(self) -> dict[str, str | float | int | bool]:
-        values = {name: getattr(self, name) for name in _ATTRIBUTES}
+        values = {name: getattr(self, name) for name in _ATTRIBUTES.split()}
         return {name: value for name, value in values.items() if value not in (None, "")}
 
 
 def activities(history: History, session: Session) -> Iterator[Activity]:
+    """An actor comes before its calls."""
     for turn in history.turns(session.id):
         yield _of_turn(turn, session)
+    for actor in history.actors(session.id):
+        yield _of_actor(actor, session)
     for call in history.every_call(session.id):
         yield from _of_call(call, session)
     for run in history.runs(session.id):
@@ -62,6 +66,25 @@ def _of_turn(turn: Turn, session: Session) -> Activity:
         start=turn.started_at,
         end=end,
         duration_ms=(end - turn.started_at) * 1000 if has_known_end else None,
+    )
+
+
+def _of_actor(actor: Actor, session: Session) -> Activity:
+    end = actor.ended_at or session.updated_at
+    start = actor.started_at or end
+    return Activity(
+        kind=actor.kind,
+        number=actor.number,
+        turn=actor.turn,
+        name=actor.role or actor.kind,
+        summary=actor.title,
+        status=actor.status,
+        start=start,
+        end=max(end, start),
+        duration_ms=actors.duration_ms(actor),
+        estimated=actor.estimated,
+        subagent=actor.parent,
+        actor=actor.id,
     )
 
 
@@ -103,6 +126,7 @@ def _of_wait(call: Call, start: float, end: float, estimated: bool) -> Activity:
         end=end,
         duration_ms=(end - start) * 1000,
         estimated=estimated,
+        subagent=call.subagent,
     )
 
 

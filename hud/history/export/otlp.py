@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 from itertools import islice
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from google.protobuf.json_format import MessageToDict  # type: ignore[import-untyped]
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
@@ -19,7 +19,14 @@ from hud.history.store import PAGE, History
 from hud.state.model import Session
 
 _ERRORS = ("failed", "error", "cannot_start", "timed_out")
+_AGENTS = ("subagent", "agent")
 _SCOPE = InstrumentationScope("hud", __version__)
+
+
+class _Parent(NamedTuple):
+    kind: str
+    number: int
+    turn: int
 
 
 def write(history: History, session: Session, out: TextIO) -> None:
@@ -27,7 +34,8 @@ def write(history: History, session: Session, out: TextIO) -> None:
     if session.model:
         facts["gen_ai.request.model"] = session.model
     resource = Resource(facts)  # not Resource.create, which would copy attributes from the environment
-    spans = (_span(session, item, resource) for item in activities(history, session))
+    actors = {actor.id: _Parent(actor.kind, actor.number, actor.turn) for actor in history.actors(session.id)}
+    spans = (_span(session, item, _parent(item, actors), resource) for item in activities(history, session))
     out.write('{"resourceSpans": [')
     separator = ""
     while page := list(islice(spans, PAGE)):
@@ -37,7 +45,16 @@ def write(history: History, session: Session, out: TextIO) -> None:
     out.write("]}\n")
 
 
-def _span(session: Session, item: Activity, resource: Resource) -> ReadableSpan:
+def _parent(item: Activity, actors: dict[str, _Parent]) -> _Parent | None:
+    actor = actors.get(item.subagent)
+    if actor and actor.turn == item.turn:  # a parent must be in the same trace
+        return actor
+    if item.kind == "turn" or not item.turn:
+        return None
+    return _Parent("turn", item.turn, item.turn)
+
+
+def _span(session: Session, item: Activity, parent: _Parent | None, resource: Resource) -> ReadableSpan:
     def context(kind: str, number: int) -> SpanContext:
         # Derived, so that a second export of a session has the same ids as the first.
         trace_id = _id(16, session.id, item.turn)
@@ -47,10 +64,16 @@ def _span(session: Session, item: Activity, resource: Resource) -> ReadableSpan:
     attributes = {f"hud.{name}": value for name, value in item.attributes.items()} | {"hud.kind": item.kind}
     if item.kind == "tool":
         attributes |= {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": item.name}
+    if item.kind in _AGENTS:
+        attributes |= {
+            "gen_ai.operation.name": "invoke_agent",
+            "gen_ai.agent.id": item.actor,
+            "gen_ai.agent.name": item.name,
+        }
     return ReadableSpan(
         name=_name(item),
         context=context(item.kind, item.number),
-        parent=context("turn", item.turn) if item.kind != "turn" and item.turn else None,
+        parent=context(parent.kind, parent.number) if parent else None,
         resource=resource,
         attributes=attributes,
         status=Status(StatusCode.ERROR, item.status) if item.status in _ERRORS else Status(),
@@ -65,6 +88,10 @@ def _name(item: Activity) -> str:
         return "turn"
     if item.kind == "tool":
         return f"execute_tool {item.name}"
+    if item.kind in _AGENTS:
+        return f"invoke_agent {item.name[:TITLE_WIDTH]}"
+    if item.kind == "command":
+        return "background command"
     return f"{item.kind} {item.name[:TITLE_WIDTH]}"
 
 

@@ -12,7 +12,12 @@ from hud.ui.widgets.files import ChangedFile, change_line
 
 MOST_FILES_IN_A_DIFF = 50
 
-_AUTHORS = {"agent": "the agent", "user": "you, between turns", "restore": "a restore", "unknown": "unknown"}
+_AUTHORS = {
+    "agent": "the agent",
+    "user": "you, between turns",
+    "restore": "a restore",
+    "unknown": "unknown: it may have been you, background work or another session",
+}
 
 
 def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change], alone: bool) -> Sheet:
@@ -24,7 +29,7 @@ def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change
     skipped = ", ".join(f"{path} ({reason})" for path, reason in checkpoint.skipped[:10])
     about = {
         "Name": checkpoint.name,
-        "Prompt": checkpoint.prompt,
+        "Before" if checkpoint.moment == "prompt" else "Prompt": checkpoint.prompt,
         "Taken": figures.moment(checkpoint.at) + f" on {checkpoint.branch}" * bool(checkpoint.branch),
         "Changed by": _AUTHORS[checkpoint.author] * bool(changes),
         "Holds": text.plural(checkpoint.total_files, "file"),

@@ -3,7 +3,7 @@
 from hud.base.audit import Entry, RuleCount
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
-from hud.history.timeline import CallRow, TurnRow
+from hud.history.timeline import ActorRow, CallRow, TurnRow
 from hud.services.checkpoints import changes_of
 from hud.state.alerts import Alert
 from hud.state.attribution.model import RunningHook
@@ -41,13 +41,15 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case Task() if session:
             return now_rows.of_tasks(session)
         case Prompt(turn=turn) | Lull(turn=Turn() as turn):
-            return now_rows.of_prompt(turn)
+            return now_rows.of_prompt(turn, snapshot, history)
         case Reply(turn=turn):
-            return now_rows.of_reply(turn)
+            return now_rows.of_reply(turn, snapshot, history)
         case OwnHooks():
             return hooks.of_own_hooks(item.rows)
-        case TurnRow():
-            return turns.of_turn(item.turn, item.split, item.runs)
+        case TurnRow() if session:
+            return turns.of_turn(item.turn.number, session, snapshot, history)
+        case ActorRow():
+            return describe(AtWork(item.actor, item.launcher), snapshot, history)
         case HookRow() if session:
             return hooks.of_hook(item, session, history.hook_costs(now - hooks.WEEK))
         case RunningHook():

@@ -5,8 +5,9 @@ from functools import partial
 from textual.app import ComposeResult
 
 from hud.base.text import plural
+from hud.history import timeline
 from hud.history.store import EVERY_CALL, CallFilter, History
-from hud.history.timeline import CallRow, Page, Timeline
+from hud.history.timeline import CallRow, Page
 from hud.state.model import Call, Session
 from hud.ui import search
 from hud.ui.context import Context
@@ -41,7 +42,6 @@ class TimelineTab(HudScreen):
         self._following = True
         self._subject: tuple[str, CallFilter] = ("", EVERY_CALL)
         self._charted: tuple[object, ...] = ()
-        self._timeline: tuple[History, Timeline] | None = None  # used on the worker's thread only
 
     def compose_body(self) -> ComposeResult:
         yield self._chart
@@ -60,7 +60,7 @@ class TimelineTab(HudScreen):
 
     def moved(self) -> None:
         rows, page = self._list, self._page
-        if self._following and rows.cursor < page.total - 1:
+        if self._following and rows.cursor != page.latest:
             self._follow(False)
         margin = rows.room // 2
         wanted = range(max(rows.top - margin, 0), min(rows.top + rows.room + margin, page.total))
@@ -76,7 +76,11 @@ class TimelineTab(HudScreen):
         self.moved()
 
     def action_last(self) -> None:
-        self.action_follow(True)
+        """Lanes may stand below the row that is followed, so a second press goes to the very last."""
+        if self._following:
+            super().action_last()
+        else:
+            self.action_follow(True)
 
     def action_failures(self) -> None:
         self._filter("is", _NEXT_STATUS.get(self._only.statuses, ""))
@@ -134,9 +138,7 @@ class TimelineTab(HudScreen):
     def _read(
         self, session: Session, only: CallFilter, first: int | None, length: int, now: float, history: History
     ) -> Page:
-        if self._timeline is None or self._timeline[0] is not history:
-            self._timeline = history, Timeline(history)
-        return self._timeline[1].page(session, only, first, length, now)
+        return timeline.of(history).page(session, only, first, length, now)
 
     def _fill(self, subject: tuple[str, CallFilter], page: Page) -> None:
         if subject == self._subject:
@@ -155,7 +157,8 @@ class TimelineTab(HudScreen):
             remarks.append([("paused", "warn")])
         rows.remark = joined(remarks, " · ")
         rows.empty = "Nothing matches." if is_filtered else "No turn yet."
+        rows.sought = self._subject[1].text
         rows.replace(Window(self._page))
-        if self._following:
-            rows.move(self._page.total)
+        if self._following:  # with what leads up to that row, and as much of the lanes below as then fits
+            rows.place(self._page.latest, self._page.latest - rows.room // 2)
         self.refresh_bindings()

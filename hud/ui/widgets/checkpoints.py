@@ -9,6 +9,8 @@ from hud.ui.lines import Line, flush_right, joined, spread
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.panel import Panel
 
+_NOT_THE_AGENT = {"user": ("you ", "warn"), "unknown": ("? ", "warn")}
+
 
 class Checkpoints(Panel[Checkpoint]):
     title = "Checkpoints"
@@ -23,8 +25,8 @@ class Checkpoints(Panel[Checkpoint]):
     def lead(self, item: Checkpoint, width: int) -> Line:
         number = f"#{item.id}".ljust(len(str(self.items[0].id)) + 1)
         left = [(number, "accent"), (f" {figures.ago(item.at, self.snapshot.now):>3} ", "muted")]
-        if item.author == "user" and item.files:
-            left.append(("you ", "warn"))
+        if item.files and item.author in _NOT_THE_AGENT:
+            left.append(_NOT_THE_AGENT[item.author])
         if item.damage:
             left.append(("damaged ", "bad"))
         if item.late:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from hud.base import text
+from hud.history.timeline import done_at
+from hud.state import context
 from hud.state.model import Call, Response
 from hud.ui import figures
 from hud.ui.lines import Line, fit, joined, width_of
@@ -35,40 +37,59 @@ class ContextChart(TextPanel):
         self.show(self.snapshot)
 
     def subtitle(self) -> Line:
-        session, compactions = self.snapshot.session, sum(point.compaction for point in self.curve)
-        window = f"window {text.count(session.window)}" if session and session.window else ""
-        parts = (window, f"▼ {text.plural(compactions, 'compaction')}" * bool(compactions))
-        return joined([[(part, "muted")] for part in parts if part], " · ")
+        parts = []
+        if self._peak:
+            parts.append(f"peak {text.count(self._peak)}")
+            parts.append(f"limit {text.count(self._limit)}" if self._limit else "limit unknown")
+        if compactions := sum(point.compaction for point in self.curve):
+            parts.append(f"▼ {text.plural(compactions, 'compaction')}")
+        return joined([[(part, "muted")] for part in parts], " · ")
+
+    @property
+    def _limit(self) -> int | None:
+        session = self.snapshot.session
+        return context.limit(session) if session else None
+
+    @property
+    def _peak(self) -> int:
+        return max((point.context or 0 for point in self.curve), default=0)
 
     def lines(self, width: int) -> list[Line]:
         points = [point for point in self.curve if point.context is not None]
-        if not points or (across := width - AXIS) < 1:
+        if not points or (across := width - AXIS) < MARKED:
             return []
-        peak = max(point.context or 0 for point in points) or 1
+        top = self._limit or self._peak or 1
         # Where responses outnumber columns, a column shows the fullest of its own.
         starts = [column * len(points) // across for column in range(across + 1)]
         heights = [
-            max(point.context or 0 for point in points[first : max(last, first + 1)]) / peak * self.rows
+            max(point.context or 0 for point in points[first : max(last, first + 1)]) / top * self.rows
             for first, last in pairwise(starts)
         ]
-        chart = [
-            [
-                (text.count(peak).ljust(AXIS) if row == self.rows - 1 else " " * AXIS, "muted"),
-                ("".join(_block(height - row) for height in heights), "area"),
-            ]
-            for row in reversed(range(self.rows))
-        ]
-        outputs = [output for output in largest(self.snapshot) if not _is_a_subagents(output)][:MARKED]
+        chart = self._area(heights, top)
+        outputs = largest(self.snapshot)[:MARKED]
         marks = [(" ", "")] * across
         moments = [(_arrival(output), (str(rank), "warn bold")) for rank, output in enumerate(outputs, 1)]
         moments += [(point.at, ("▼", "accent")) for point in self.curve if point.compaction]
         for at, mark in moments:
             if at is not None:
                 following = bisect_left(points, at, key=lambda point: point.at)
-                column = min(bisect_left(starts, following), across - 1)
+                column = min(bisect_left(starts, following), across - MARKED)
                 free = (each for each in range(column, across) if marks[each][0] == " ")
                 marks[next(free, column)] = mark
         return [*chart, [(" " * AXIS, ""), *marks], *_legend(outputs, width)]
+
+    def _area(self, heights: list[float], top: int) -> list[Line]:
+        """`heights` are in rows. However low, a column shows."""
+        lines = []
+        for row in reversed(range(self.rows)):
+            blocks = [_block(max(height, 1 / 8) - row) for height in heights]
+            if row < self.rows - 1:
+                lines.append([(" " * AXIS, ""), ("".join(blocks), "area")])
+                continue
+            sky = ("▔", "faint") if self._limit else (" ", "")
+            cells = [sky if block == " " else (block, "area") for block in blocks]
+            lines.append([(text.count(top).ljust(AXIS), "muted"), *cells])
+        return lines
 
 
 def _block(filled: float) -> str:
@@ -76,14 +97,9 @@ def _block(filled: float) -> str:
     return figures.BLOCKS[eighths - 1] if eighths > 0 else " "
 
 
-def _is_a_subagents(output: Output) -> bool:
-    """A subagent has a context of its own."""
-    return isinstance(output.source, Call) and bool(output.source.subagent)
-
-
 def _arrival(output: Output) -> float | None:
     if isinstance(output.source, Call):
-        return output.source.ended_at
+        return done_at(output.source)
     told = [run for run in output.source.hook.recent if run.injected_chars]
     return max(told, key=lambda run: run.injected_chars).at if told else None
 
@@ -94,7 +110,7 @@ def _legend(outputs: list[Output], width: int) -> list[Line]:
     for rank, output in enumerate(outputs, 1):
         source = output.source
         name = (
-            f"{source.label or source.name} {source.summary}"
+            f"{source.label or source.name} {figures.call_summary(source)}"
             if isinstance(source, Call)
             else source.hook.name
         )

@@ -13,6 +13,12 @@ _MARKS = {
     "deleted": ("D ", "bad"),
     "mode": ("P ", "muted"),
 }
+_WHOSE = {
+    "agent": "changed by the agent",
+    "user": "changed by you",
+    "restore": "changed by a restore",
+    "unknown": "author unknown",
+}
 
 
 class ChangedFile(NamedTuple):
@@ -37,8 +43,7 @@ class Files(Panel[ChangedFile]):
     def subtitle(self) -> Line:
         if self.checkpoint is None or not self.items:
             return []
-        by = {"agent": "the agent", "user": "you", "restore": "a restore"}.get(self.checkpoint.author)
-        return [(f"#{self.checkpoint.id}" + f", changed by {by}" * bool(by), "muted")]
+        return [(f"#{self.checkpoint.id}, {_WHOSE[self.checkpoint.author]}", "muted")]
 
     def lead(self, item: ChangedFile, width: int) -> Line:
         size = _size(item.change)
