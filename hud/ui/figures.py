@@ -55,6 +55,8 @@ def call_summary(call: Call) -> str:
     """In a person's words. A command that waits shows itself: that is what the user would allow."""
     if call.status == "running" and is_waiting(call) and (call.question or call.kind == "shell"):
         return _as_a_line(call.question) or call.summary
+    if call.asked_for == "plan" and call.question:
+        return _as_a_line(call.question)
     if call.kind == "agent":
         role, _, title = call.summary.partition(": ")
         return title or role
@@ -104,6 +106,8 @@ def call_time(call: Call, now: float) -> Span:
         if is_waiting(call):
             return f"asks {timer(call.asked_at, now)}", "warn"
         return timer(call.approved_at or call.started_at, now), "accent"
+    if call.status == "interrupted" and call.task and call.duration_ms is not None:  # such as a server
+        return duration(call.duration_ms, call.estimated), "warn"
     if call.status in ("denied", "interrupted"):
         return call.status, "warn"
     return duration(call.duration_ms, call.estimated), "bad" if call.status == "failed" else "muted"

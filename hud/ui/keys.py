@@ -30,8 +30,9 @@ ON_A_ROW = [
     bind("m", "app.mute", "mute this hook's alerts", "mute"),
     bind("m", "app.unmute", "unmute this hook's alerts", "unmute"),
     bind("a", "app.jump", "jump to this agent's pane", "jump"),
-    bind("a", "app.jump_to_waiting", "jump to the first pinned agent", "jump"),
+    bind("a", "app.jump_to_waiting", "jump to the first pinned agent"),
     bind("s", "app.mark_seen", "mark this session's reply as seen", "seen"),
+    bind("s", "app.mark_pinned_seen", "mark the first pinned reply as seen"),
     bind("c", "app.copy_selection", "copy the selected text", "copy"),
 ]
 

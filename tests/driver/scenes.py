@@ -67,7 +67,7 @@ def hud_pane(agent):
 
 def panel(screen, title):
     """The rows under that title in a side pane."""
-    _, *pieces = re.split(rf"(?m)^ *({'|'.join(PANELS)}) .*─.*$", screen)
+    _, *pieces = re.split(rf"(?m)^ *(Now|{'|'.join(PANELS)}) .*─.*$", screen)
     return dict(zip(pieces[::2], pieces[1::2], strict=True)).get(title, "")
 
 
@@ -94,7 +94,8 @@ def assert_shows_first_job(agent, pane):
     agent.terminal.wait_until(
         pane, lambda screen: (marks(screen, good), marks(screen, bad)) == (["✓"], ["✗"])
     )
-    wait_for_panel(agent, pane, "Hook timings", "create-checkpoint")
+    own_hooks = re.compile("create-checkpoint|hud's own")  # several share a line
+    agent.terminal.wait_until(pane, lambda screen: own_hooks.search(panel(screen, "Hook timings")))
     wait_for_panel(agent, pane, "Output sizes", bad)
     wait_for_panel(agent, pane, "Checkpoints", "first job")
     assert calls(agent) == [(good, "ok"), (bad, "failed")]

@@ -27,7 +27,9 @@ def private_tmux(agent):
 
 
 def test_at_80x24_there_is_a_strip_and_a_key_for_the_full_hud(short_path):
-    with scenes.client("claude", short_path, False) as agent:
+    hold = {"command": "until [ -e go-on ]; do sleep 0.1; done", "description": "Wait for the word"}
+    script = {"first job": [[{"name": "Bash", "input": hold}], "First one done."]}
+    with scenes.client("claude", short_path, False, script) as agent:
         start(agent, 80, 24)
         agent.wait_for(agent.ready)
         private = private_tmux(agent)
@@ -41,7 +43,11 @@ def test_at_80x24_there_is_a_strip_and_a_key_for_the_full_hud(short_path):
         assert private.value(hud, "pane_active") == "1"
         agent.press("F5")
         wait_until(lambda: private.box(hud) == "80x5+0+19")
-        scenes.first_job(agent)  # so the keys reach Claude again
+        agent.submit("first job")  # so the keys reach Claude again
+        private.wait_for(hud, "WORKING", "▶ Bash", "Wait for the word", "F5 full HUD")
+        (agent.project / "go-on").touch()
+        agent.wait_for("First one done.")
+        print(private.wait_for(hud, "IDLE", "‹ First one done.", "✓ Bash"))
 
         agent.submit("/exit")
         agent.wait_for("client exited: 0")

@@ -2,8 +2,9 @@ import subprocess
 
 import pytest
 
+from hud.base import spool
 from hud.history.store import History
-from hud.state import usage
+from hud.state import context
 from tests.sessions import Claude, alert_kinds, report_of
 
 
@@ -77,12 +78,19 @@ def test_a_killed_agent_ends_its_session(project):
 
 
 @pytest.mark.parametrize(
-    ("used", "window", "percent"), [(31_000, 200_000, 16), (671_000, None, None), (671_000, 200_000, None)]
+    ("used", "window", "limit", "percent"),
+    [
+        (31_000, 1_000_000, 400_000, 8),
+        (31_000, 200_000, 400_000, 16),
+        (31_000, 1_000_000, 0, None),
+        (671_000, None, 0, None),
+    ],
 )
-def test_context_use_is_never_guessed(claude, used, window, percent):
-    claude.send("Stop", context_window={"context_window_size": window})
+def test_context_use_is_never_guessed(claude, used, window, limit, percent):
+    claude.prompt()
+    spool.report("claude", claude.session, {"type": "FactsLearned", "window": window, "limit": limit})
     claude.used("message", used)
-    assert (session().context, usage.context_percent(session())) == (used, percent)
+    assert (session().context, context.percent(session())) == (used, percent)
 
 
 def test_rows_of_one_message_count_once(claude):

@@ -28,7 +28,7 @@ def calls(claude):
 async def test_j_and_k_move(opened, calls):
     async with opened() as screen:
         await screen.press("j", "j", "j", "k")
-        assert "step 58." in screen.row("▌")
+        assert "step 59." in screen.row("▌")  # the prompt comes first
 
 
 async def test_every_tab_is_named_and_clicked_in_a_narrow_pane(opened):
@@ -132,7 +132,7 @@ async def test_a_strip_shows_the_status_the_running_call_and_an_alert_and_zooms(
     calls.hook_ran("~/scan.sh", "hook_non_blocking_error", exitCode=127, stderr="sh: scan.sh: not found")
     calls.start(command="make all")
     async with opened(80, 4) as screen:
-        await screen.shows("WORKING", "▶ Bash", "make all", "can't start", "z zoom")
+        await screen.shows("WORKING", "▶ Bash", "make all", "can't start", "z full HUD")
         await screen.press("z")
         await screen.shows("can't zoom")
         assert len(threads) == 1
@@ -188,6 +188,6 @@ async def test_a_timer_that_is_late_from_the_start_still_fires(opened):
 async def test_a_strip_that_grows_by_two_rows_uses_them(opened, calls):
     async with opened(120, 35) as screen:
         await screen.resize(80, 4)
-        await screen.shows("step 59.", "step 58.", without=["step 57."])
+        await screen.shows("Go on", "step 59.", without=["step 58."])
         await screen.resize(80, 6)
-        await screen.shows("step 56.", "Sessions", without=["step 55."])
+        await screen.shows("step 57.", "Sessions", without=["step 56."])

@@ -8,7 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 from hud import checkpoints
-from hud.base import paths
+from hud.base import paths, spool
 from hud.ui.sources import Live
 from tests.sessions import Claude
 from tests.support import capture, hud, write_config
@@ -53,11 +53,14 @@ async def test_reads_fold_and_subagents_nest(opened, claude, project):
         {"agent_id": "a1", "agent_type": "Explore"},
     )
     claude.send("SubagentStart", **inside)
-    claude.start("Grep", inside, pattern="token")
-    claude.send("PostToolUse", **launch, tool_response={"agentId": "a1"})
+    search = claude.start("Grep", inside, pattern="token")
+    claude.send("PostToolUse", **launch, tool_response={"agentId": "a1", "isAsync": True})
     async with opened() as screen:
         await screen.shows("Read  ×3 src/")
-        assert re.search(r"Agent .*Look around.*\n └ ▶ Grep", screen.text)
+        await screen.shows("▶ Agent Look around", "└ ▶ Grep")
+        claude.send("PostToolUse", **search, **inside, tool_response="")
+        await screen.shows('Look around · Grep "token"', "└ ✓ Grep")
+        assert re.search(r"· Agent Look around *\n └ ✓ Grep", screen.text)
 
 
 @pytest.mark.parametrize("size", [(45, 45), (80, 24), (200, 50), (20, 8), (5, 3)])
@@ -66,6 +69,12 @@ async def test_foreign_text_stays_text_and_inside_the_screen(opened, claude, siz
     for command in AWKWARD:
         claude.call(command, output=command)
         claude.hook_ran(command, "hook_non_blocking_error", exitCode=1, stderr=command)
+        claude.start("Agent", description=command)
+        claude.start(command="true", description=command)
+        claude.finish(claude.start("TodoWrite", todos=[{"content": command, "status": "in_progress"}]))
+    claude.send("Stop", last_assistant_message=" ".join(AWKWARD), permission_mode=AWKWARD[2])
+    question = claude.start("AskUserQuestion", questions=[{"question": " ".join(AWKWARD)}])
+    claude.send("PermissionRequest", **question)
     async with opened(*size) as screen:
         if size[1] > 40:
             await screen.shows("ls [/tmp] [b +", "␛]0;title")
@@ -76,21 +85,23 @@ async def test_foreign_text_stays_text_and_inside_the_screen(opened, claude, siz
                 assert not re.search("[\x00-\x09\x0b-\x1f\u202e\u200d]", screen.text)
 
 
-async def test_context_is_a_share_only_of_a_known_window(opened, claude):
+async def test_context_is_a_share_only_of_a_known_limit(opened, claude):
     claude.prompt()
     claude.used("m1", 671_000)
     async with opened() as screen:
         await screen.shows("context 671k", without=["%"])
-        claude.send("Stop", context_window={"context_window_size": 200_000})
+        claude.send("Stop", context_window={"context_window_size": 1_000_000})
         claude.used("m2", 31_000)
-        await screen.shows("16% 31k/200k")
+        await screen.shows("context 31k", without=["%"])
+        spool.report("claude", claude.session, {"type": "FactsLearned", "limit": 400_000})
+        await screen.shows("8% 31k/400k")
 
 
 async def test_enter_and_a_second_click_open_the_details(opened, claude):
     claude.prompt()
     claude.call("echo first", output="what it printed")
     async with opened() as screen:
-        await screen.press("down", "enter")
+        await screen.press("down", "tab", "enter")
         await screen.shows("Command", "what it printed")
         await screen.press("c")
         assert "echo first" in screen.app.clipboard

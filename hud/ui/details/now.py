@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hud.base import text
+from hud.history.store import History
 from hud.state import actors
 from hud.state.model import Actor, Call, Session, Turn, Want
 from hud.ui import figures
@@ -10,6 +11,9 @@ from hud.ui.details import code
 from hud.ui.details.sheet import Sheet
 from hud.ui.lines import joined
 from hud.ui.snapshot import Snapshot
+
+EARLIER_TURNS = 12
+GIST = 160  # characters of an earlier prompt or reply
 
 _KINDS = {"subagent": "Subagent", "command": "Background command", "agent": "Nested agent"}
 _WANTS = {"permission": "Permission", "question": "Question", "plan": "Plan", "input": "Input"}
@@ -41,7 +45,7 @@ def of_actor(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> Sheet:
         }
     )
     sheet.section("Reply", actor.reply)
-    _list_calls(sheet, [call for call in snapshot.calls if call.subagent == actor.id])
+    _list_calls(sheet, "Latest calls", [call for call in snapshot.calls if call.subagent == actor.id])
     return sheet
 
 
@@ -62,18 +66,40 @@ def of_tasks(session: Session) -> Sheet:
     return sheet
 
 
-def of_prompt(turn: Turn) -> Sheet:
+def of_prompt(turn: Turn, snapshot: Snapshot, history: History) -> Sheet:
     sheet = Sheet(f"Prompt of turn {turn.number}")
     sheet.text(turn.prompt)
     sheet.section("Reply", turn.reply)
+    _list_earlier(sheet, turn, snapshot, history)
     return sheet
 
 
-def of_reply(turn: Turn) -> Sheet:
+def of_reply(turn: Turn, snapshot: Snapshot, history: History) -> Sheet:
     sheet = Sheet(f"Reply in turn {turn.number}")
     sheet.text(turn.reply)
     sheet.section("Prompt", turn.prompt)
+    edits = [call for call in snapshot.calls if call.turn == turn.number and call.kind == "write"]
+    _list_calls(sheet, "Latest edits", edits)
+    _list_earlier(sheet, turn, snapshot, history)
     return sheet
+
+
+def _list_earlier(sheet: Sheet, turn: Turn, snapshot: Snapshot, history: History) -> None:
+    if snapshot.session is None:
+        return
+    first = max(turn.number - EARLIER_TURNS, 1)
+    turns = history.turns(snapshot.session.id, first, max(turn.number - first, 0))
+    told = [each for each in reversed(turns) if each.prompt or each.reply]
+    if told:
+        sheet.heading("Earlier")
+    for each in told:
+        sheet.line([("› ", "muted"), (_gist(each.prompt), "")], 2)
+        if each.reply:
+            sheet.line([(f"‹ {_gist(each.reply)}", "muted")], 2)
+
+
+def _gist(words: str) -> str:
+    return text.cut_middle(text.one_line(words), GIST)
 
 
 def _time(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> str:
@@ -87,9 +113,9 @@ def _time(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> str:
     return "unknown" if ms is None else figures.duration(ms, actor.estimated)
 
 
-def _list_calls(sheet: Sheet, calls: Sequence[Call]) -> None:
+def _list_calls(sheet: Sheet, heading: str, calls: Sequence[Call]) -> None:
     if calls:
-        sheet.heading("Latest calls")
+        sheet.heading(heading)
     for call in reversed(calls):
         words = [figures.call_mark(call), (f" {call.label} ", ""), (figures.call_summary(call), "muted")]
         sheet.line(joined([words, figures.call_result(call)]), 2)

@@ -9,6 +9,7 @@ from hud.state.attribution.model import Hook, HookRun, HookTotals
 from hud.ui import figures
 from hud.ui.lines import Line, first_that_fits, spread
 from hud.ui.snapshot import Snapshot
+from hud.ui.widgets.painted import MARGIN
 from hud.ui.widgets.panel import Column, Panel
 
 Item = TypeVar("Item")
@@ -100,6 +101,11 @@ class HookTimings(HookTable[HookRow | OwnHooks]):
         if len(ours) < 2:
             return list(rows)
         return [*(row for row in rows if not _is_ours_and_healthy(row)), OwnHooks(ours)]
+
+    def footnote(self) -> str:
+        """One line of it. The Hooks tab has the whole."""
+        whole = super().footnote()
+        return whole if len(whole) <= self.outer_size.width - 2 * MARGIN else whole.partition(";")[0]
 
     def identity(self, item: HookRow | OwnHooks) -> str:
         return hook_names.key_of(item.hook) if isinstance(item, HookRow) else ""

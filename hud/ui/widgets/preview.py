@@ -2,6 +2,7 @@
 
 from hud.state.model import Call
 from hud.ui import work
+from hud.ui.lines import Line
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.document import Document
 from hud.ui.widgets.now import Prompt, Reply
@@ -9,6 +10,9 @@ from hud.ui.widgets.now import Prompt, Reply
 
 class Preview(Document):
     follows_the_cursor = False
+
+    def subtitle(self) -> Line:
+        return [(" preview", "muted")]
 
     def allow_focus(self) -> bool:
         """It would take the cursor from the row that it shows. Enter opens the whole sheet."""
