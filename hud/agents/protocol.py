@@ -116,7 +116,6 @@ class Launcher(Protocol):
     """How `hud run` starts the client. `arguments` are the user's."""
 
     tmux_variables: Mapping[str, str]  # for a client in hud's private tmux
-    resumes_anywhere: bool = False  # it finds a session by its id from any folder
 
     def starts_session(self, arguments: Sequence[str]) -> bool:
         """Whether they start a session that runs hooks, in this process."""
@@ -138,6 +137,9 @@ class Launcher(Protocol):
 
     def resume(self, session: str) -> tuple[str, ...] | None:
         """The arguments that take up that session again. None for an id that it would misread."""
+
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        """The same in another folder than the session's own. None if it would not find the session there."""
 
 
 class LaunchHooks(Protocol):

@@ -27,7 +27,9 @@ _ERROR = f"""
         json_extract(state, '$.seen_at') >= json_extract(state, '$.stopped_at')
     FROM sessions WHERE key = ? AND {_READABLE}
 """
-_START_FOLDER = f"SELECT json_extract(state, '$.attribution.folder') FROM sessions WHERE id = ? AND {_READABLE}"
+_START_FOLDER = (
+    f"SELECT json_extract(state, '$.attribution.folder') FROM sessions WHERE id = ? AND {_READABLE}"
+)
 
 
 class SessionRow(msgspec.Struct, kw_only=True):

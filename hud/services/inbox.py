@@ -1,4 +1,4 @@
-"""Who needs the user, and for what: how urgent each session is, what it has to say, and where it is listed."""
+"""Who needs the user, and for what: each session's urgency, what it has to say, and where it is listed."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,12 @@ PINNED_SECONDS = 8 * 3600  # a reply or an error is news for a working day; a wa
 ENDED_UNDER_A_PARENT = 3  # more would push sessions that are under way out of sight
 SEARCH_AGAIN_AFTER = 10  # seconds: a search reads every call of every session
 
-_WANTS = {"permission": "a permission", "question": "an answer", "plan": "a plan's approval", "input": "input"}
+_WANTS = {
+    "permission": "a permission",
+    "question": "an answer",
+    "plan": "a plan's approval",
+    "input": "input",
+}
 _CLOSING_SENTENCES = 3  # a question among them is what the reply comes down to
 _CODE_BLOCK = re.compile(r"^ *```.*?(^ *```|\Z)", re.MULTILINE | re.DOTALL)
 _LIST_MARK = re.compile(r"([-*+•]|\d+[.)]) ")
@@ -85,10 +90,12 @@ def title(row: SessionRow) -> str:
 
 def gist(row: SessionRow) -> str:
     """Its question or command, its error, or the last sentence of its reply."""
+    if row.wants and row.wants.kind == "plan" and row.wants.text:
+        return f"plan: {one_line(row.wants.text).lstrip('# ')}"
     if row.wants:
         return one_line(row.wants.text) or waits_for(row)
     if row.phase == "api_error":
-        return one_line(row.error)
+        return one_line(row.error.split(": ", 1)[-1])  # the state says that the turn failed
     if row.status == "working":  # any reply is of an earlier stop
         return ""
     return last_sentence(row.reply)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from hud import agents
 from hud.base.errors import HudError
 from hud.history.store import History, SessionRow
+from hud.services import worktrees
 
 # No client's id is anything else, and none of these can be taken for an option.
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
@@ -25,19 +26,32 @@ def command(history: History, row: SessionRow) -> str:
     arguments = launcher.resume(row.id) if _PLAIN_ID.fullmatch(row.id) else None
     if arguments is None:
         raise HudError(f"{row.agent} would not take this session's id.")
-    start = shlex.join([row.agent, *arguments])
     folder = history.start_folder(row.id) or row.project
-    if os.path.isabs(folder) and os.path.isdir(folder):
-        return f"cd {_quoted(folder)} && {start}"
-    if launcher.resumes_anywhere:
-        return start
-    raise HudError(f"{row.agent} resumes a session only in its folder, and {folder or 'that'} is gone.")
+    if not _is_there(folder):
+        arguments = launcher.resume_elsewhere(row.id)
+        if arguments is None:
+            raise HudError(
+                f"{row.agent} resumes a session only in its folder, and {folder or 'that'} is gone."
+            )
+        folder = _nearest_left(row.project)
+    start = shlex.join([row.agent, *arguments])
+    return f"cd {_quoted(folder)} && {start}" if folder else start
 
 
 def command_if_any(history: History, row: SessionRow) -> str | None:
     with suppress(HudError):
         return command(history, row)
     return None
+
+
+def _is_there(folder: str) -> bool:
+    return os.path.isabs(folder) and os.path.isdir(folder)
+
+
+def _nearest_left(project: str) -> str:
+    """The project, or else the repository that it was a worktree of. Empty if both are gone."""
+    place = worktrees.places([project])[project]
+    return next(filter(_is_there, (place.folder, place.repository)), "")
 
 
 def _quoted(folder: str) -> str:

@@ -4,7 +4,7 @@ from textual.app import App
 
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
-from hud.services import restore
+from hud.services import inbox, restore
 from hud.services.restore import RestoreRequest
 from hud.state.alerts import Alert
 from hud.state.attribution import hook_names
@@ -57,6 +57,7 @@ class RowActions(App[None], inherit_bindings=False):
 
     async def action_visit(self) -> None:
         if isinstance(row := self.front.chosen, SessionRow):
+            self._mark_seen(row)
             await self._visit(row.id)
 
     def can_leave_session(self) -> bool:
@@ -80,6 +81,25 @@ class RowActions(App[None], inherit_bindings=False):
         if row := self.front.others.selected:
             self._jump(row)
 
+    def can_mark_seen(self) -> bool:
+        row = self.front.chosen
+        return self.hud.source.is_live and isinstance(row, SessionRow) and inbox.is_unseen(row)
+
+    def action_mark_seen(self) -> None:
+        if isinstance(row := self.front.chosen, SessionRow):
+            self._mark_seen(row)
+
+    def can_mark_pinned_seen(self) -> bool:
+        return not isinstance(self.front.chosen, SessionRow) and self.front.others.first_unseen is not None
+
+    def action_mark_pinned_seen(self) -> None:
+        if row := self.front.others.first_unseen:
+            self._mark_seen(row)
+
+    def _mark_seen(self, row: SessionRow) -> None:
+        if self.hud.source.is_live:
+            self.hud.queries.run(self, f"seen {row.id}", lambda _: inbox.mark_seen(row), lambda _: None)
+
     async def _visit(self, session: str | None) -> None:
         if isinstance(self.hud.source, Live):
             self.hud.source.visiting = session
@@ -93,7 +113,9 @@ class RowActions(App[None], inherit_bindings=False):
             return row.pid is not None and jump_to(row.pid)
 
         def report(arrived: bool) -> None:
-            if not arrived:
+            if arrived:
+                self._mark_seen(row)
+            else:
                 self.notify(f"hud knows of no pane for {row.agent} in {row.project}.", severity="warning")
 
         self.hud.queries.run(self, "jump", focus, report)

@@ -5,10 +5,16 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from hud.base.text import one_line
+from hud.base.text import cut_middle, one_line
+from hud.history.store import SessionRow
+from hud.services import inbox
+from hud.state.model import Want
 from hud.ui import figures
 from hud.ui.snapshot import Snapshot
 from hud.ui.sources import Source
+
+SAME_WAIT = 2  # seconds in which a second source tells more of a wait that the first has only announced
+LONGEST_GIST = 160
 
 
 class Notifier:
@@ -16,22 +22,41 @@ class Notifier:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._told: set[tuple[str, float]] | None = None
+        self._told: dict[str, Want] = {}  # each session's latest
+        self._waiting: set[str] | None = None  # in the last snapshot
 
     def new_waits(self, snapshot: Snapshot) -> list[str]:
         """A sentence for each wait that began since the last snapshot."""
-        waits = {}
-        if not self._source.pid:
-            waits = {(row.id, row.since): (row.agent, row.project) for row in snapshot.waiting}
-        session = snapshot.session
-        if session and session.status == "waiting":
-            waits[session.id, session.status_since] = session.agent, session.project
-        told = self._told
-        self._told = set(waits)
-        if told is None or not self._source.is_live:
-            return []
-        new = (waits[wait] for wait in waits.keys() - told)
-        return [f"{agent} needs you in {figures.project_name(project)}" for agent, project in new]
+        rows = [row for row in snapshot.waiting if self._speaks_for(row, snapshot)]
+        new = [row for row in rows if self._is_new(row)]
+        self._told |= {row.id: row.wants for row in rows if row.wants}
+        self._waiting = {row.id for row in rows}
+        return [_sentence(row) for row in new]
+
+    def _speaks_for(self, row: SessionRow, snapshot: Snapshot) -> bool:
+        if not self._source.is_live:
+            return False
+        if self._source.pid in (None, row.pid):
+            return True
+        shown = snapshot.session
+        return shown is not None and shown.pid == self._source.pid and row.parent == shown.id
+
+    def _is_new(self, row: SessionRow) -> bool:
+        if self._waiting is None or row.wants is None:
+            return False
+        told = self._told.get(row.id)
+        if told is None:
+            return True
+        if row.id not in self._waiting:
+            return row.wants.since != told.since
+        if told.call:
+            return row.wants.call != told.call
+        return row.wants.since > told.since + SAME_WAIT
+
+
+def _sentence(row: SessionRow) -> str:
+    gist = cut_middle(inbox.gist(row), LONGEST_GIST)
+    return f"{row.agent} needs you in {figures.project_name(row.project)}: {gist}"
 
 
 def desktop_notification(words: str) -> str:

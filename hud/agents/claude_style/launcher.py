@@ -39,6 +39,9 @@ class ClaudeStyleLauncher(Launcher):
     def resume(self, session: str) -> tuple[str, ...] | None:
         return ("--resume", session)
 
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        return self.resume(session)
+
 
 def add_hooks(agent: str, arguments: Sequence[str], table: HooksTable) -> Additions:
     folder = _launch_folder(agent)

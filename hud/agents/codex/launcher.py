@@ -13,8 +13,6 @@ _TAKES_NO_DAEMON = Version(0, 156, 0)  # to an earlier one the flag is an error
 
 
 class CodexLauncher(Launcher):
-    resumes_anywhere = True
-
     def __init__(self) -> None:
         self.tmux_variables = {}
 
@@ -42,6 +40,9 @@ class CodexLauncher(Launcher):
 
     def resume(self, session: str) -> tuple[str, ...] | None:
         return ("resume", session)
+
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        return ("resume", session, "--cd", ".")  # or it may work in the old folder, where no hook can start
 
 
 def add_hooks(arguments: Sequence[str], table: HooksTable) -> Additions:

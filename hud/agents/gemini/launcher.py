@@ -43,6 +43,9 @@ class GeminiLauncher(Launcher):
             return None
         return ("--resume", session)
 
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        return None  # it keeps its sessions by folder
+
     def _telemetry_in_settings(self) -> bool:
         layers = self._settings.layers(os.getcwd())
         return any(table(layer.document.content, "telemetry").get("enabled") for layer in layers)

@@ -1,25 +1,70 @@
-"""Other sessions that need the user."""
+"""The pinned lines: other sessions that need the user, have failed, or have a reply that is unseen."""
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+
 from hud.history.store import SessionRow
-from hud.ui import figures
-from hud.ui.lines import Line, spread
+from hud.services import inbox
+from hud.ui import figures, session_words
+from hud.ui.lines import Line, clean, fit, spread, width_of
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.panel import Panel
 
+ROOM_FOR_ALL = 60  # columns. Below that, what a session wants counts for more than its client or the key.
+_JUMP = [(" a", "accent"), (" jump", "muted")]
+
 
 class Others(Panel[SessionRow]):
+    names_its_key = True
+
+    @property
+    def first_unseen(self) -> SessionRow | None:
+        return next(filter(inbox.is_unseen, self._in_sight), None)
+
+    @property
+    def _in_sight(self) -> Sequence[SessionRow]:
+        return self.items[self.top : self.top + self.room]
+
     def collect(self, snapshot: Snapshot) -> Sequence[SessionRow]:
-        return sorted(snapshot.waiting, key=lambda row: row.since)
+        return snapshot.pinned
 
     def identity(self, item: SessionRow) -> str:
         return item.id
 
+    def replace(self, items: Sequence[SessionRow]) -> None:
+        """Unless the user is among them, the most urgent are in sight, and the keys act on the first."""
+        super().replace(items)
+        if not self.has_focus:
+            self.place(0, 0)
+
     def lead(self, item: SessionRow, width: int) -> Line:
-        age, hidden = figures.ago(item.since, self.snapshot.now), len(self.items) - self.room
-        left = [figures.STATUSES["waiting"], (f" {figures.project_name(item.project)}", "bold")]
-        left.append((f" · {item.agent}" + f" · {age}" * (age != "now"), "muted"))
-        more = f"+{hidden}  " if hidden > 0 else ""
-        right = [(more, "warn"), ("a", "accent"), (" jump", "muted")] if item is self.selected else []
+        in_sight = self._in_sight or [item]
+        name_width = max(width_of(_name(row, width)) for row in in_sight)
+        left = [*fit(_name(item, width), name_width), (" ", "")]
+        age = session_words.age(item, self.snapshot.now)
+        if width >= ROOM_FOR_ALL:
+            state_width = max(width_of(_state(row)) for row in in_sight)
+            left += [(" ", ""), *fit(_state(item), state_width), (f" {age:>3} ", "muted")]
+        else:
+            left += [*_state(item), (f" {age}", "muted")]
+        left.append((f" {inbox.gist(item) or inbox.title(item)}", ""))
+        right = []
+        if item is in_sight[-1] and (hidden := len(self.items) - len(in_sight)):
+            right.append((f"+{hidden}", "warn"))
+        has_room = width >= ROOM_FOR_ALL or width_of(left + right + _JUMP) < width
+        if self.names_its_key and item is self.selected and has_room:
+            right += _JUMP
         return spread(left, right, width)
+
+
+def _state(row: SessionRow) -> Line:
+    return [figures.STATUSES["waiting"] if row.status == "waiting" else session_words.state(row)]
+
+
+def _name(row: SessionRow, width: int) -> Line:
+    project = clean(figures.project_name(row.project))
+    name = fit([(project, "bold")], min(cell_len(project), width // 4))
+    if width >= ROOM_FOR_ALL:
+        name.append((f" · {row.agent}", "muted"))
+    return name

@@ -1,0 +1,91 @@
+"""A session's sheet: all of what it asks or has replied, and where and how it runs."""
+
+from hud.base import text
+from hud.base.errors import HudError
+from hud.history.store import History, SessionRow
+from hud.services import inbox, resume
+from hud.ui import figures, session_words
+from hud.ui.details.sheet import Sheet
+
+EARLIER_TURNS = 8
+LATEST_CALLS = 8
+
+
+def of_session(row: SessionRow, history: History, now: float) -> Sheet:
+    sheet = Sheet(session_words.title(row))
+    state, style = session_words.state(row)
+    sheet.line([(state, style), (f" {session_words.age(row, now)}", "muted"), (f"  {row.agent}", "muted")])
+    if row.wants:
+        sheet.heading(f"Waits for {inbox.waits_for(row)}")
+        sheet.text(_whole_want(row, history), "warn")
+    sheet.section("Error", row.error)
+    if row.status == "ended":
+        _add_resume(sheet, row, history)
+    if row.status not in ("working", "waiting"):
+        sheet.section("Reply", row.reply)
+    _add_running(sheet, row, history, now)
+    turns = history.turns(row.id, first=max(row.turns - EARLIER_TURNS, 1))
+    if turns:
+        sheet.section("Latest prompt", turns[-1].prompt)
+    sheet.blank()
+    sheet.facts(_facts(row))
+    _add_calls(sheet, row, history)
+    if len(turns) > 1:
+        sheet.heading("Earlier prompts")
+    for turn in reversed(turns[:-1]):
+        prompt = text.cut_middle(text.one_line(turn.prompt), 160)
+        sheet.line([(f"{turn.number:>3}  ", "muted"), (prompt, "")], 5)
+    return sheet
+
+
+def _whole_want(row: SessionRow, history: History) -> str:
+    """A command's summary is cut to a line, and what is to be allowed must be read whole."""
+    assert row.wants
+    call = history.call(row.id, row.wants.call) if row.wants.call else None
+    if call and call.kind == "shell" and not call.question:
+        return call.detail or row.wants.text
+    return row.wants.text or "The client doesn't say what."
+
+
+def _add_resume(sheet: Sheet, row: SessionRow, history: History) -> None:
+    sheet.heading("Resume")
+    try:
+        sheet.text(resume.command(history, row), "accent")
+    except HudError as error:
+        sheet.text(str(error), "muted")
+
+
+def _add_running(sheet: Sheet, row: SessionRow, history: History, now: float) -> None:
+    session = history.session(row.id) if row.subagents or row.background else None
+    if session is None:
+        return
+    sheet.heading("Running")
+    for actor in session.running.values():
+        mark = figures.IN_BACKGROUND if actor.kind == "command" else figures.CALL_MARKS["running"]
+        words = text.one_line(actor.title or actor.role or actor.kind)
+        sheet.line([mark, (f" {words} ", ""), (figures.minutes(actor.started_at, now), "muted")], 2)
+
+
+def _add_calls(sheet: Sheet, row: SessionRow, history: History) -> None:
+    calls = history.calls(row.id, limit=LATEST_CALLS, newest=True)
+    if calls:
+        sheet.heading("Latest calls")
+    for call in reversed(calls):
+        summary = text.cut_middle(text.one_line(figures.call_summary(call)), 80)
+        sheet.line([figures.call_mark(call), (f" {call.label or call.name} ", "muted"), (summary, "")], 2)
+
+
+def _facts(row: SessionRow) -> dict[str, str | None]:
+    context = text.count(row.context)
+    if row.percent is not None:
+        context += f", {row.percent}%"
+    return {
+        "Folder": figures.short_path(row.project),
+        "Branch": row.branch,
+        "Mode": row.mode,
+        "Started": figures.moment(row.started_at),
+        "Work": f"{text.plural(row.turns, 'turn')}, {text.plural(row.calls, 'call')}",
+        "Context": context,
+        "Alert": None if row.error else row.alert,
+        "Session": row.id,
+    }
