@@ -15,12 +15,15 @@ from unittest import mock
 
 from hud.base import own_hooks, paths
 from hud.feed.ingest import ingest_pending
+from hud.history.store import EVERY_CALL, CallFilter, History
+from hud.history.timeline import Timeline
 from scripts.bench import workload
 from scripts.bench.measure import Row, interleaved, scratch_environment
 from scripts.bench.terminal import Terminal
 
 BARE = "bare app"
 PAINTED = "Output sizes"  # a panel's heading: a tab's name could show before any panel
+PAGE_ROWS = 105  # what the timeline reads for a terminal of 35
 HUD = [sys.executable, "-m", "hud"]
 
 Environment = dict[str, str]
@@ -67,6 +70,45 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     for what, figure in larger.items():
         unit, target = ("MB", 1.2) if what.startswith("Memory") else ("ms", None)
         yield Row(f"{what}, {sizes[2]:,} events", figure, f"{sizes[1]:,} events", smaller[what], target, unit)
+
+    smaller = _reading(short, scratch, sizes[1])
+    larger = _reading(long, scratch, sizes[2])
+    for (what, figure), tenth in zip(larger.items(), smaller.values(), strict=True):
+        yield Row(f"Timeline CPU, {what}", figure, "a tenth of that", tenth, None)
+
+
+def _reading(env: Environment, project: Path, events: int) -> dict[str, float]:
+    calls = events // 5
+    subagents = events // 50
+    with mock.patch.dict(os.environ, env, clear=True):
+        workload.fill_spool(workload.one_turn("long", project, calls, subagents=0))
+        workload.fill_spool(workload.one_turn("wide", project, 2 * subagents, subagents))
+        ingest_pending()
+        sessions = {
+            "bench": f"{events:,} events",
+            "long": f"a turn of {calls:,} calls",
+            "wide": f"a turn of {subagents:,} subagents",
+        }
+        return {f"{what}: {name}": ms for id, what in sessions.items() for name, ms in _pages(id).items()}
+
+
+def _pages(id: str) -> dict[str, float]:
+    """The CPU time that the timeline's thread takes for each, in ms."""
+    with History() as history:
+        session = history.find(id)
+        timeline = Timeline(history)
+
+        def page_ms(only: CallFilter, first: int | None) -> float:
+            started = time.process_time()
+            timeline.page(session, only, first, PAGE_ROWS, session.updated_at)
+            return (time.process_time() - started) * 1000
+
+        times = {"first page": page_ms(EVERY_CALL, None), "another page": page_ms(EVERY_CALL, 1000)}
+        session.events += 1
+        times["page after an event"] = page_ms(EVERY_CALL, None)
+        times["rare search"] = page_ms(CallFilter("-k step_299"), None)
+        times["common search"] = page_ms(CallFilter("e"), None)
+    return times
 
 
 def _with_history(scratch: Path, events: int) -> Environment:

@@ -16,13 +16,52 @@ Json = dict[str, Any]
 CALLS_PER_TURN = 20
 SOURCE = "".join(f"def step_{n}(value):\n    return transform(value, scale={n})\n\n" for n in range(30))
 TEST_OUTPUT = "".join(f"tests/test_module_{n}.py ........ [{n * 10:3}%]\n" for n in range(10))
+_NOTIFICATION = "<task-notification>\n<task-id>{}</task-id>\n<status>completed</status>\n</task-notification>"
 
 
 def payloads(session: str, project: Path, number: int) -> Iterator[bytes]:
     """That many payloads: turns of reads, edits and commands, three events a call."""
+    return _encoded(session, project, islice(_events(project), number))
+
+
+def one_turn(session: str, project: Path, calls: int, subagents: int) -> Iterator[bytes]:
+    """A turn of that many commands, which are the subagents' if it has some. Each of those wakes it up."""
+
+    def commands(numbers: range, about: Json) -> Iterator[Json]:
+        for number in numbers:
+            name, tool_input, response, _ = _call(3 * number + 2, "")
+            call = {"tool_name": name, "tool_input": tool_input, "tool_use_id": f"toolu_{number}", **about}
+            yield {"hook_event_name": "PreToolUse", **call}
+            yield {"hook_event_name": "PostToolUse", **call, "tool_response": response, "duration_ms": 0}
+
+    def events() -> Iterator[Json]:
+        yield {"hook_event_name": "UserPromptSubmit", "prompt": "Do it all"}
+        if not subagents:
+            yield from commands(range(calls), {})
+        for number in range(subagents):
+            id = f"agent{number}"
+            about = {"agent_id": id, "agent_type": "Explore"}
+            call = {"tool_name": "Agent", "tool_input": {"description": f"Part {number}"}, "tool_use_id": id}
+            yield {"hook_event_name": "PreToolUse", **call}
+            yield {
+                "hook_event_name": "PostToolUse",
+                **call,
+                "tool_response": {"isAsync": True, "agentId": id},
+            }
+            yield {"hook_event_name": "SubagentStart", **about}
+            yield {"hook_event_name": "Stop"}
+            yield from commands(range(number, calls, subagents), about)
+            yield {"hook_event_name": "SubagentStop", **about}
+            yield {"hook_event_name": "UserPromptSubmit", "prompt": _NOTIFICATION.format(id)}
+        yield {"hook_event_name": "Stop"}
+
+    return _encoded(session, project, events())
+
+
+def _encoded(session: str, project: Path, events: Iterable[Json]) -> Iterator[bytes]:
     common = {"session_id": session, "cwd": str(project), "transcript_path": f"{project}/{session}.jsonl"}
     common |= {"permission_mode": "default", "model": "bench"}
-    return (json.dumps(common | event).encode() for event in islice(_events(project), number))
+    return (json.dumps(common | event).encode() for event in events)
 
 
 def fill_spool(events: Iterable[bytes]) -> None:

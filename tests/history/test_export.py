@@ -10,6 +10,7 @@ from google.protobuf import json_format
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from tests.support import hud
+from tests.ui.test_lanes import inside, launch, works
 
 NASTY = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", 'a,"b";=c\nd', "echo \x1b[31m[/tmp] 世界"]
 
@@ -69,3 +70,42 @@ def test_otlp_fits_the_official_schema():
     assert {(span.trace_id, span.parent_span_id) for span in inside} == {(turn.trace_id, turn.span_id)}
     assert [span.status.code for span in inside].count(2) == 1
     assert inside[0].end_time_unix_nano - inside[0].start_time_unix_nano == pytest.approx(5e8, abs=1000)
+
+
+@pytest.fixture
+def parallel(claude):
+    claude.prompt("Split it")
+    launch(claude, "a")
+    launch(claude, "b")
+    launch(claude, "c", by="a")
+    for id in "abcab":
+        works(claude, id, f"work of {id}")
+    for id in "cab":
+        claude.send("SubagentStop", **inside(id))
+
+
+def test_a_trace_has_a_track_for_each_actor(parallel):
+    events = json.loads(export("trace"))["traceEvents"]
+    tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    placed = {(event["name"], tracks[event["tid"]]) for event in events if event["ph"] == "X"}
+    for id in "abc":
+        title = f"Explore Task {id}"
+        assert {name for name, track in placed if track == title} >= {title, f"Bash work of {id}"}
+        assert {track for name, track in placed if name == f"Bash work of {id}"} == {title}
+    assert ("Bash one", "Tools") in placed
+
+
+def test_otlp_has_a_parent_span_for_each_actor(parallel):
+    spans = json.loads(export("otlp"))["resourceSpans"][0]["scopeSpans"][0]["spans"]
+
+    def summary(span):
+        return next(
+            each["value"]["stringValue"] for each in span["attributes"] if each["key"] == "hud.summary"
+        )
+
+    names = {(span["traceId"], span["spanId"]): summary(span) for span in spans}
+    assert len(names) == len(spans)
+    children = [span for span in spans if "parentSpanId" in span]
+    parents = {summary(span): names[span["traceId"], span["parentSpanId"]] for span in children}
+    assert [parents[f"work of {id}"] for id in "abc"] == ["Task a", "Task b", "Task c"]
+    assert [parents[f"Task {id}"] for id in "abc"] == ["Split it", "Split it", "Task a"]

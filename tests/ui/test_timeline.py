@@ -97,7 +97,7 @@ async def test_each_part_of_a_turn_is_drawn_where_it_fell(opened, claude):
     claude.now += 10
     claude.call("make", runs=20, after=10)
     claude.send("Stop", after=10)
-    async with opened(102, 30) as screen:
+    async with opened(127, 30) as screen:
         await screen.press("2")
         await screen.shows("─" * 10 + "━" * 20 + "═" * 10 + " " * 10)
         assert screen.row("◆ done").endswith(" " * 40 + "─" * 10 + " ")
@@ -105,19 +105,20 @@ async def test_each_part_of_a_turn_is_drawn_where_it_fell(opened, claude):
 
 async def test_the_chart_marks_compactions_and_the_largest_output(opened, claude):
     claude.prompt()
-    claude.used("m1", 1000)
-    claude.call("cat big.log", output="x" * 36_000)
-    claude.now += 1
-    claude.used("m2", 10_000)
+    claude.used("m1", 2000)
     claude.now += 1
     claude.record(type="system", subtype="compact_boundary")
     claude.now += 1
-    claude.used("m3", 2000)
+    claude.used("m2", 1000)
+    claude.call("cat big.log", output="x" * 36_000)
+    claude.call("echo small", output="small")
+    claude.now += 1
+    claude.used("m3", 10_000)
     async with opened(67, 45) as screen:
         await screen.press("2")
-        await screen.shows("▼ 1 compaction", "1 ~9.0k Bash cat big.log")
-        assert f" 10k  {' ' * 20}{'█' * 20}{' ' * 20} " in screen.text
-        assert re.search(r"\n {26}1 {19}▼", screen.text)
+        await screen.shows("▼ 1 compaction", "1 ~9.0k Bash cat big.log", "peak 10k · limit unknown")
+        assert f" 10k  {' ' * 40}{'█' * 20} " in screen.text
+        assert re.search(r"\n {26}▼ {19}1 +\n", screen.text)
 
 
 async def test_a_replay_pauses_and_ends_on_the_screen_that_was_live(opened, long_session):

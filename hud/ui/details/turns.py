@@ -29,17 +29,18 @@ def of_turn(number: int, session: Session, snapshot: Snapshot, history: History)
     row = timeline.of(history).heading(session, number, snapshot.now)
     turn = row.turn
     sheet = Sheet(f"Turn {turn.number}")
-    sheet.facts(_facts(row, session))
+    files = turn_files.of_turn(history, session, turn, snapshot.checkpoints)
+    sheet.facts(_facts(row, session, files))
     sheet.section("Prompt", turn.prompt)
     sheet.section("Reply", turn.reply)
-    _list_files(sheet, turn_files.of_turn(history, session, turn, snapshot.checkpoints), session.project)
+    _list_files(sheet, files, session.project)
     _list_actors(sheet, session, number, snapshot, history)
     _show_time(sheet, row)
     list_runs(sheet, "Hooks outside tool calls", row.runs)
     return sheet
 
 
-def _facts(row: TurnRow, session: Session) -> dict[str, str | tuple[str, str] | None]:
+def _facts(row: TurnRow, session: Session, files: TurnFiles) -> dict[str, str | tuple[str, str] | None]:
     turn = row.turn
     started = figures.moment(turn.started_at)
     if turn.by_machine:
@@ -50,12 +51,15 @@ def _facts(row: TurnRow, session: Session) -> dict[str, str | tuple[str, str] | 
     took = figures.duration(row.split.total * 1000)
     if turn.paused >= 1:
         took += f", without {figures.duration(turn.paused * 1000)} in which it was paused"
+    before = turn.checkpoint_before
+    if turn.resumed_at:  # that one is then from before the client's prompt, in the midst of the turn
+        before = files.saved[0].checkpoint.parent if files.saved else None
     return {
         "Outcome": (outcome, _OUTCOMES.get(turn.outcome, "warn")),
         "Started": started,
         "Taken up": figures.moment(turn.resumed_at) + ", by the client" if turn.resumed_at else "",
         "Took": took,
-        "Before": f"checkpoint #{turn.checkpoint_before}" if turn.checkpoint_before else "",
+        "Before": f"checkpoint #{before}" if before else "",
         "After": f"checkpoint #{turn.checkpoint_after}" if turn.checkpoint_after else "",
     }
 

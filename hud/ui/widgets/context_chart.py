@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
+from textual.geometry import clamp
+
 from hud.base import text
 from hud.history.timeline import done_at
 from hud.state import context
@@ -17,6 +19,8 @@ from hud.ui.widgets.panel import TextPanel
 
 AXIS = 5
 MARKED = 3
+LEAST_MARKED = 0.01  # of the peak: a smaller output makes no step that could be seen
+FOR_A_NAME = 20  # columns in the legend
 
 
 class ContextChart(TextPanel):
@@ -56,7 +60,7 @@ class ContextChart(TextPanel):
 
     def lines(self, width: int) -> list[Line]:
         points = [point for point in self.curve if point.context is not None]
-        if not points or (across := width - AXIS) < MARKED:
+        if not points or (across := width - AXIS) < 1:
             return []
         top = self._limit or self._peak or 1
         # Where responses outnumber columns, a column shows the fullest of its own.
@@ -66,17 +70,21 @@ class ContextChart(TextPanel):
             for first, last in pairwise(starts)
         ]
         chart = self._area(heights, top)
-        outputs = largest(self.snapshot)[:MARKED]
-        marks = [(" ", "")] * across
+        outputs = [output for output in largest(self.snapshot) if self._is_noticeable(output)]
+        outputs = outputs[: clamp(width // FOR_A_NAME, 1, MARKED)]
         moments = [(_arrival(output), (str(rank), "warn bold")) for rank, output in enumerate(outputs, 1)]
         moments += [(point.at, ("▼", "accent")) for point in self.curve if point.compaction]
+        if not moments:
+            return chart
+        marks = [(" ", "")] * across
         for at, mark in moments:
             if at is not None:
                 following = bisect_left(points, at, key=lambda point: point.at)
-                column = min(bisect_left(starts, following), across - MARKED)
-                free = (each for each in range(column, across) if marks[each][0] == " ")
-                marks[next(free, column)] = mark
+                marks[_free_place(marks, min(bisect_left(starts, following), across - 1))] = mark
         return [*chart, [(" " * AXIS, ""), *marks], *_legend(outputs, width)]
+
+    def _is_noticeable(self, output: Output) -> bool:
+        return output.chars is None or text.estimate_tokens(output.chars) >= self._peak * LEAST_MARKED
 
     def _area(self, heights: list[float], top: int) -> list[Line]:
         """`heights` are in rows. However low, a column shows."""
@@ -97,6 +105,16 @@ def _block(filled: float) -> str:
     return figures.BLOCKS[eighths - 1] if eighths > 0 else " "
 
 
+def _free_place(marks: Line, column: int) -> int:
+    """The nearest with a gap on either side, so that 1 and 2 don't read as 12."""
+
+    def is_free(place: int) -> bool:
+        return all(mark == " " for mark, _ in marks[max(place - 1, 0) : place + 2])
+
+    by_distance = sorted(range(len(marks)), key=lambda place: (abs(place - column), -place))
+    return next(filter(is_free, by_distance[:5]), column)
+
+
 def _arrival(output: Output) -> float | None:
     if isinstance(output.source, Call):
         return done_at(output.source)
@@ -105,7 +123,6 @@ def _arrival(output: Output) -> float | None:
 
 
 def _legend(outputs: list[Output], width: int) -> list[Line]:
-    outputs = outputs[: max(width // 20, 1)]
     parts = []
     for rank, output in enumerate(outputs, 1):
         source = output.source
