@@ -35,9 +35,8 @@ def state(row: SessionRow) -> Span:
 
 def age(row: SessionRow, now: float) -> str:
     """How long it has been in its state."""
-    if row.status == "ended":
-        return figures.ago(row.active_at, now)
-    return figures.minutes(row.since, now)
+    since = row.active_at if row.status == "ended" else row.since
+    return figures.minutes(since, now)
 
 
 def beside(row: SessionRow) -> Line:

@@ -9,6 +9,7 @@ from hud.ui.details.sheet import Sheet
 
 EARLIER_TURNS = 8
 LATEST_CALLS = 8
+BRIEF = 64  # characters of an entry in a list
 
 
 def of_session(row: SessionRow, history: History, now: float) -> Sheet:
@@ -33,7 +34,7 @@ def of_session(row: SessionRow, history: History, now: float) -> Sheet:
     if len(turns) > 1:
         sheet.heading("Earlier prompts")
     for turn in reversed(turns[:-1]):
-        prompt = text.cut_middle(text.one_line(turn.prompt), 160)
+        prompt = _brief(turn.prompt)
         sheet.line([(f"{turn.number:>3}  ", "muted"), (prompt, "")], 5)
     return sheet
 
@@ -62,7 +63,7 @@ def _add_running(sheet: Sheet, row: SessionRow, history: History, now: float) ->
     sheet.heading("Running")
     for actor in session.running.values():
         mark = figures.IN_BACKGROUND if actor.kind == "command" else figures.CALL_MARKS["running"]
-        words = text.one_line(actor.title or actor.role or actor.kind)
+        words = _brief(actor.title or actor.role or actor.kind)
         sheet.line([mark, (f" {words} ", ""), (figures.minutes(actor.started_at, now), "muted")], 2)
 
 
@@ -71,8 +72,12 @@ def _add_calls(sheet: Sheet, row: SessionRow, history: History) -> None:
     if calls:
         sheet.heading("Latest calls")
     for call in reversed(calls):
-        summary = text.cut_middle(text.one_line(figures.call_summary(call)), 80)
+        summary = _brief(figures.call_summary(call))
         sheet.line([figures.call_mark(call), (f" {call.label or call.name} ", "muted"), (summary, "")], 2)
+
+
+def _brief(words: str) -> str:
+    return text.cut_middle(text.one_line(words), BRIEF)
 
 
 def _facts(row: SessionRow) -> dict[str, str | None]:

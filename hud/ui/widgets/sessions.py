@@ -1,6 +1,5 @@
 """Every session under its worktree, on one line or two. The cursor moves from session to session."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -11,7 +10,7 @@ from hud.history.store import SessionRow
 from hud.services import inbox
 from hud.services.inbox import Entry, Group, Urgency
 from hud.ui import figures, session_words
-from hud.ui.lines import Line, Span, fit, joined, spread, width_of
+from hud.ui.lines import Line, Span, fit, joined, path_end, spread, width_of
 from hud.ui.widgets.painted import MARGIN, with_margins
 from hud.ui.widgets.panel import Panel
 
@@ -176,7 +175,7 @@ class Sessions(Panel[ListLine]):
         style = "muted" if item.group.has_ended else "bold"
         name = figures.project_name(place.repository)
         if name in self._namesakes:
-            name = f"{os.path.basename(os.path.dirname(place.repository))}/{name}"
+            name = path_end(figures.short_path(place.repository), width * 2 // 3)
         left = [(name, style)]
         if place.is_linked:
             left += [(" › ", "muted"), (figures.project_name(place.folder), style)]
