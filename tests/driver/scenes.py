@@ -94,7 +94,7 @@ def assert_shows_first_job(agent, pane):
     agent.terminal.wait_until(
         pane, lambda screen: (marks(screen, good), marks(screen, bad)) == (["✓"], ["✗"])
     )
-    own_hooks = re.compile("create-checkpoint|hud's own")  # several share a line
+    own_hooks = re.compile(r"create-checkpoint|hud's \d+ hooks")  # several share a line
     agent.terminal.wait_until(pane, lambda screen: own_hooks.search(panel(screen, "Hook timings")))
     wait_for_panel(agent, pane, "Output sizes", bad)
     wait_for_panel(agent, pane, "Checkpoints", "first job")

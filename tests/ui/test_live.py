@@ -187,7 +187,7 @@ async def test_another_session_that_waits_is_shown_rung_once_and_visited(
         rings = []
         monkeypatch.setattr(screen.app, "bell", lambda: rings.append(1))
         other.send("PermissionRequest", **other.start(command="npm install"))
-        await screen.shows("NEEDS YOU  web · claude")
+        await screen.shows("web · claude", "NEEDS YOU")
         await screen.press("a")
         await screen.shows("knows of no pane")
         await screen.press("6")

@@ -161,10 +161,22 @@ async def test_our_healthy_hooks_share_a_line(opened, claude):
     for name, outcome in (("guard", "ok"), ("create-checkpoint", "ok"), ("lint-changed", "failed")):
         report(claude, "HookRan", command=name, event="Stop", duration_ms=20, outcome=outcome)
     async with opened() as screen:
-        await screen.shows("hud's own 2", "lint-changed", without=["guard"])
-        await screen.click("hud's own")
+        await screen.shows("hud's 2 hooks", "lint-changed", without=["guard"])
+        await screen.click("hud's 2")
         await screen.press("enter")
         await screen.shows("guard", "create-checkpoint", "1 run, the slowest 20ms")
+
+
+async def test_each_panel_keeps_a_row_however_much_runs(opened, claude):
+    claude.prompt()
+    for number in range(9):
+        claude.call(f"step {number}", output="x" * number)
+        claude.hook_ran(f"~/hook-{number}.sh", "hook_non_blocking_error", exitCode=127, stderr="not found")
+        claude.start(command=f"wait {number}")
+    async with opened(80, 22) as screen:
+        wanted = {"Now": "wait 0", "Tools": "step 8", "Hook timings": "hook-", "Output sizes": "step 8"}
+        await screen.until(lambda: all(words in panel(screen.text, title) for title, words in wanted.items()))
+        assert "None yet" in screen.text
 
 
 async def test_a_compaction_empties_the_output_sizes(opened, claude):
@@ -221,5 +233,11 @@ async def test_the_recorded_day_at_its_busiest(opened, tmp_path):
             now = panel(screen.text, "Now")
             assert re.findall(r"▶ Agent (\w+)", now) == ["Doomed", "Survey", "Docs"]
             assert re.search(r"Survey +7.2k.*\n └ ▶ Bash", now)
-            assert now.count("▷ Bash") == 1
+            assert now.count("▷ Bash") == 2
+
+
+async def test_the_recorded_day_once_its_build_has_failed_and_a_subagent_asks(opened, tmp_path):
+    with long_day.long_day(tmp_path, long_day.ASKING) as source:
+        async with opened(source=source) as screen:
+            await screen.shows("NEEDS YOU", "turn 1 of 2", "● Bash  touch surveyed")
             assert re.search(r"✗ Bash .* exit 3 +5.6s", panel(screen.text, "Tools"))

@@ -9,7 +9,7 @@ from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.details import code
 from hud.ui.details.sheet import Sheet
-from hud.ui.lines import Line
+from hud.ui.lines import Line, joined
 
 
 def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
@@ -18,6 +18,7 @@ def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
     status = "waits for you" if call.status == "running" and is_waiting(call) else call.status
     took = figures.call_time(call, now)[0].removeprefix("asks ") if call.status == "running" else "unknown"
     guard = call.guard
+    ruling = (f"{guard.decision} by {guard.rule}: {guard.reason}", "warn") if guard else None
     started = "unknown" if call.started_at is None else figures.moment(call.started_at)
     if call.duration_ms is not None:
         took = figures.duration(call.duration_ms, call.estimated) + ", its hooks included" * call.estimated
@@ -31,9 +32,14 @@ def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
             "Output": _size(call),
             "Subagent": call.role or call.subagent,
             "Files": ", ".join(call.files),
-            "Guard": (f"{guard.decision} by {guard.rule}: {guard.reason}", "warn") if guard else "",
+            "Guard": ruling,
         }
     )
+    outcome = [[(f"{mark} {status}", style)], figures.call_result(call)]
+    if call.status != "denied" and took != "unknown":
+        outcome.append([(took, "muted")])
+    subject = ", ".join(call.files) or (call.description if call.kind == "shell" else "")
+    sheet.sum_up(joined([*outcome, [(subject, "")]]), [ruling] if ruling else [])
     sheet.section("Plan" if call.asked_for == "plan" else "Question", call.question)
     if call.kind == "shell":
         sheet.heading("Command")

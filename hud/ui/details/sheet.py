@@ -19,6 +19,18 @@ class Sheet:
     def __init__(self, title: str) -> None:
         self.title = title
         self.paragraphs: list[Paragraph] = []
+        self._summed_up = 0  # how many of the first paragraphs `_gist` can stand for
+        self._gist: list[Paragraph] = []
+
+    def sum_up(self, *lines: Line) -> None:
+        """What stands for all so far where rows are short."""
+        self._summed_up = len(self.paragraphs)
+        self._gist = [Paragraph(line, 2) for line in lines if line]
+
+    def shortened(self) -> "Sheet":
+        sheet = Sheet(self.title)
+        sheet.paragraphs = self._gist + self.paragraphs[self._summed_up :]
+        return sheet
 
     def facts(self, facts: Mapping[str, str | Span | None]) -> None:
         """Aligned in two columns. Empty ones are left out."""

@@ -78,7 +78,7 @@ class LiveTab(HudScreen):
 def _describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
     from hud.ui.details.rows import describe  # brings Pygments
 
-    return describe(item, snapshot, history)
+    return describe(item, snapshot, history).shortened()
 
 
 def _changes_with_time(item: object) -> bool:

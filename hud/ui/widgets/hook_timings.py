@@ -113,7 +113,7 @@ class HookTimings(HookTable[HookRow | OwnHooks]):
     def lead(self, item: HookRow | OwnHooks, width: int) -> Line:
         if isinstance(item, HookRow):
             return self.name_of(item, width)
-        count = [(f"hud's own {len(item.rows)}", "muted")]
+        count = [(f"hud's {len(item.rows)} hooks", "muted")]
         names = ", ".join(row.hook.name for row in item.rows)
         return first_that_fits(width, [*count, (f": {names}", "muted")], count)
 

@@ -85,7 +85,7 @@ class Now(Panel[Row]):
     def row(self, item: Row, width: int) -> Line:
         end = self.top + self.room
         hidden = [row for row in self.items[end:] if not isinstance(row, Prompt | Task)]
-        if self.is_in_a_strip and hidden and item is self.items[end - 1]:
+        if hidden and item is self.items[end - 1]:
             more = [(f" +{len(hidden)}", "muted")]
             return spread(self.lead(item, width - width_of(more) - 1), more, width)
         return self.lead(item, width)
@@ -145,10 +145,11 @@ class Now(Panel[Row]):
         if actor.calls and width >= 70:
             parts.append([(text.plural(actor.calls, "call"), "muted")])
         if actor.context is not None:
-            label = "context " if width >= 56 else ""
-            parts.append([(label, "muted"), (text.count(actor.context), "size")])
+            size = text.count(actor.context)
+            labelled = [("context ", "muted"), (size.rjust(4), "size")]
+            parts.append(labelled if width >= 56 else [(size, "size")])
         elapsed = figures.timer(since, now) if self.snapshot.ticks else figures.minutes(since, now)
-        return joined([*parts, [(elapsed, "accent")]])
+        return [(" ", ""), *joined([*parts, [(elapsed, "accent")]])]
 
     def _rows(self, width: int) -> list[Row]:
         session = self.snapshot.session

@@ -8,6 +8,7 @@ from textual.geometry import Size, clamp
 from textual.message import Message
 from textual.scroll_view import ScrollView
 
+from hud.ui import sizes
 from hud.ui.lines import Line, fit, flush_right, spread, width_of, wrap
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.painted import MARGIN, Painted, with_margins
@@ -149,8 +150,12 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
     def ask_for_height(self, height: int) -> None:
         if self.styles.height and self.styles.height.is_fraction:
             self.styles.max_height = height
+            if self.has_class("brief"):  # a heading with no row under it would say nothing
+                self.styles.min_height = min(height, 2) if self.app.size.height >= sizes.MEDIUM else None
         else:
             self.styles.max_height = None
+            if self.has_class("brief"):
+                self.styles.min_height = None
             self.refresh(layout=True)
 
     def on_resize(self) -> None:

@@ -50,7 +50,7 @@ class Tools(Panel[Calls]):
             start = row_start(("·", "muted"), (call.label, "muted"), width, item.nested)
             return [*start, (figures.call_summary(call), "muted")]
         right = joined(
-            [figures.call_result(call), _hook_time(item.calls, width), self._cost(item, width)], " "
+            [_hook_time(item.calls, width), figures.call_result(call), self._cost(item, width)], " "
         )
         return spread(call_words(item, width - width_of(right) - 1, label_width(width)), right, width)
 
@@ -105,7 +105,7 @@ def _hook_time(calls: list[Call], width: int) -> Line:
     if ms < NOTICEABLE_HOOK_MS:
         return []
     figure = figures.duration(ms, any(call.hook_estimated for call in calls))
-    return [(f" hooks {figure}" if width >= 56 else f"+{figure}", "hook")]
+    return [(f"hooks {figure} " if width >= 56 else f"+{figure}", "hook")]
 
 
 def _rows(calls: Sequence[Call]) -> Iterator[Calls]:
