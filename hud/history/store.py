@@ -124,8 +124,9 @@ class History:
             page.reverse()
         return page
 
-    def every_call(self, session: str, turn: int = 0, after: int = 0) -> Iterator[Call]:
-        """All of them from that turn on that follow the call of that number, read a page at a time."""
+    def every_call(self, session: str) -> Iterator[Call]:
+        """Read a page at a time."""
+        turn = after = 0
         query = (
             f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND (turn, number) > (?, ?)"
             f" ORDER BY turn, number LIMIT {PAGE}"
@@ -150,11 +151,21 @@ class History:
         return [CallNumbers(turn, who, sorted(msgspec.json.decode(numbers))) for turn, who, numbers in rows]
 
     def numbered_calls(self, session: str, turn: int, numbers: list[int]) -> list[Call]:
+        # With plainer bounds, SQLite takes `number > 0` for the start and scans the whole turn.
         query = (
-            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND turn = ?"
-            " AND number IN (SELECT value FROM json_each(?)) ORDER BY number"
+            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0"
+            " AND (turn, number) >= (?2, ?3) AND (turn, number) <= (?2, ?4)"
+            " AND +number IN (SELECT value FROM json_each(?5)) ORDER BY turn, number"
         )
-        return self._decoded(CALLS, query, session, turn, str(numbers))
+        return self._decoded(CALLS, query, session, turn, min(numbers), max(numbers), str(numbers))
+
+    def calls_of_turn(self, session: str, turn: int, after: int, limit: int) -> list[Call]:
+        """Those that follow the call of that number."""
+        query = (
+            f"SELECT data FROM calls WHERE {OF_SESSION} AND number > 0 AND (turn, number) > (?2, ?3)"
+            " AND turn <= ?2 ORDER BY turn, number LIMIT ?4"
+        )
+        return self._decoded(CALLS, query, session, turn, after, limit)
 
     def last_own_call(self, session: str, turn: int) -> Call | None:
         """The main agent's."""
@@ -189,7 +200,8 @@ class History:
     def actor_places(self, session: str, saying: str = "") -> list[ActorPlace]:
         """In the order in which they began. `saying` is looked for in the type, the title and the reply."""
         query = (
-            f"SELECT id, turn, kind, parent, ?2 = '%%' OR {ACTOR_TEXT} LIKE ?2 ESCAPE '\\' FROM actors"
+            "SELECT id, turn, kind, parent,"
+            f" CASE ?2 WHEN '%%' THEN 1 ELSE {ACTOR_TEXT} LIKE ?2 ESCAPE '\\' END FROM actors"
             " WHERE session = (SELECT key FROM sessions WHERE id = ?1) AND number > 0 ORDER BY number"
         )
         return list(map(ActorPlace._make, self._rows(query, session, like(saying))))

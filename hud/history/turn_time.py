@@ -1,7 +1,7 @@
 """A turn's split into tools, hooks, waiting and the rest, worked out a page at a time."""
 
 from collections.abc import Iterable
-from itertools import islice, takewhile
+from functools import partial
 from typing import NamedTuple
 
 from hud.history.store import History
@@ -32,10 +32,9 @@ class TurnTimer:
 
     def split(self, session: Session, turn: Turn, now: float) -> Split:
         done = self._folded.get((session.id, turn.number), _Folded(turn.started_at))
-        later = self._history.every_call(session.id, turn.number, after=done.last_call)
-        remaining = takewhile(lambda call: call.turn == turn.number, later)
-        page = list(islice(remaining, CALLS_AT_ONCE))
-        while following := list(islice(remaining, CALLS_AT_ONCE)):
+        calls_after = partial(self._history.calls_of_turn, session.id, turn.number, limit=CALLS_AT_ONCE)
+        page = calls_after(done.last_call)
+        while page and (following := calls_after(page[-1].number)):
             done = self._fold(session, turn, done, page, following[0].started_at or done.until)
             page = following
             if len(following) == CALLS_AT_ONCE:  # far enough back that no late news will change it

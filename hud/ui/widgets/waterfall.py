@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple, overload
 
 from hud import agents
@@ -206,4 +207,4 @@ def _bar(drawn: _Drawn, width: int) -> Line:
             cells[cell] = _LOOKS[kind]
     if drawn.goes_on and cells:
         cells[-1] = _GOES_ON
-    return cells
+    return [(glyph * len(list(run)), style) for (glyph, style), run in groupby(cells)]
