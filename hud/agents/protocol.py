@@ -141,6 +141,12 @@ class Launcher(Protocol):
         None where it can't, or where the user has a log of their own, which we must not divert or blank.
         """
 
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        """The arguments that take up that session again. None for an id that it would misread."""
+
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        """The same in another folder than the session's own. None if it would not find the session there."""
+
 
 class LaunchHooks(Protocol):
     """For a client that takes hooks for one launch, with no settings file changed."""

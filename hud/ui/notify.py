@@ -4,41 +4,59 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from hud.base.text import one_line
+from hud.base.text import cut_middle, one_line
+from hud.history.store import SessionRow
+from hud.services import inbox
+from hud.state.model import Want
 from hud.ui import figures
 from hud.ui.snapshot import Snapshot
+from hud.ui.sources import Source
 
-if TYPE_CHECKING:
-    from hud.ui.app import HudApp
+SAME_WAIT = 2  # seconds in which a second source tells more of a wait that the first has only announced
+LONGEST_GIST = 160
 
 
 class Notifier:
     """Tells once of each wait. A HUD beside an agent speaks for that one alone, or ten would ring."""
 
-    def __init__(self, app: "HudApp") -> None:
-        self._app = app
-        self._told: set[tuple[str, float]] | None = None
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._told: dict[str, Want] = {}  # each session's latest
+        self._waiting: set[str] | None = None  # in the last snapshot
 
-    def notice(self, snapshot: Snapshot) -> None:
-        app, session = self._app, snapshot.session
-        waits = (
-            {}
-            if app.source.pid
-            else {(row.id, row.since): (row.agent, row.project) for row in snapshot.waiting}
-        )
-        if session and session.status == "waiting":
-            waits[session.id, session.status_since] = session.agent, session.project
-        told, self._told = self._told, set(waits)
-        if told is None or app.settings.notify == "off" or not app.source.is_live:
-            return
-        for agent, project in (waits[wait] for wait in waits.keys() - told):
-            if app.settings.notify == "desktop" and app._driver:
-                app._driver.write(
-                    desktop_notification(f"{agent} needs you in {figures.project_name(project)}")
-                )
-            app.bell()
+    def new_waits(self, snapshot: Snapshot) -> list[str]:
+        """A sentence for each wait that began since the last snapshot."""
+        rows = [row for row in snapshot.waiting if self._speaks_for(row, snapshot)]
+        new = [row for row in rows if self._is_new(row)]
+        self._told |= {row.id: row.wants for row in rows if row.wants}
+        self._waiting = {row.id for row in rows}
+        return [_sentence(row) for row in new]
+
+    def _speaks_for(self, row: SessionRow, snapshot: Snapshot) -> bool:
+        if not self._source.is_live:
+            return False
+        if self._source.pid in (None, row.pid):
+            return True
+        shown = snapshot.session
+        return shown is not None and shown.pid == self._source.pid and row.parent == shown.id
+
+    def _is_new(self, row: SessionRow) -> bool:
+        if self._waiting is None or row.wants is None:
+            return False
+        told = self._told.get(row.id)
+        if told is None:
+            return True
+        if row.id not in self._waiting:
+            return row.wants.since != told.since
+        if told.call:
+            return row.wants.call != told.call
+        return row.wants.since > told.since + SAME_WAIT
+
+
+def _sentence(row: SessionRow) -> str:
+    gist = cut_middle(inbox.gist(row), LONGEST_GIST)
+    return f"{row.agent} needs you in {figures.project_name(row.project)}: {gist}"
 
 
 def desktop_notification(words: str) -> str:

@@ -38,6 +38,12 @@ class CodexLauncher(Launcher):
     def timing_log(self, arguments: Sequence[str], path: str) -> Additions | None:
         return None  # it logs no hook runs
 
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        return ("resume", session)
+
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        return ("resume", session, "--cd", ".")  # or it may work in the old folder, where no hook can start
+
 
 def add_hooks(arguments: Sequence[str], table: HooksTable) -> Additions:
     overrides = []

@@ -38,6 +38,14 @@ class GeminiLauncher(Launcher):
         values = {"ENABLED": "true", "TARGET": "local", "LOG_PROMPTS": "false", "OUTFILE": path}
         return Additions(variables=tuple((_TELEMETRY + name, value) for name, value in values.items()))
 
+    def resume(self, session: str) -> tuple[str, ...] | None:
+        if session.isdigit() or session == "latest":  # these name a place in its list of sessions
+            return None
+        return ("--resume", session)
+
+    def resume_elsewhere(self, session: str) -> tuple[str, ...] | None:
+        return None  # it keeps its sessions by folder
+
     def _telemetry_in_settings(self) -> bool:
         layers = self._settings.layers(os.getcwd())
         return any(table(layer.document.content, "telemetry").get("enabled") for layer in layers)

@@ -1,34 +1,46 @@
-"""A tool call, a run of reads, and a turn."""
+"""A tool call, and a run of reads."""
 
 from hud.base import text
 from hud.history.store import History
 from hud.state.attribution.hook_names import short_name
 from hud.state.attribution.model import HookRun
-from hud.state.model import Call, Turn
-from hud.state.spans import Split
+from hud.state.calls import is_waiting
+from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.details import code
 from hud.ui.details.sheet import Sheet
-from hud.ui.lines import Line
+from hud.ui.lines import Line, joined
 
 
 def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
-    sheet, (mark, style) = Sheet(call.name or "Tool call"), figures.call_mark(call)
-    took, guard = figures.call_time(call, now)[0] if call.status == "running" else "unknown", call.guard
+    sheet = Sheet(call.name or "Tool call")
+    mark, style = figures.call_mark(call)
+    status = "waits for you" if call.status == "running" and is_waiting(call) else call.status
+    took = figures.call_time(call, now)[0].removeprefix("asks ") if call.status == "running" else "unknown"
+    guard = call.guard
+    ruling = (f"{guard.decision} by {guard.rule}: {guard.reason}", "warn") if guard else None
     started = "unknown" if call.started_at is None else figures.moment(call.started_at)
     if call.duration_ms is not None:
         took = figures.duration(call.duration_ms, call.estimated) + ", its hooks included" * call.estimated
     sheet.facts(
         {
-            "Status": (f"{mark} {call.status}", style),
+            "For": call.description if call.kind == "shell" else "",
+            "Status": (f"{mark} {status}", style),
+            "Result": "".join(words for words, _ in figures.call_result(call)),
             "Started": f"{started}, turn {call.turn}",
-            "Took": took if call.status != "denied" else "",
+            "So far" if call.status == "running" else "Took": took if call.status != "denied" else "",
             "Output": _size(call),
             "Subagent": call.role or call.subagent,
             "Files": ", ".join(call.files),
-            "Guard": (f"{guard.decision} by {guard.rule}: {guard.reason}", "warn") if guard else "",
+            "Guard": ruling,
         }
     )
+    outcome = [[(f"{mark} {status}", style)], figures.call_result(call)]
+    if call.status != "denied" and took != "unknown":
+        outcome.append([(took, "muted")])
+    subject = ", ".join(call.files) or (call.description if call.kind == "shell" else "")
+    sheet.sum_up(joined([*outcome, [(subject, "")]]), [ruling] if ruling else [])
+    sheet.section("Plan" if call.asked_for == "plan" else "Question", call.question)
     if call.kind == "shell":
         sheet.heading("Command")
         sheet.extend(code.command(call.detail or call.summary))
@@ -49,24 +61,6 @@ def of_reads(calls: list[Call]) -> Sheet:
         took = figures.duration(call.duration_ms, call.estimated)
         figure = f"{took:>6} {text.count(call.output_chars):>5} chars  "
         sheet.line([(figure, "muted"), (call.summary, "")], len(figure))
-    return sheet
-
-
-def of_turn(turn: Turn, split: Split, runs: list[HookRun]) -> Sheet:
-    sheet = Sheet(f"Turn {turn.number}")
-    sheet.facts(
-        {
-            "Started": figures.moment(turn.started_at) + ", by the client" * turn.by_machine,
-            "Outcome": turn.outcome or "running",
-            "Took": figures.duration(split.total * 1000),
-            "Before": f"checkpoint #{turn.checkpoint_before}" * bool(turn.checkpoint_before),
-            "After": f"checkpoint #{turn.checkpoint_after}" * bool(turn.checkpoint_after),
-        }
-    )
-    sheet.heading("Where the time went", "overlaps count once; the model has the rest")
-    sheet.line(figures.split_legend(split, glyphs=True))
-    sheet.section("Prompt", turn.prompt)
-    list_runs(sheet, "Hooks outside tool calls", runs)
     return sheet
 
 

@@ -12,8 +12,8 @@ from hud.state.model import Session
 from hud.ui import figures
 from hud.ui.details.calls import list_runs
 from hud.ui.details.sheet import Sheet
-from hud.ui.panels.checks import Results, state_of
-from hud.ui.panels.hook_timings import HookRow
+from hud.ui.widgets.checks import Results, state_of
+from hud.ui.widgets.hook_timings import HookRow
 
 WEEK = 7 * 86400
 
@@ -64,6 +64,18 @@ def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
     list_runs(sheet, "Latest runs", hook.recent[:-9:-1], named=False)
     if totals.injected_chars:
         sheet.section("Its last text", hook.injected or "(not kept)")
+    return sheet
+
+
+def of_own_hooks(rows: list[HookRow]) -> Sheet:
+    sheet = Sheet("hud's own hooks")
+    facts = {}
+    for row in rows:
+        slowest = figures.duration(row.totals.max_ms, bool(row.totals.estimates))
+        facts[row.hook.name] = f"{text.plural(row.totals.runs, 'run')}, the slowest {slowest}"
+    sheet.facts(facts)
+    sheet.blank()
+    sheet.text("None has failed or raised an alarm. The Hooks tab has more on each.", "muted")
     return sheet
 
 
