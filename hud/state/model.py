@@ -136,6 +136,7 @@ class Turn(Struct, omit_defaults=True):
     checkpoint_before: int | None = None
     checkpoint_after: int | None = None
     reply: str = ""
+    error: str = ""  # the client's reason, if that is its outcome
     resumed_at: float = 0  # when the client last took it up again
     resumed_key: str = ""  # the client's id for that prompt
     worked_until: float = 0  # the end of its subagents, which may outlive it

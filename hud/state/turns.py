@@ -344,6 +344,7 @@ def _finish(session: Session, changes: RowChanges, turn: Turn, event: events.Tur
     if session.question and not (session.question.subagent or session.question.after_turn):
         session.question = None
     if event.outcome == "error":
+        turn.error = event.message
         session.notices["api_error"] = f"The turn failed: {event.message or 'the client gave no reason'}"
     _close_calls(session, changes, event)
     if event.outcome != "done":

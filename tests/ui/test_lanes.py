@@ -184,6 +184,16 @@ async def test_a_search_shows_where_a_long_reply_has_it(opened, claude):
         await screen.shows("walrus remains.")
 
 
+async def test_a_turn_keeps_its_error_after_the_next_prompt(opened, claude):
+    claude.prompt("First")
+    claude.send("StopFailure", error="rate_limit", last_assistant_message="API Error: 429 slow down")
+    claude.prompt("Second")
+    async with opened(120, 35, tab="timeline") as screen:
+        await screen.shows("Second", "429 slow down")
+        await screen.press("home", "enter")
+        await screen.shows("Turn 1", "Error", "429 slow down")
+
+
 async def test_enter_on_a_lane_opens_its_actor(opened, parallel):
     async with opened(100, 40, tab="timeline") as screen:
         await screen.click("Task b Explore")

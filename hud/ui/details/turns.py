@@ -33,6 +33,8 @@ def of_turn(number: int, session: Session, snapshot: Snapshot, history: History)
     sheet.facts(_facts(row, session, files))
     sheet.section("Prompt", turn.prompt)
     sheet.section("Reply", turn.reply)
+    if turn.outcome == "error":
+        sheet.section("Error", turn.error)
     _list_files(sheet, files, session.project)
     _list_actors(sheet, session, number, snapshot, history)
     _show_time(sheet, row)

@@ -118,9 +118,10 @@ class Waterfall(Panel[Row | None]):
         turn = row.turn
         style = "bad" if turn.outcome == "error" else "muted"
         left = [("◆ ", "faint"), (f"{turn.outcome or 'working'} ", style)]
-        if turn.is_open or not turn.reply:
+        said = turn.error if turn.outcome == "error" else turn.reply
+        if turn.is_open or not said:
             return [*left, *hooks]
-        left.append((self._excerpt(turn.reply, room // 2), ""))
+        left.append((self._excerpt(said, room // 2), ""))
         if not names or room < 36:
             return left
         return spread(left, fit(hooks, min(width_of(hooks), room // 4)), room)
