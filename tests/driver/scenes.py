@@ -66,8 +66,8 @@ def hud_pane(agent):
 
 
 def panel(screen, title):
-    """The rows under that title in a side pane."""
-    _, *pieces = re.split(rf"(?m)^ *(Now|{'|'.join(PANELS)}) .*─.*$", screen)
+    """The rows under that title in a side pane, or the one beside it."""
+    _, *pieces = re.split(rf"(?m)^ *(Now|{'|'.join(PANELS)}) (?:.*─.*$| )", screen)
     return dict(zip(pieces[::2], pieces[1::2], strict=True)).get(title, "")
 
 

@@ -26,6 +26,7 @@ class Frozen(Live):
 def source(claude, monkeypatch):
     """A session at noon, UTC, of a day that retention keeps."""
     monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("HOME", str(claude.project.parent))  # so that its folder is ~/project in every run
     time.tzset()
     claude.now = (time.time() // 86400 - 0.5) * 86400
     claude.configure(PreToolUse=["~/scan.sh"])

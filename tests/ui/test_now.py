@@ -236,6 +236,23 @@ async def test_the_recorded_day_at_its_busiest(opened, tmp_path):
             assert now.count("▷ Bash") == 2
 
 
+@pytest.mark.parametrize("moment", [long_day.BUSIEST, long_day.EVENING])
+async def test_every_panel_says_something_at_any_height(opened, tmp_path, moment):
+    def says_something(title):
+        return f" {title}  None" in screen.text or panel(screen.text, title).strip()
+
+    def fits():
+        box = screen.app.screen.query_one("#panels")
+        return all(box.region.contains_region(each.region) for each in box.children if each.display)
+
+    titles = ("Now", "Tools", "Hook timings", "Output sizes", "Checkpoints")
+    with long_day.long_day(tmp_path, moment) as source:
+        async with opened(source=source) as screen:
+            for rows in range(20, 34):
+                await screen.pilot.resize_terminal(80, rows)
+                await screen.until(lambda: fits() and all(map(says_something, titles)))
+
+
 async def test_the_recorded_day_once_its_build_has_failed_and_a_subagent_asks(opened, tmp_path):
     with long_day.long_day(tmp_path, long_day.ASKING) as source:
         async with opened(source=source) as screen:

@@ -20,6 +20,7 @@ from hud.ui.widgets.panel import TextPanel
 AXIS = 5
 MARKED = 3
 LEAST_MARKED = 0.01  # of the peak: a smaller output makes no step that could be seen
+FOR_ALL_WORDS = 60  # columns, in the heading
 FOR_A_NAME = 20  # columns in the legend
 
 
@@ -46,7 +47,8 @@ class ContextChart(TextPanel):
             parts.append(f"peak {text.count(self._peak)}")
             parts.append(f"limit {text.count(self._limit)}" if self._limit else "limit unknown")
         if compactions := sum(point.compaction for point in self.curve):
-            parts.append(f"▼ {text.plural(compactions, 'compaction')}")
+            has_room = self.outer_size.width >= FOR_ALL_WORDS
+            parts.append(f"▼ {text.plural(compactions, 'compaction') if has_room else compactions}")
         return joined([[(part, "muted")] for part in parts], " · ")
 
     @property

@@ -8,7 +8,6 @@ from textual.geometry import Size, clamp
 from textual.message import Message
 from textual.scroll_view import ScrollView
 
-from hud.ui import sizes
 from hud.ui.lines import Line, fit, flush_right, spread, width_of, wrap
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.painted import MARGIN, Painted, with_margins
@@ -149,13 +148,9 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
 
     def ask_for_height(self, height: int) -> None:
         if self.styles.height and self.styles.height.is_fraction:
-            self.styles.max_height = height
-            if self.has_class("brief"):  # a heading with no row under it would say nothing
-                self.styles.min_height = min(height, 2) if self.app.size.height >= sizes.MEDIUM else None
+            self.styles.max_height = height  # with a min_height too, Textual deals out more rows than it has
         else:
             self.styles.max_height = None
-            if self.has_class("brief"):
-                self.styles.min_height = None
             self.refresh(layout=True)
 
     def on_resize(self) -> None:
@@ -225,12 +220,14 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
 
     def heading(self, width: int) -> Line:
         left = [(self.title, "accent bold" if self.has_focus else "bold")]
+        if self.outer_size.height == 1 and self.items:  # a heading alone would say nothing
+            left.append(("  ", ""))
+            return [*left, *self.row(self.items[self.top], width - width_of(left))]
         if subtitle := self.subtitle():
             left += [(" ", ""), *subtitle]
         if self._is_one_line:
             left.append(("  " + self.empty.partition(". ")[0].removesuffix("."), "muted"))
-        shown = [column for column in self.columns if column.needs <= width and self.items]
-        titles = "".join(column.title.rjust(column.width + 1) for column in shown).lstrip()
+        titles = self.column_titles(width) if self.items else ""
         right = [(titles, "muted")] if titles else []
         rule = width - width_of(left) - 1
         if titles:
@@ -238,6 +235,10 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
         if rule > 0:
             left.append((" " + "─" * rule, "faint"))
         return spread(left, right, width)
+
+    def column_titles(self, width: int) -> str:
+        shown = [column for column in self.columns if column.needs <= width]
+        return "".join(column.title.rjust(column.width + 1) for column in shown).lstrip()
 
     def row(self, item: Item, width: int) -> Line:
         right: Line = []

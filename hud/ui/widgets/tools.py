@@ -13,6 +13,7 @@ from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.panel import Panel
 
 NOTICEABLE_HOOK_MS = 500
+SIZES_FROM = 70  # columns
 LEAST_FOR_A_COMMAND = 16  # columns, beside its description
 
 
@@ -44,6 +45,9 @@ class Tools(Panel[Calls]):
         session = self.snapshot.session
         return [(f"{session.calls:,}", "muted")] if session and self.items else []
 
+    def column_titles(self, width: int) -> str:
+        return "time chars" if width >= SIZES_FROM else ""
+
     def lead(self, item: Calls, width: int) -> Line:
         call = item.calls[0]
         if call.status == "running":  # the Now block has it, so here it only heads its subagent's calls
@@ -61,7 +65,7 @@ class Tools(Panel[Calls]):
         else:
             time = _total_time(item.calls)
         line = flush_right([time], 6 if width >= 56 else 5)
-        if width < 70:
+        if width < SIZES_FROM:
             return line
         sizes = [each.output_chars for each in item.calls if each.output_chars is not None]
         size = [(text.count(sum(sizes)), "muted")] if sizes else []

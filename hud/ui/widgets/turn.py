@@ -21,7 +21,7 @@ class TurnBar(Drawing):
         if width >= WIDE - 2:  # the legend's room is fixed, so that the bar's end keeps still
             return [spread([label, *_bar(split, width - len(label[0]) - 58)], legend, width)]
         if self.app.size.height < TALL:
-            return [legend]
+            return [first_that_fits(width, [label, *legend], legend)]
         return [[label, *_bar(split, width - len(label[0]))], legend]
 
 
