@@ -292,9 +292,15 @@ def _reopen(turn: Turn, changes: RowChanges) -> None:
 def _may_end_otherwise(turn: Turn, event: events.TurnEnded) -> bool:
     if turn.outcome in ("", "unknown"):
         return True
+    if event.outcome == "error" and turn.outcome == "done" and _is_near(event.at, turn.ended_at):
+        return True  # the Stop hook that `_follows_error` passes over, heard of first
     was_only_tentative = turn.outcome == "done" and not turn.hooked
     # A refusal with no key is of a prompt, which began no turn.
     return was_only_tentative and (event.outcome != "refused" or bool(event.key))
+
+
+def _is_near(at: float, other: float | None) -> bool:
+    return other is not None and abs(at - other) < HOOK_START
 
 
 def _follows_error(session: Session, event: events.TurnEnded) -> bool:

@@ -249,11 +249,22 @@ def test_the_prompt_after_a_refused_stop_is_the_clients(gemini):
     assert turns() == [("Go on", "done"), ("Queued", "")]
 
 
-def test_the_stop_hook_after_a_failed_request_leaves_the_error(gemini):
+@pytest.mark.parametrize("hook_after", [0.001, 0, -0.001, -0.5])
+def test_the_stop_hook_of_a_failed_request_leaves_the_error(gemini, hook_after):
     gemini.prompt()
+    gemini.now += 2
     gemini.record("error", "[API Error: overloaded]")
+    gemini.now += hook_after - 0.1
     gemini.send("AfterAgent", prompt_response="[no response text]")
     assert (report_of()["phase"], report_of()["reply"]) == ("api_error", None)
+
+
+def test_a_command_that_fails_after_the_turn_is_no_api_error(gemini):
+    gemini.prompt()
+    gemini.send("AfterAgent", prompt_response="Done.")
+    gemini.now += 5
+    gemini.record("error", "Unknown command: /halp")
+    assert turns() == [("Go on", "done")]
 
 
 def test_a_rewind_is_an_error_only_where_no_answer_came(gemini):
