@@ -49,7 +49,7 @@ class HudApp(RowActions):
         no_color = bool(os.environ.get("NO_COLOR"))
         if not no_color:
             os.environ.pop("NO_COLOR", None)  # Textual would take an empty one for set
-        super().__init__(ansi_color=no_color or None)
+        super().__init__(ansi_color=no_color or settings.theme == "terminal")
         self.hud = Context(source, settings)
         self.animation_level = "none"
         self.scroll_sensitivity_y = 3
@@ -193,6 +193,7 @@ class HudApp(RowActions):
             self.notify("NO_COLOR is set, so there is no other theme.", severity="warning")
             return
         name = self.theme = names[(names.index(self.theme) + 1) % len(names)]
+        self.ansi_color = name == "terminal"
         self.hud.queries.run(
             self, "theme", lambda _: save_theme(name), lambda _: self.notify(f"Theme: {name}")
         )

@@ -61,6 +61,24 @@ def test_a_recorded_session_is_shown(tmux, claude, project, command):  # noqa: F
 
 
 @pytest.mark.needs("tmux")
+@pytest.mark.parametrize(("theme", "keys"), [("terminal", []), ("light", ["t"])])
+def test_the_terminals_theme_sends_only_its_sixteen_colours(tmux, claude, project, theme, keys):  # noqa: F811
+    def own_colours(_):
+        coloured = tmux.screen(pane, colours=True)
+        return "\x1b[31m" in coloured and not re.search(r"[34]8;[25];", coloured)
+
+    write_config(f'[ui]\ntheme = "{theme}"\n')
+    claude.prompt()
+    claude.call("make", failed=True)
+    pane = tmux.open(HUD, project)
+    tmux.wait_for(pane, "make", "Hook timings")
+    tmux.press(pane, *keys)
+    tmux.wait_until(pane, own_colours)
+    tmux.press(pane, "t")
+    tmux.wait_until(pane, lambda screen: "Theme: dark" in screen and not own_colours(screen))
+
+
+@pytest.mark.needs("tmux")
 def test_a_pane_that_cannot_start_shows_why_until_its_agent_goes(tmux, project):  # noqa: F811
     write_config('[ui]\ntheme = "pink"\n')
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
