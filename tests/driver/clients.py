@@ -16,6 +16,7 @@ from tests.driver.tmux import Tmux
 
 HERE = Path(__file__).resolve().parent
 DUMMY_KEY = "dummy-key-for-the-mock-model"
+DIALOG_WINDOW = 1  # seconds: a dialog ignores keys for a moment after it has opened
 PASTE_WINDOW = 0.7  # seconds: the clients take an Enter that comes sooner for part of a paste
 
 
@@ -151,6 +152,19 @@ class Agent:
             time.sleep(0.1)
         time.sleep(PASTE_WINDOW)
         self.press("Enter")
+
+    def approve(self):
+        """Take the first choice of the dialog that is on the screen."""
+        time.sleep(DIALOG_WINDOW)
+        self.press("Enter")
+
+    def leave(self):
+        self.submit(self.quit)
+        for _ in range(8):
+            with suppress(TimeoutError):
+                return self.wait_for("client exited", timeout=10)
+            self.press("Enter")  # Gemini CLI takes no command while its Stop hooks run
+        return self.wait_for("client exited")
 
     def terminal_args(self, args):
         return list(args)

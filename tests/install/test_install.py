@@ -45,15 +45,14 @@ def test_each_client_gets_its_own_events_and_units(home):
     succeed("install", *EVERY_AGENT, "--with", "Guard, checks")
     claude, gemini, codex = (registered(home / name) for name in USER_FILES.values())
     assert {event for event, _ in gemini} == {
-        *(
-            "SessionStart",
-            "SessionEnd",
-            "BeforeAgent",
-            "AfterAgent",
-            "BeforeTool",
-            "AfterTool",
-            "Notification",
-        )
+        "SessionStart",
+        "SessionEnd",
+        "BeforeAgent",
+        "AfterAgent",
+        "BeforeTool",
+        "AfterTool",
+        "Notification",
+        "PreCompress",
     }
     assert gemini["AfterTool", "lint-changed"]["timeout"] == 60_000
     assert claude["PostToolUse", "lint-changed"]["timeout"] == 60

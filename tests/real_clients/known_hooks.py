@@ -86,8 +86,7 @@ def play(agent, way):
     if way == "interactive":
         agent.start_terminal()
         scenes.ask(agent, "go", DONE)
-        agent.submit(agent.quit)
-        agent.wait_for("client exited")
+        agent.leave()
     else:
         start = scenes.hud_run(agent) if way == "hud run" else [agent.binary]
         command = [*start, *agent.headless_args("go", ())]

@@ -138,7 +138,7 @@ def says(reply):
 
 def answer(day, status, **expected):
     """Take the dialog's first choice."""
-    day.agent.press("Enter")
+    day.agent.approve()
     return day.expect(status, **expected)
 
 
@@ -167,7 +167,7 @@ def run_commands(day, is_old):
     agent.submit("start the jobs")
     for name in ("fail", "never"):
         day.expect("waiting", shows=["Allow once", f"gate-{name}"], holds=asks_about(f"gate-{name}"))
-        agent.press("Enter")
+        agent.approve()
     day.expect("working", commands=1, shows="to focus")
     agent.press("C-b")
     day.expect("idle", commands=2, **says("Both are started."))
@@ -256,8 +256,7 @@ def compress_by_hand(day):
 def quit_and_resume(day):
     agent = day.agent
     assert scenes.report(agent)["unread"] == {}  # its exit may cut a last hook short
-    agent.submit(agent.quit)
-    agent.wait_for("client exited")
+    agent.leave()
     before = wait_until(lambda: (found := scenes.report(agent))["status"] == "ended" and found)
     assert actors(before, "command", "status")[-1] == ("unknown",)
     agent.start_terminal("--resume")

@@ -194,7 +194,7 @@ def test_a_long_permission_wait_is_blamed_on_no_hook(name, way, short_path):
         scenes.ask(agent, "go", question)
         time.sleep(WAIT)
         assert scenes.report(agent)["status"] == "waiting"
-        agent.press("Enter")
+        agent.approve()
         agent.wait_for(known.DONE)
         report = wait_until(lambda: (found := scenes.report(agent))["status"] == "idle" and found)
     assert [call["status"] for call in report["tools"]] == ["ok"]
@@ -216,7 +216,7 @@ def test_a_hook_that_still_runs_shows_with_a_timer(name, way, short_path):
         for script in ("before_tool.sh", "after_tool.sh"):
             wait_until((short_path / f"{script}.on").exists)
             began = time.monotonic()
-            scenes.wait_for_panel(agent, pane, "Tools", "▶ hook", script)
+            scenes.wait_for_panel(agent, pane, "Now", "▶ hook", script)
             print(f"\n{name}, {way}, {script}: shown after {time.monotonic() - began:.1f} s", end="")
             (short_path / f"{script}.on").unlink()
         agent.wait_for(known.DONE)

@@ -81,7 +81,7 @@ def test_a_call_that_is_broken_off_leaves_a_dead_hook_its_alarm(how, short_path)
         assert alarms(report_once(agent, status="idle")) == [("dead.sh", "hook_cannot_start")]
         scenes.ask(agent, "once more", "Over again." if "deny" in how else QUESTION)
         if how == "Esc in the call":
-            agent.press("Enter")
+            agent.approve()
             wait_until((short_path / "hold.sh.on").exists, timeout=90)
         if how != "a deny rule":
             agent.press("Escape")

@@ -63,14 +63,13 @@ def approve_each(agent, count):
     for number in range(1, count + 1):
         wait_until(lambda: counts(agent)["asked"] == number, timeout=90)  # noqa: B023
         agent.wait_for(QUESTION[agent.name])
-        agent.press("Enter")
+        agent.approve()
     agent.wait_for("First part done.")
     return wait_until(lambda: (found := counts(agent))["approved"] == count and found, timeout=90)
 
 
 def restart(agent):
-    agent.submit(agent.quit)
-    agent.wait_for("client exited")
+    agent.leave()
     agent.start_terminal()
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 GEMINI_WINDOW = 1_048_576  # Gemini CLI's DEFAULT_TOKEN_LIMIT
 
 
@@ -38,4 +40,7 @@ def _time_launch_by_its_subagent(session):
     [launch] = (call for call in session["tools"] if call["name"].endswith("spawn_agent"))
     [start] = (event["at"] for event in session["events"] if event["type"] == "SubagentStarted")
     [stop] = (event["at"] for event in session["events"] if event["type"] == "SubagentStopped")
-    launch.update(ended_at=stop, duration_ms=round((stop - start) * 1000), estimated=False)
+    # These are the hooks' times. The subagent's own record of its end may be a moment earlier.
+    launch["ended_at"] = pytest.approx(stop, abs=0.25)
+    launch["duration_ms"] = pytest.approx((stop - start) * 1000, abs=250)
+    launch["estimated"] = False
