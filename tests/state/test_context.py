@@ -141,6 +141,7 @@ def test_a_notice_in_other_words_makes_the_limit_unknown_and_a_prompt_is_no_noti
         ({SIZE: "lots", EARLY: "nan"}, {"autoCompactWindow": "lots"}, 1_000_000, None),
         ({}, {"env": {SIZE: "300000"}}, 1_000_000, 300_000),
         ({}, {"autoCompactWindow": 600_000}, 1_000_000, 600_000),
+        ({}, {"autoCompactWindow": 1.5e5}, 200_000, 150_000),
         ({}, {"modelSettings": {"big-model": {"autoCompactWindow": 300_000}}}, 1_000_000, 300_000),
         ({}, {"modelSettings": {"another": {"autoCompactWindow": 300_000}}}, 1_000_000, None),
         ({EARLY: "50"}, {}, 1_000_000, 490_000),

@@ -78,6 +78,8 @@ def _chosen_in_settings(layers: list[Layer], model: str | None) -> int | None:
         chosen = (settings | table(settings, "modelSettings", name)).get("autoCompactWindow")
         if chosen == "auto":
             return None
+        if isinstance(chosen, float) and chosen.is_integer():  # to JavaScript, 1.5e5 is a whole number
+            chosen = int(chosen)
         if isinstance(chosen, int) and _SMALLEST <= chosen < 2**40:
             return chosen
     return None
