@@ -116,7 +116,10 @@ def _turn_taken_up(log: Log, occasion: Occasion) -> CreditedTurn:
 
 def _turn_of_parent(log: Log, session: str) -> CreditedTurn | None:
     """None unless a session above it works on this project too."""
+    turn = None
     for ancestor in lineage.ancestors_of(session):
         if ancestor in log.turns:
-            return credited_turn(log, ancestor)
-    return None
+            turn = credited_turn(log, ancestor)
+            if turn.session != ancestor:  # or it is the root, or began before its own parent was known
+                break
+    return turn

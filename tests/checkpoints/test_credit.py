@@ -278,6 +278,19 @@ def test_a_subagent_whose_client_was_killed_stops_counting(client, project, tmp_
     assert credits(project) == [("unknown", "", "a.txt"), ("user", "", "b.txt")]
 
 
+def test_a_child_whose_parent_is_found_late_passes_on_the_right_turn(client, project, tmp_path):
+    middle = Client(project, tmp_path, "middle")
+    bottom = Client(project, tmp_path, "bottom")
+    client.prompt("top job")
+    middle.prompt("middle job")
+    lineage.note(lineage.Host("middle", "claude", os.getpid(), birth=0, since=0, parent="one"))
+    lineage.note(lineage.Host("bottom", "claude", os.getpid(), birth=0, since=0, parent="middle"))
+    bottom.prompt("bottom job")
+    bottom.edit("", "bottom.txt")
+    bottom.stop()
+    assert credits(project) == [("agent", "top job", "bottom.txt")]
+
+
 def test_a_nested_agents_changes_are_of_the_turn_that_started_it(client, project, tmp_path):
     lineage.note(lineage.Host("child", "claude", os.getpid(), birth=0, since=0, parent="one"))
     child = Client(project, tmp_path, "child")

@@ -103,8 +103,10 @@ def test_two_deep_is_known_when_read_after_all_have_gone(short_path, names):
 
         listed = hud_json("checkpoint", "list", **here)["checkpoints"]
         credits = {(each["author"], each["prompt"], each["session"]) for each in listed if each["files"]}
-        assert credits == {("agent", "top job", first["session"])}
-        assert listed[0]["undo"] == 1
+        # A child's first prompt may overtake the detached process that finds its parent.
+        overtaken = {("unknown", "middle job", second["session"])}
+        assert credits - overtaken == {("agent", "top job", first["session"])}
+        assert listed[0]["undo"] in ((1, 2) if credits & overtaken else (1,))
 
 
 @pytest.mark.parametrize("name", ["claude", "gemini"])
