@@ -65,6 +65,9 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
         """What keeps the cursor on an item while the list changes around it. None keeps it in place."""
         return None
 
+    def is_under_the_cursor(self, index: int) -> bool:
+        return index == self.cursor
+
     def subtitle(self) -> Line:
         return []
 
@@ -262,7 +265,7 @@ class Panel(Painted, ScrollView, Generic[Item], can_focus=True, inherit_bindings
 
     def _framed(self, index: int, width: int) -> Line:
         line = with_margins(self.row(self.items[index], width - 2 * MARGIN), width)
-        if not (self.has_focus and self.selectable and index == self.cursor):
+        if not (self.has_focus and self.selectable and self.is_under_the_cursor(index)):
             return line
         spans = (("▌", "accent"), *line[1:])
         return [(text, style if style == "badge" else f"{style} selected") for text, style in spans]

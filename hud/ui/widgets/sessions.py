@@ -11,7 +11,7 @@ from hud.services import inbox
 from hud.services.inbox import Entry, Group, Urgency
 from hud.ui import figures, session_words
 from hud.ui.lines import Line, Span, fit, joined, path_end, spread, width_of
-from hud.ui.widgets.painted import MARGIN, with_margins
+from hud.ui.widgets.painted import MARGIN
 from hud.ui.widgets.panel import Panel
 
 ROOM_FOR_ONE_LINE = 70  # columns in which a session's title, gist and state fit, if rows are short
@@ -86,10 +86,9 @@ class Sessions(Panel[ListLine]):
 
     def move(self, rows: int) -> bool:
         before = self.session
-        target = self._lines_with(self.cursor).stop - 1 + rows
-        if rows < 0:
-            target = self._lines_with(self.cursor).start + rows
-        self.place(target, self.top)
+        lines = self._lines_with(self.cursor)
+        edge = lines.start if rows < 0 else lines.stop - 1
+        self.place(edge + rows, self.top)
         return self.session is not before
 
     def place(self, cursor: int, top: int) -> None:
@@ -158,17 +157,16 @@ class Sessions(Panel[ListLine]):
             client = (f" {row.agent:6} ", "muted")
             right = [*self._beside(row), client, (state.rjust(_STATE_WIDTH), style), age]
         left = [*title, *self._branch(item)]
-        if not is_narrow and self._gist(row)[0]:
-            left = [*fit(left, width * 3 // 10), ("  ", ""), self._gist(row)]
+        if not is_narrow:
+            gist, gist_style = self._gist(row)
+            if gist:
+                left = [*fit(left, width * 3 // 10), ("  ", ""), (gist, gist_style)]
         return spread(left, right, width)
 
-    def _framed(self, index: int, width: int) -> Line:
-        """The cursor covers both lines of a session, and no heading."""
+    def is_under_the_cursor(self, index: int) -> bool:
+        """It covers both lines of a session, and no heading."""
         item = self.items[index]
-        line = with_margins(self.lead(item, width - 2 * MARGIN), width)
-        if not self.has_focus or item.part in ("gap", "heading") or item.entry.row is not self.session:
-            return line
-        return [(text, f"{style} selected") for text, style in (("▌", "accent"), *line[1:])]
+        return item.part in ("first", "second") and item.entry.row is self.session
 
     def _group_heading(self, item: ListLine, width: int) -> Line:
         place = item.group.place
