@@ -6,6 +6,7 @@ import sys
 import threading
 
 import pytest
+from rich.style import Style
 from textual import events
 from textual.binding import Binding
 from textual.widgets import OptionList
@@ -89,6 +90,20 @@ async def test_the_palette_has_every_key_that_applies_and_runs_it(opened, calls)
         assert titles == {does.lower() for does in bound} - {"find a command"}
         await screen.press(*"failur", "enter")
         await screen.shows("Nothing matches.", "is:failed")
+
+
+async def test_a_click_on_a_command_that_has_left_the_palette_does_nothing(opened):
+    async with opened(100, 30) as screen:
+        await screen.press("ctrl+p")
+        palette = screen.app.screen
+        commands = palette.query_one(OptionList)
+        painted = Style(meta={"option": commands.option_count - 1})
+        await screen.press(*"theme")
+        commands.post_message(events.Click(commands, 1, 1, 0, 0, 1, False, False, False, style=painted))
+        await screen.settle()
+        assert screen.app.screen is palette
+        await screen.click("heme  (")
+        await screen.shows("Theme: ")
 
 
 async def test_the_help_has_every_binding_of_every_tab(opened):
