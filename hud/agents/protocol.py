@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.hook_protocol import EventNames, HookIO
     from hud.agents.launch import Launch
+    from hud.agents.past import PastLogs
     from hud.agents.releases import Releases, Version
     from hud.agents.status_line import Limit, OwnStatus, Routine, Skimmed, Usage
     from hud.agents.traits import Traits
@@ -64,6 +65,10 @@ class Client(Protocol):
 
     @property
     def status_file(self) -> StatusFile | None:
+        return None
+
+    @property
+    def past_logs(self) -> PastLogs | None:
         return None
 
     def typed_part(self, stored_prompt: str) -> str:

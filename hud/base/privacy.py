@@ -10,6 +10,7 @@ class Privacy(NamedTuple):
     max_mb: float = 500
     prompts: bool = True
     payloads: bool = False
+    import_logs: bool = True  # of sessions that no hook told of
 
 
 def settings() -> Privacy:

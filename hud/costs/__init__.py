@@ -1,0 +1,1 @@
+"""What requests cost, and why. Nothing here reads a history or a clock."""
