@@ -11,7 +11,20 @@ from hud.base.request import ToolKind
 
 CallStatus = Literal["running", "ok", "failed", "denied", "interrupted", "unknown"]
 HookOutcome = Literal["ok", "blocked", "failed", "cannot_start", "timed_out", "unknown"]
-HookSource = Literal["self", "log", "transcript", "gap"]
+HookEffect = Literal[
+    "blocked",
+    "asked",
+    "allowed",
+    "changed_input",
+    "changed_output",
+    "told_model",
+    "told_user",
+    "ignored",
+    "failed",
+    "nothing",
+    "unknown",
+]
+HookSource = Literal["self", "log", "transcript", "process", "gap"]
 ActorKind = Literal["subagent", "command", "agent"]  # an agent is another client, with a session of its own
 WantKind = Literal["permission", "question", "plan", "input"]  # input is any other form or dialog
 CheckStatus = Literal["running", "passed", "failed", "timed_out", "crashed", "skipped"]
@@ -279,6 +292,15 @@ class ConfiguredHook(msgspec.Struct, frozen=True, omit_defaults=True):
     scope: str = ""  # user, project, local, managed, plugin or extension
     novelty: Literal["", "new", "changed"] = ""  # a project hook, against when it was last seen
     obstacle: str = ""  # why its script can't start, and the fix
+    type: str = "command"  # for any other, `command` is the type, a colon and what it calls
+    condition: str = ""  # its `if`, which a call must fit
+    plugin: str = ""
+    skill: str = ""  # it runs only once this skill has been used
+    subagent: str = ""  # it runs only for subagents of this type
+    relative_script: str = ""  # one that it no longer finds when the agent changes folder
+    place: int | None = None  # the number by which the client's log knows it
+    label: str = ""  # a name that tells it from the client's other hooks
+    scripts_digest: str = ""  # of a project hook's scripts in the project
 
 
 class HooksConfigured(Event):
@@ -314,6 +336,9 @@ class HookRan(Event):
     delivered_chars: int | None = None  # what the model got of that
     cut: bool = False
     voided: bool = False  # other text on stdout made the client ignore its JSON
+    effect: HookEffect = "unknown"  # set where the record has its whole reply
+    ignored: str = ""  # the right form of a reply that the client ignored
+    output: str = ""  # what it printed; for the ring of payloads, and never stored with the event
     injected: str = ""
     error: str = ""
 
@@ -371,7 +396,7 @@ class Unread(Event):
 
 
 class PayloadKept(Event):
-    """A whole payload, redacted, for a user who opted in."""
+    """A whole payload, redacted. Earlier releases stored it with the events; now only exports make it."""
 
     text: str = ""
 

@@ -38,7 +38,7 @@ def configured_hooks(agent: str, project: str) -> list[ConfiguredHook]:
         return []
 
 
-def summarise(hook: Hook) -> ConfiguredHook:
+def summarise(hook: Hook, directory: str) -> ConfiguredHook:
     return ConfiguredHook(
         event=_kept(hook.event),
         command=_kept(hook.command),
@@ -50,6 +50,13 @@ def summarise(hook: Hook) -> ConfiguredHook:
         disabled=bool(hook.disabled),
         background=hook.background,
         scope=hook.scope,
+        scripts_digest=_scripts_digest(hook, directory),
+        type=hook.text("type"),
+        condition=_kept(hook.condition),
+        plugin=_kept(hook.plugin),
+        skill=_kept(hook.skill),
+        subagent=_kept(hook.subagent),
+        place=hook.place,
     )
 
 
@@ -64,7 +71,31 @@ def is_ours(command: str) -> bool:
 
 
 def _summarise_with_obstacle(hook: Hook, directory: str) -> ConfiguredHook:
-    return replace(summarise(hook), obstacle=_kept(_obstacle(hook, directory)))
+    obstacle = _kept(_obstacle(hook, directory))
+    return replace(
+        summarise(hook), obstacle=obstacle, relative_script=_kept(_relative_script(hook, directory))
+    )
+
+
+def _relative_script(hook: Hook, directory: str) -> str:
+    if not hook.is_command or hook.disabled or own_hooks.name_of(hook.command):
+        return ""
+    words = re.findall(r"""[^\s"';&|()]+""", hook.command)
+    if not any(_is_file_below(directory, word) for word in words):  # spares most hooks the shell parser
+        return ""
+    sampler = agents.client(hook.agent).sampler
+    if not sampler.follows_cd:
+        return ""
+    from hud.hookconfig import startability
+
+    if "cd" in words:  # it chooses its own folder
+        return ""
+    names = (script.name for script in startability.scripts(hook, sampler, directory))
+    return next((name for name in names if _is_file_below(directory, name)), "")
+
+
+def _is_file_below(directory: str, name: str) -> bool:
+    return not os.path.isabs(name) and os.path.isfile(os.path.join(directory, name))
 
 
 def _obstacle(hook: Hook, directory: str) -> str:
@@ -77,6 +108,14 @@ def _obstacle(hook: Hook, directory: str) -> str:
     if found is None:
         return ""
     return f"{found.text}; {found.fix}"
+
+
+def _scripts_digest(hook: Hook, directory: str) -> str:
+    if not hook.belongs_to_project or not hook.is_command or is_ours(hook.command):
+        return ""
+    from hud.hookconfig import script_digests  # loads the shell parser
+
+    return script_digests.of(hook, agents.client(hook.agent).sampler, directory)
 
 
 def _kept(text: str) -> str:

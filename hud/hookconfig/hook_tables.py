@@ -35,6 +35,10 @@ class Hook(NamedTuple):
     background: bool = False
     plugin: str = ""
     variables: Mapping[str, str] = _NOTHING  # what its settings or its plugin add to the environment
+    condition: str = ""  # its `if`, where the client heeds one
+    skill: str = ""  # whose frontmatter declares it
+    subagent: str = ""  # the same for an agent's definition
+    place: int | None = None  # the number by which the client's log knows it
 
     @property
     def agent(self) -> str:

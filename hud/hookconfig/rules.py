@@ -32,8 +32,13 @@ class HookRules(Protocol):
     mcp_separator: str
 
     handler_types: Sequence[str]
+    has_async: bool  # a handler with "async" is not waited for
     has_exec_form: bool  # a handler with "args" runs with no shell
     timeout_unit_ms: int
+
+    def types_run_on(self, event: str) -> Sequence[str]:
+        """Those of `handler_types` that work on this event."""
+        return self.handler_types
 
     def takes_timeout(self, value: object) -> bool:
         """Whether a handler may have this as its "timeout"."""
@@ -48,6 +53,10 @@ class HookRules(Protocol):
         """Whether a hook runs when the field that its event matches on has this value."""
         return self.events.get(event) is None or self.matches(matcher, value)
 
+    def rules_out(self, condition: str, tool_name: str, command: str, files: Sequence[str]) -> bool:
+        """Whether a hook's `if` is sure to keep it from a call, of which the command or files are known."""
+        return False
+
     def matcher_error(self, matcher: str) -> str:
         """Why the client can't compile a matcher, or "" if it can."""
 
@@ -57,6 +66,13 @@ class HookRules(Protocol):
     def logged_name(self, name: str) -> str:
         """What the client's log calls a hook of this name or command."""
         return name
+
+    def condition_for(self, tool_name: str, command_start: str) -> str:
+        """The `if` that selects the shell commands which begin so. Empty where the client has none."""
+        return ""
+
+    def can_block(self, event: str) -> bool:
+        """Whether a hook of this event can refuse anything."""
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

@@ -1,6 +1,7 @@
 """Which hooks the client runs."""
 
 import re
+from collections.abc import Sequence
 
 from hud.agents.claude_style import verdicts
 from hud.hookconfig import matchers
@@ -53,6 +54,11 @@ _TOOLS = (
     *("EnterWorktree", "ExitWorktree", "Workflow", "ListAgents", "SendMessage", "ReportFindings", "Artifact"),
     *("ListMcpResourcesTool", "ReadMcpResourceTool", "TeamCreate", "TeamDelete", "StructuredOutput"),
 )
+_CAN_ASK_A_MODEL = (
+    *("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "PreSkillShellCommand"),
+    *("PermissionRequest", "PermissionDenied", "UserPromptSubmit", "UserPromptExpansion"),
+    *("Stop", "SubagentStop", "TaskCreated", "TaskCompleted", "TeammateIdle"),
+)
 _FORMER_NAMES = {"Agent": "Task", "TaskStop": "KillShell", "TaskOutput": "BashOutput"}
 _NAME_LIST = re.compile(r"[\w|, -]+", re.ASCII)
 
@@ -69,12 +75,20 @@ class ClaudeStyleRules(HookRules):
     mcp_prefix = "mcp__"
     mcp_separator = "__"
     handler_types = ("command", "prompt", "agent", "http", "mcp_tool")
+    has_async = True
     has_exec_form = True
     timeout_unit_ms = 1000
 
     def __init__(self, agent: str, title: str) -> None:
         self.agent = agent
         self.title = title
+
+    def types_run_on(self, event: str) -> tuple[str, ...]:
+        if event in ("SessionStart", "Setup"):
+            return ("command", "mcp_tool")
+        if event in _CAN_ASK_A_MODEL:
+            return self.handler_types
+        return ("command", "http", "mcp_tool")
 
     def takes_timeout(self, value: object) -> bool:
         return is_number(value) and value > 0
@@ -96,6 +110,11 @@ class ClaudeStyleRules(HookRules):
             return False
         return any(matchers.finds(matcher, name) for name in names)
 
+    def rules_out(self, condition: str, tool_name: str, command: str, files: Sequence[str]) -> bool:
+        from hud.agents.claude_style import conditions  # few hooks have one
+
+        return conditions.rules_out(condition, tool_name, command, files)
+
     def matcher_error(self, matcher: str) -> str:
         if matcher in matchers.EVERYTHING:
             return ""
@@ -103,6 +122,12 @@ class ClaudeStyleRules(HookRules):
 
     def runs_both(self, name: str, other_name: str) -> bool:
         return False
+
+    def condition_for(self, tool_name: str, command_start: str) -> str:
+        return f"{tool_name}({command_start} *)"
+
+    def can_block(self, event: str) -> bool:
+        return verdicts.can_block(event)
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

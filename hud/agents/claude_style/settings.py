@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hud.agents.claude_style import definitions
 from hud.agents.claude_style.identity import Identity
 from hud.agents.protocol import SettingsFinder
 from hud.base import paths
@@ -40,6 +41,9 @@ class ClaudeStyleSettings(SettingsFinder):
         hooks = []
         for layer in layers:
             hooks += self._hooks(found, layer, layer.document.content.get("hooks", {}))
+        for scope, folder in self._definition_folders(directory).items():
+            for definition in (*definitions.skills_in(folder), *definitions.agents_in(folder)):
+                hooks += self._defined_hooks(found, scope, definition)
         if listed_plugins := merged(usable, "enabledPlugins"):
             store = self._plugin_store()
             for name, enabled in listed_plugins.items():
@@ -51,6 +55,7 @@ class ClaudeStyleSettings(SettingsFinder):
             completed = hook._replace(
                 variables={**environment, **hook.variables},
                 background=hook.flag("async") or hook.flag("asyncRewake"),
+                condition=hook.text("if"),
             )
             found.hooks.append(hook_tables.disable(completed, _switched_off(hook, usable)))
         return found
@@ -79,6 +84,23 @@ class ClaudeStyleSettings(SettingsFinder):
             items = hook_tables.void_file(items, refusal)
         return hook_tables.collect(found, layer.document, items, refusal)
 
+    def _definition_folders(self, directory: str) -> dict[str, str]:
+        """By scope."""
+        folders = {"user": self._identity.home()}
+        project = os.path.join(directory, self._identity.hook_io.settings_folder)
+        if os.path.realpath(project) != os.path.realpath(folders["user"]):
+            folders["project"] = project
+        return folders
+
+    def _defined_hooks(self, found: Found, scope: str, definition: definitions.Definition) -> Iterator[Hook]:
+        document = definition.document
+        items = list(hook_tables.entries(self._rules, document, scope, definition.hooks))
+        for hook in hook_tables.collect(found, document, items, "its hooks are left out"):
+            event = hook.event
+            if definition.subagent and event == "Stop":
+                event = "SubagentStop"
+            yield hook._replace(event=event, skill=definition.skill, subagent=definition.subagent)
+
     def _misplaced_events(self, document: Document) -> Iterator[Problem]:
         for event in self._rules.events:
             if event in document.content:
@@ -100,6 +122,9 @@ class ClaudeStyleSettings(SettingsFinder):
         variables = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data}
         for source in _plugin_sources(root):
             for hook in self._hooks(found, Layer("plugin", source.document), source.table):
+                yield hook._replace(plugin=name, variables=variables)
+        for skill in definitions.skills_in(root):  # the client ignores the hooks of a plugin's agents
+            for hook in self._defined_hooks(found, "plugin", skill):
                 yield hook._replace(plugin=name, variables=variables)
 
 
