@@ -72,9 +72,8 @@ def is_ours(command: str) -> bool:
 
 def _summarise_with_obstacle(hook: Hook, directory: str) -> ConfiguredHook:
     obstacle = _kept(_obstacle(hook, directory))
-    return replace(
-        summarise(hook), obstacle=obstacle, relative_script=_kept(_relative_script(hook, directory))
-    )
+    relative_script = _kept(_relative_script(hook, directory))
+    return replace(summarise(hook, directory), obstacle=obstacle, relative_script=relative_script)
 
 
 def _relative_script(hook: Hook, directory: str) -> str:

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec.structs import replace
 
@@ -36,10 +36,14 @@ def note_seen(
         return list(hooks)
     before = table(stored, viewer)
     now = _seen(hooks)
-    updated = {**stored, viewer: before | now}
+    scripts_before = table(stored, _scripts_key(viewer))
+    updated = {**stored, viewer: before | now, _scripts_key(viewer): scripts_before | _scripts(hooks)}
     if record and updated != on_disk:
         _save(path, updated)
-    return [replace(hook, novelty=_novelty(hook, before, now)) for hook in hooks]
+    return [
+        replace(hook, novelty=_novelty(hook, before, now) or _script_novelty(hook, scripts_before))
+        for hook in hooks
+    ]
 
 
 def was_seen(project: str) -> bool:
@@ -51,7 +55,11 @@ def _first_record(project: str, hooks: Sequence[ConfiguredHook]) -> dict[str, An
     for agent in agents.NAMES:
         everything += discovery.configured_hooks(agent, project)
     seen = _seen(everything)
-    return {"version": _VERSION, "session": seen, "doctor": seen}
+    record: dict[str, Any] = {"version": _VERSION}
+    for viewer in get_args(Viewer):
+        record[viewer] = seen
+        record[_scripts_key(viewer)] = _scripts(everything)
+    return record
 
 
 def _save(path: str, record: dict[str, Any]) -> None:
@@ -83,6 +91,27 @@ def _novelty(hook: ConfiguredHook, before: dict[str, Any], now: Seen) -> Literal
     if any(mark in marks for marks in gone for mark in _marks(hook)):
         return "changed"
     return "new"
+
+
+def _scripts_key(viewer: Viewer) -> str:
+    return f"{viewer}_scripts"
+
+
+def _scripts(hooks: Sequence[ConfiguredHook]) -> dict[str, dict[str, str]]:
+    """By settings file and by a hook's identity, the digest of its scripts."""
+    digests: dict[str, dict[str, str]] = {}
+    for hook in hooks:
+        if hook.scope in PROJECT_SCOPES:
+            digests.setdefault(_digest(hook.source), {})[_identity(hook)] = hook.scripts_digest
+    return digests
+
+
+def _script_novelty(hook: ConfiguredHook, before: dict[str, Any]) -> Literal["", "changed"]:
+    """A script that has gone has a finding of its own, and the record of an earlier hud has no scripts."""
+    known = table(before, _digest(hook.source)).get(_identity(hook))
+    if hook.scripts_digest and known not in (None, hook.scripts_digest):
+        return "changed"
+    return ""
 
 
 def _identity(hook: ConfiguredHook) -> str:

@@ -91,6 +91,18 @@ class SettingsFinder(Protocol):
     def find(self, directory: str) -> Found:
         """The hooks of a session started in `directory`, which is a real path."""
 
+    def find_shared(self, directory: str) -> Found:
+        """Those that come with the project, as for a user who has no settings of their own."""
+
+    def find_in_file(self, path: str, scope: str) -> Found:
+        """Those of one settings file, wherever it lies."""
+
+    def plugins_in(self, folder: str, borrowed: bool = False) -> list[str]:
+        """The folder if it is a plugin, and those that it offers. `borrowed`: made for another client too."""
+
+    def find_in_plugin(self, root: str) -> Found:
+        """Those of a plugin that need not be installed."""
+
 
 class Setup(Protocol):
     """What `hud install` registers with the client, and where."""

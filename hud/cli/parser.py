@@ -19,6 +19,7 @@ COMMANDS = {
     "purge": "remove a session, a project or everything",
     "hooks": "list the configured hooks and what they cost",
     "profile": "run hooks and measure them",
+    "test": "run a project's committed cases against its hooks",
     "doctor": "find what is wrong with the set-up",
     "checkpoint": "create, list, diff, restore and prune checkpoints",
     "guard": "ask the guard about a command",

@@ -4,33 +4,45 @@ from difflib import get_close_matches
 
 from hud.agents import NAMES, hook_io
 from hud.diagnose.findings import Finding
-from hud.hookconfig.hook_tables import Hook
+from hud.hookconfig.documents import Flaw
+from hud.hookconfig.hook_tables import Hook, Problem
+from hud.hookconfig.rules import HookRules
 
 _LEAST_SIMILARITY = 0.75  # stricter than difflib's default, since many events share a word
 
 
 def unknown_event(hook: Hook) -> Finding:
     what = f"{hook.event} is an unknown event to {hook.rules.title}: it never runs"
-    if meant := _translation(hook) or _respelling(hook):
-        fix = f"write {meant}"
-    else:
-        usual = (hook_io(hook.agent).events.session_start, *_turn_events(hook.agent))
-        fix = f"use one of its events, such as {', '.join(usual)}"
-    return Finding("error", "unknown_event", what, fix)
+    return Finding("error", "unknown_event", what, _fix(hook.rules, hook.event))
 
 
-def _translation(hook: Hook) -> str:
-    """Its client's name for an event that it names as another client would."""
+def as_unknown_event(rules: HookRules, problem: Problem) -> Problem:
+    """Where an entry's event is unknown, putting its shape right would not help."""
+    if problem.event in ("", "hooks", *rules.events):
+        return problem
+    cause = f"{problem.event} is an unknown event"
+    return problem._replace(flaw=Flaw(cause, _fix(rules, problem.event), problem.flaw.line, "unknown_event"))
+
+
+def _fix(rules: HookRules, event: str) -> str:
+    if meant := _translation(rules, event) or _respelling(rules, event):
+        return f"write {meant}"
+    usual = (hook_io(rules.agent).events.session_start, *_turn_events(rules.agent))
+    return f"use one of its events, such as {', '.join(usual)}"
+
+
+def _translation(rules: HookRules, event: str) -> str:
+    """The client's name for an event that is named as another client would."""
     for agent in NAMES:
-        for ours, theirs in zip(_turn_events(hook.agent), _turn_events(agent), strict=True):
-            if theirs == hook.event:
+        for ours, theirs in zip(_turn_events(rules.agent), _turn_events(agent), strict=True):
+            if theirs == event:
                 return ours
     return ""
 
 
-def _respelling(hook: Hook) -> str:
-    by_lower_case = {event.lower(): event for event in hook.rules.events}
-    close = get_close_matches(hook.event.lower(), by_lower_case, n=1, cutoff=_LEAST_SIMILARITY)
+def _respelling(rules: HookRules, event: str) -> str:
+    by_lower_case = {known.lower(): known for known in rules.events}
+    close = get_close_matches(event.lower(), by_lower_case, n=1, cutoff=_LEAST_SIMILARITY)
     return by_lower_case[close[0]] if close else ""
 
 

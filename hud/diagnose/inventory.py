@@ -1,23 +1,28 @@
 """The hooks of every client, as seen from one folder."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hud.agents import client, discovery, novelty
-from hud.base import own_hooks
+from hud.base import own_hooks, text
 from hud.base.redaction import redact
-from hud.diagnose import matching
+from hud.diagnose import event_names, matching, targets
 from hud.diagnose.findings import Finding
+from hud.events import ConfiguredHook
 from hud.hookconfig import startability
-from hud.hookconfig.hook_tables import Hook, Problem
+from hud.hookconfig.hook_tables import Found, Hook, Problem
 from hud.hookconfig.sampling import Sampler
+from hud.state.attribution import sibling_names
 from hud.state.attribution.hook_names import short_name
+
+_DETAIL_WIDTH = 28
 
 
 class ListedHook(NamedTuple):
     hook: Hook
     directory: str  # where its client starts
     novelty: str = ""
+    label: str = ""  # tells it from its client's other hooks
 
     @property
     def own_name(self) -> str | None:
@@ -30,7 +35,7 @@ class ListedHook(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.own_name or redact(self.hook.name or short_name(self.hook.command))
+        return self.own_name or self.label or redact(self.hook.name) or short_name(self.command)
 
     @property
     def command(self) -> str:
@@ -66,13 +71,48 @@ def take(agents: Iterable[str], directory: str, mark_seen: bool = False) -> Inve
     for agent in agents:
         folder = discovery.starting_folder(agent, directory)
         found = discovery.find(agent, folder)
-        summaries = [discovery.summarise(hook) for hook in found.hooks]
+        summaries = [discovery.summarise(hook, folder) for hook in found.hooks]
         noted = novelty.note_seen(folder, summaries, "doctor", record=mark_seen)
-        for hook, summary in zip(found.hooks, noted, strict=True):
-            inventory.hooks.append(ListedHook(hook, folder, summary.novelty))
-        inventory.problems.extend(found.problems)
-        inventory.advice.extend(found.advice)
+        _add(inventory, agent, folder, found, noted)
     return inventory
+
+
+def take_from(sources: Iterable[targets.Source]) -> Inventory:
+    """Of these alone, whatever this user has set up or seen."""
+    inventory = Inventory([], [], [])
+    for source in sources:
+        summaries = [discovery.summarise(hook, source.directory) for hook in source.found.hooks]
+        _add(inventory, source.agent, source.directory, source.found, summaries)
+    return inventory
+
+
+def _add(
+    inventory: Inventory, agent: str, folder: str, found: Found, summaries: list[ConfiguredHook]
+) -> None:
+    labels = _labels(found.hooks, summaries)
+    for hook, summary, label in zip(found.hooks, summaries, labels, strict=True):
+        inventory.hooks.append(ListedHook(hook, folder, summary.novelty, label))
+    inventory.problems.extend(
+        event_names.as_unknown_event(client(agent).rules, each) for each in found.problems
+    )
+    inventory.advice.extend(found.advice)
+
+
+def _labels(hooks: list[Hook], summaries: list[ConfiguredHook]) -> list[str]:
+    """A session takes one command on one event for one hook. A listing has a row for each of its entries."""
+    details: list[Callable[[int], str]] = [
+        lambda index: _in_brackets(hooks[index].plugin.partition("@")[0]),
+        lambda index: _in_brackets(hooks[index].condition),
+        lambda index: _in_brackets(hooks[index].skill or hooks[index].subagent),
+        lambda index: _in_brackets(hooks[index].matcher),
+        lambda index: _in_brackets(hooks[index].scope),
+    ]
+    labels = [summary.label for summary in sibling_names.labelled(summaries)]
+    return sibling_names.told_apart(labels, details)
+
+
+def _in_brackets(detail: str) -> str:
+    return f"[{text.cut_middle(redact(detail), _DETAIL_WIDTH)}]" if detail else ""
 
 
 def by_agent(hooks: Iterable[ListedHook]) -> dict[str, list[ListedHook]]:
@@ -87,15 +127,15 @@ def distinct_names(hooks: Iterable[ListedHook]) -> str:
 
 
 def about(listed: ListedHook, finding: Finding) -> Finding:
-    """The finding, with the hook's name and place."""
+    """The finding, with the hook's name, and its place unless the fault is in another file."""
     hook = listed.hook
     return finding._replace(
         agent=hook.agent,
         event=hook.event,
         hook=listed.name,
         command=listed.command,
-        file=hook.source,
-        line=hook.line,
+        file=finding.file or hook.source,
+        line=finding.line if finding.file else hook.line,
     )
 
 

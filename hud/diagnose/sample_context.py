@@ -55,6 +55,13 @@ def make(directory: str, scratch: str, latest: LatestSession) -> SampleContext:
     return context._replace(transcript=_write_transcript(context))
 
 
+def plain(directory: str, scratch: str) -> SampleContext:
+    """One that owes nothing to history or to which file is newest, and so is the same on every machine."""
+    sample = _made_up_file(scratch)
+    context = SampleContext(directory, scratch, str(uuid.uuid4()), file=sample.path, content=sample.content)
+    return context._replace(transcript=_write_transcript(context))
+
+
 def _project_file(directory: str, latest: LatestSession) -> _SampleFile | None:
     """The file that the agent edited last, or else the project's freshest source file."""
     project = paths.project_root(directory)

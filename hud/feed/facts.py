@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from hud.base import git, paths
 from hud.base.text import storable
 from hud.events import Event, FactsLearned, HooksConfigured, UsageReported
+from hud.state.attribution import sibling_names
 from hud.state.model import Session
 from hud.state.reducer import FACTS
 
@@ -26,7 +27,7 @@ def changed_hooks(session: Session, place: FactsLearned, cwd: str) -> Iterator[H
     # A hook counts as seen once it was flagged, but its flag stays up for the session.
     flagged = {(hook.event, hook.command): hook.novelty for hook in session.configured}
     hooks = []
-    for hook in found:
+    for hook in sibling_names.labelled(found):
         flag = hook.novelty or flagged.get((hook.event, hook.command), "")
         hooks.append(replace(hook, novelty=flag))
     if tuple(hooks) != session.configured:

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 MAX_BYTES = 4 << 20
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_TOML_HANDLER = re.compile(r"\s*\[\[\s*hooks\.(?P<event>\w+)\.hooks\s*\]\]")
 
 
 class Flaw(NamedTuple):
     cause: str
     fix: str
     line: int | None = None
+    kind: str = "settings_file"  # of doctor's finding
 
 
 class Document(NamedTuple):
@@ -102,7 +104,8 @@ def read_toml(path: str) -> Document:
 
     try:
         content = _read(path) or b""
-        return Document(path, tomllib.loads(content.decode("utf-8-sig")))
+        text = content.decode("utf-8-sig")
+        document = Document(path, tomllib.loads(text))
     except _Unreadable as error:
         return Document(path, {}, Flaw(*error.args))
     except UnicodeDecodeError as error:
@@ -110,6 +113,24 @@ def read_toml(path: str) -> Document:
         return Document(path, {}, Flaw("is not UTF-8 text", "save it as UTF-8", line))
     except (ValueError, RecursionError) as error:
         return Document(path, {}, _toml_flaw(str(error)))
+    _place_toml_handlers(table(document.content, "hooks"), text)
+    return document
+
+
+def _place_toml_handlers(hooks: dict[str, Any], text: str) -> None:
+    """tomllib tells no lines, but a handler mostly has a header of its own."""
+    headers: dict[str, list[int]] = {}
+    for number, line in enumerate(text.split("\n"), start=1):
+        if header := _TOML_HANDLER.match(line):
+            headers.setdefault(header["event"], []).append(number)
+    for event, lines in headers.items():
+        lists = [as_list(table(group).get("hooks", [])) for group in as_list(hooks.get(event))]
+        places = [(handlers, index) for handlers in lists for index in range(len(handlers))]
+        if len(places) != len(lines):
+            continue
+        for (handlers, index), number in zip(places, lines, strict=True):
+            handlers[index] = _Placed(table(handlers[index]))
+            handlers[index].line = number
 
 
 def _toml_flaw(message: str) -> Flaw:

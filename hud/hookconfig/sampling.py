@@ -21,6 +21,16 @@ class SampleContext(NamedTuple):
     output: str = ""
     file: str = ""  # absolute
     content: str = ""
+    new_text: str | None = None  # what an edit writes, where it is not `line`
+
+    @property
+    def replacement(self) -> str:
+        return self.line if self.new_text is None else self.new_text
+
+    @property
+    def written(self) -> str:
+        """What a made-up write of the whole file holds."""
+        return self.content if self.new_text is None else self.new_text
 
     @property
     def line(self) -> str:

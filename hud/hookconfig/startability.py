@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hud.base import process
 from hud.hookconfig.hook_tables import Hook
 from hud.hookconfig.sampling import Launch, SampleContext, Sampler
-from hud.shell.certain import MAX_COMMAND, Call, Word, certain_calls
+from hud.shell.certain import MAX_COMMAND, Call, Word, certain_calls, possible_calls
 
 _SHELLS = ("sh", "bash", "dash", "zsh", ".", "source")
 _INTERPRETER = re.compile(r"(?:python[\d.]*|node|ruby|perl|php|tsx|ts-node|pwsh)")
@@ -25,6 +25,7 @@ _BASH_ONLY = ("[[", "source", "declare", "shopt", "pushd")
 _WRAPPERS = ("env", "exec", "nohup", "nice", "timeout")
 _WRAPPER_OPERAND = re.compile(r"\w+=.*|[\d.]+[smh]?")  # a variable or a duration
 _ON_DISK = ("missing_script", "not_executable", "unquoted_path")
+_SPACED_FOLDER = "/some one"
 _HEAD_BYTES = 1 << 16
 _MAX_SPACES_IN_PATH = 8
 _SHELL_ANSWER_SECONDS = 10
@@ -34,15 +35,17 @@ class Obstacle(NamedTuple):
     kind: str
     text: str
     fix: str
+    subject: str = ""  # the program that is missing, or the file at fault
 
 
 class Script(NamedTuple):
     name: str  # as the command gives it
     folder: str  # what the name is relative to
+    interpreter: str = ""  # the program that is given it; empty if it is started itself
 
     @property
     def path(self) -> str:
-        return os.path.join(self.folder, self.name)
+        return os.path.normpath(os.path.join(self.folder, self.name))
 
 
 def obstacle(hook: Hook, sampler: Sampler, directory: str) -> Obstacle | None:
@@ -74,16 +77,30 @@ def obstacle_on_disk(hook: Hook, sampler: Sampler, directory: str) -> Obstacle |
     return None
 
 
-def scripts(hook: Hook, sampler: Sampler, directory: str) -> Iterator[Script]:
-    """The scripts that a hook starts."""
+def scripts(hook: Hook, sampler: Sampler, directory: str, conditional: bool = False) -> Iterator[Script]:
+    """The scripts that a hook is sure to start, or with `conditional` all that it may."""
     launch = sampler.launch(hook, SampleContext(directory))
-    for call in _calls(hook, launch, directory):
+    for call in _calls(hook, launch, directory, conditional):
         program = _text(call.words[0])
         if "/" in program:
             yield Script(program, call.directory)
         index = _script_index(call.words)
         if index is not None:
-            yield Script(_text(call.words[index]), call.directory)
+            yield Script(_text(call.words[index]), call.directory, program)
+
+
+def breaks_on_spaces(hook: Hook, sampler: Sampler) -> bool:
+    """Whether it would lose its script in a project or a plugin whose path has a space."""
+    roots = {name: _SPACED_FOLDER for name in hook.variables if name.endswith("PLUGIN_ROOT")}
+    hook = hook._replace(variables={**hook.variables, **roots})
+    launch = sampler.launch(hook, SampleContext(_SPACED_FOLDER))
+    first_half, _ = _SPACED_FOLDER.split()
+    for call in _calls(hook, launch, _SPACED_FOLDER, conditional=True):
+        for word in call.words:
+            is_split = bool(word.splits) and _SPACED_FOLDER in _text(word)
+            if is_split or word.text == first_half or f"'{_SPACED_FOLDER}'" in _text(word):
+                return call.words[0].text != "echo"
+    return False
 
 
 def head(path: str) -> str:
@@ -94,12 +111,13 @@ def head(path: str) -> str:
     return ""
 
 
-def _calls(hook: Hook, launch: Launch, directory: str) -> list[Call]:
+def _calls(hook: Hook, launch: Launch, directory: str, conditional: bool = False) -> list[Call]:
     if hook.arguments is not None:
         words = [Word(argument) for argument in launch.arguments]
         return [Call(words, directory, launch.environment.get("PATH", ""))]
     calls = []
-    for call in certain_calls(launch.shell_command, launch.environment, directory):
+    find = possible_calls if conditional else certain_calls
+    for call in find(launch.shell_command, launch.environment, directory):
         if words := _without_wrappers(call.words):
             calls.append(call._replace(words=words))
     return calls
@@ -166,7 +184,7 @@ def _check_program(call: Call, program: str, shell: str | None) -> Obstacle | No
     text = f"it can't start: {shell or 'the client'} finds no program named {program}"
     if program in _BASH_ONLY:
         return Obstacle("missing_program", text, "that is bash's: use a script that starts with #!/bin/bash")
-    return Obstacle("missing_program", text, "install it, or give its full path")
+    return Obstacle("missing_program", text, "install it, or give its full path", program)
 
 
 def _check_operand(call: Call, program: str) -> Obstacle | None:
@@ -195,13 +213,13 @@ def _check_file(call: Call, index: int) -> Obstacle | None:
         return None
     if meant := _path_with_spaces(call, index):
         text = f"its path has spaces and is unquoted: the shell looks for {word.text}"
-        return Obstacle("unquoted_path", text, f"put it in quotes: {shlex.quote(meant)}")
+        return Obstacle("unquoted_path", text, f"put it in quotes: {shlex.quote(meant)}", meant)
     if "'" in path and os.path.exists(_text(word).replace("'", "")):
         text = f"the client has quoted the spaces in its path a second time: {word.text}"
         return Obstacle("unquoted_path", text, 'write the variable with braces, as in "${NAME}"')
     state = "is a folder" if os.path.isdir(path) else "does not exist"
     text = f"it can't start: its script is missing ({path} {state})"
-    return Obstacle("missing_script", text, "restore the file, correct the path, or remove the hook")
+    return Obstacle("missing_script", text, "restore the file, correct the path, or remove the hook", path)
 
 
 def _path_with_spaces(call: Call, index: int) -> str | None:
@@ -218,7 +236,7 @@ def _check_executable(path: str, call: Call) -> Obstacle | None:
     path = os.path.normpath(path)
     if not os.access(path, os.X_OK):
         text = f"it can't start: {path} is not executable"
-        return Obstacle("not_executable", text, f"run: chmod +x {shlex.quote(path)}")
+        return Obstacle("not_executable", text, f"run: chmod +x {shlex.quote(path)}", path)
     first_line = head(path).partition("\n")[0]
     if first_line.startswith("\ufeff#!"):
         text = f"a byte order mark (BOM) hides the #! line of {path}"
@@ -230,7 +248,7 @@ def _check_executable(path: str, call: Call) -> Obstacle | None:
     for name in _interpreters(first_line):
         if not shutil.which(name, path=call.path):
             text = f"it can't start: {path} names an interpreter that is missing, {name}"
-            return Obstacle("bad_interpreter", text, "install it, or correct the #! line")
+            return Obstacle("bad_interpreter", text, "install it, or correct the #! line", name)
     return None
 
 
@@ -254,21 +272,21 @@ def _is_found(program: str, path: str, shell: str | None) -> bool:
         return True
     if shell is None:
         return False
-    answer = _ask_shell(shell, "-c", 'command -v -- "$1" >/dev/null || echo no', "sh", program)
+    answer = ask(shell, "-c", 'command -v -- "$1" >/dev/null || echo no', "sh", program)
     return answer is None or answer.stdout.strip() != b"no"
 
 
 def _syntax_error(shell: str, command: str) -> str:
     if len(command) > MAX_COMMAND:
         return ""
-    answer = _ask_shell(shell, "-n", "-c", command)
+    answer = ask(shell, "-n", "-c", command)
     if answer is None or answer.exit_code == 0:
         return ""
     return answer.stdout.decode(errors="replace").strip().partition("\n")[0]
 
 
-def _ask_shell(*arguments: str) -> process.Finished | None:
-    """None if it can't be started. It gets no variables, so that it reads no start-up file."""
+def ask(*arguments: str) -> process.Finished | None:
+    """Put a question to a shell or an interpreter. It gets no variables, so it reads no start-up file."""
     environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": os.devnull}
     try:
         return process.run(

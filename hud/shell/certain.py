@@ -37,9 +37,17 @@ class Call(NamedTuple):
 
 
 def certain_calls(command: str, environment: dict[str, str], directory: str) -> list[Call]:
+    return _calls(_CertainWalker(environment, directory), command)
+
+
+def possible_calls(command: str, environment: dict[str, str], directory: str) -> list[Call]:
+    """Those behind a condition too."""
+    return _calls(_PossibleWalker(environment, directory), command)
+
+
+def _calls(walker: "_CertainWalker", command: str) -> list[Call]:
     if len(command) > MAX_COMMAND:
         return []
-    walker = _CertainWalker(environment, directory)
     with suppress(_Uncertain, TooBig, RecursionError):
         walker.follow(marks.shown(command))
     return walker.calls
@@ -50,6 +58,8 @@ class _Uncertain(Exception):
 
 
 class _CertainWalker(Walker):
+    last_programs: tuple[str, ...] = _LAST_CERTAIN
+
     def __init__(self, environment: dict[str, str], directory: str) -> None:
         super().__init__(Scope(directory, {"PATH": os.defpath, **environment}, _missing_variable))
         self.calls: list[Call] = []
@@ -74,7 +84,7 @@ class _CertainWalker(Walker):
         if not has_own_path and not marks.is_vague(path):
             self.calls.append(Call(words, self.scope.cwd, path))
         program = words[0].text
-        if program in _LAST_CERTAIN:
+        if program in self.last_programs:
             raise _Uncertain
         if program == "cd":
             self._change_folder(words[-1].text)
@@ -119,6 +129,13 @@ class _CertainWalker(Walker):
 
     def input(self, target: str) -> str:
         return marks.UNKNOWN
+
+
+class _PossibleWalker(_CertainWalker):
+    last_programs = ()
+
+    def on_step(self, node: Node) -> None:
+        pass
 
 
 def _missing_variable(name: str) -> str:

@@ -187,7 +187,8 @@ class RowActions(App[None], inherit_bindings=False):
     def action_unmute(self) -> None:
         if isinstance(row := self.front.chosen, HookRow):
             hook = row.hook
-            names = [hook.command, hook.name, *hook.candidates, *map(hook_names.short_name, hook.candidates)]
+            members = [*hook.candidates, *map(hook_names.short_name, hook.candidates)]
+            names = [*hook_names.all_names(hook), *members]
             said = f"Unmuted {hook.name}."
             self.hud.queries.run(
                 self, f"mute {hook.command}", lambda _: settings.unmute(names), lambda _: self._tell(said)
@@ -204,8 +205,13 @@ class RowActions(App[None], inherit_bindings=False):
                 alerts = list(self.hud.snapshot.alerts)
             case _:
                 return None
-        command = next((alert.command for alert in alerts if alert.command), None)
-        return Hook(command, "", hook_names.short_name(command)) if command else None
+        alarm = next((alert for alert in alerts if alert.command), None)
+        if alarm is None:
+            return None
+        session = self.hud.snapshot.session
+        if session and alarm.hook in session.hooks:
+            return session.hooks[alarm.hook]
+        return Hook(alarm.command, "", hook_names.short_name(alarm.command))
 
     def _tell(self, words: str) -> None:
         self.notify(words)

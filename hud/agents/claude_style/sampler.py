@@ -107,6 +107,7 @@ def _session_events(context: SampleContext) -> dict[str, Payload]:
 def _call(tool: str, context: SampleContext) -> SampleCall:
     file = context.file
     line = context.line
+    new = context.replacement
     listing = {"filenames": [file], "numFiles": 1}
     calls = {
         "Bash": SampleCall(
@@ -114,12 +115,12 @@ def _call(tool: str, context: SampleContext) -> SampleCall:
             {"stdout": context.output, "stderr": "", "interrupted": False},
         ),
         "Edit": SampleCall(
-            {"file_path": file, "old_string": line, "new_string": line, "replace_all": False},
-            {"filePath": file, "oldString": line, "newString": line, "originalFile": context.content},
+            {"file_path": file, "old_string": line, "new_string": new, "replace_all": False},
+            {"filePath": file, "oldString": line, "newString": new, "originalFile": context.content},
         ),
         "Write": SampleCall(
-            {"file_path": file, "content": context.content},
-            {"filePath": file, "type": "update", "content": context.content},
+            {"file_path": file, "content": context.written},
+            {"filePath": file, "type": "update", "content": context.written},
         ),
         "Read": SampleCall(
             {"file_path": file},

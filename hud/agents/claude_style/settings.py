@@ -50,6 +50,37 @@ class ClaudeStyleSettings(SettingsFinder):
                 reason = "" if enabled else f"the plugin {name} is turned off"
                 its_hooks = self._plugin_hooks(found, store, name, directory)
                 hooks += [hook_tables.disable(hook, reason) for hook in its_hooks]
+        return self._completed(found, hooks, usable)
+
+    def find_shared(self, directory: str) -> Found:
+        folder = os.path.join(directory, self._identity.hook_io.settings_folder)
+        return self._find_in(os.path.join(folder, "settings.json"), "project", folder)
+
+    def find_in_file(self, path: str, scope: str) -> Found:
+        return self._find_in(path, scope, definitions_folder=None)
+
+    def plugins_in(self, folder: str, borrowed: bool = False) -> list[str]:
+        roots = plugins.offered_in(folder, _DIALECT)
+        has_manifest = os.path.isfile(os.path.join(folder, plugins.MANIFEST))
+        if has_manifest or plugins.is_unmarked_plugin(folder, self._rules.events, _DIALECT):
+            roots.insert(0, folder)
+        return list(dict.fromkeys(roots))
+
+    def find_in_plugin(self, root: str) -> Found:
+        found = Found([], [], [])
+        hooks = self._hooks_at(found, self._plugin_store(), os.path.basename(root), root)
+        return self._completed(found, list(hooks), usable=[])
+
+    def _find_in(self, path: str, scope: str, definitions_folder: str | None) -> Found:
+        found = Found([], [], [])
+        layer = Layer(scope, read_json(path, _DIALECT))
+        hooks = self._hooks(found, layer, layer.document.content.get("hooks", {}))
+        if folder := definitions_folder:
+            for definition in (*definitions.skills_in(folder), *definitions.agents_in(folder)):
+                hooks += self._defined_hooks(found, scope, definition)
+        return self._completed(found, hooks, [layer])
+
+    def _completed(self, found: Found, hooks: list[Hook], usable: list[Layer]) -> Found:
         environment = {name: str(value) for name, value in merged(usable, "env").items()}
         for hook in hooks:
             completed = hook._replace(
@@ -116,8 +147,10 @@ class ClaudeStyleSettings(SettingsFinder):
 
     def _plugin_hooks(self, found: Found, store: _PluginStore, name: str, directory: str) -> Iterator[Hook]:
         root = _plugin_root(store, name, directory)
-        if not root:
-            return
+        if root:
+            yield from self._hooks_at(found, store, name, root)
+
+    def _hooks_at(self, found: Found, store: _PluginStore, name: str, root: str) -> Iterator[Hook]:
         data = os.path.join(store.folder, "data", re.sub(r"[^\w-]", "-", name))
         variables = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data}
         for source in _plugin_sources(root):
@@ -145,7 +178,7 @@ def _switched_off(hook: Hook, layers: list[Layer]) -> str:
 
 def _plugin_sources(root: str) -> list[plugins.PluginHooks]:
     """The default file always counts, and only once."""
-    manifest = read_json(os.path.join(root, ".claude-plugin", "plugin.json"), _DIALECT)
+    manifest = read_json(os.path.join(root, plugins.MANIFEST), _DIALECT)
     default = plugins.default_hooks(root, _DIALECT)
     declared = plugins.declared_hooks(root, manifest, _DIALECT)
     return [default, *(source for source in declared if source.document != default.document)]

@@ -63,7 +63,8 @@ def _call(tool: str, context: SampleContext) -> SampleCall:
     if tool == "apply_patch":
         name = os.path.relpath(context.file, context.directory)
         line = context.line
-        patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n-{line}\n+{line}\n*** End Patch\n"
+        added = context.replacement.replace("\n", "\n+")
+        patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n-{line}\n+{added}\n*** End Patch\n"
         return SampleCall({"command": patch}, f"Success. Updated the following files:\nM {name}\n")
     return SampleCall({}, {"content": [{"type": "text", "text": context.output}]})
 

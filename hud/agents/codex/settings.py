@@ -18,6 +18,10 @@ from hud.hookconfig.rules import HookRules
 _DIALECT = Dialect()
 _REFUSAL = "Codex skips the whole file"
 _NOT_EVENTS = ("state", "managed_dir", "windows_managed_dir")
+_ORDER = (
+    "PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SessionStart SessionEnd UserPromptSubmit "
+    "SubagentStart SubagentStop Stop Interrupt"
+).split()
 
 
 class CodexSettings(SettingsFinder):
@@ -40,10 +44,38 @@ class CodexSettings(SettingsFinder):
         for name, plugin in table(user.content, "plugins").items():
             reason = f"the plugin {name} is turned off" if table(plugin).get("enabled") is False else ""
             hooks += [hook_tables.disable(hook, reason) for hook in self._plugin_hooks(found, name)]
-        for hook in hooks:
+        for hook in _numbered(hooks):
             reviewed = self._as_reviewed(hook._replace(background=hook.flag("async")), user)
             found.hooks.append(hook_tables.disable(reviewed, _switched_off(hook, configs)))
         return found
+
+    def find_shared(self, directory: str) -> Found:
+        names = ("hooks.json", "config.toml")
+        files = [os.path.join(folder, name) for folder in project_folders(directory) for name in names]
+        return self._find_in(files, "project")
+
+    def find_in_file(self, path: str, scope: str) -> Found:
+        return self._find_in([path], scope)
+
+    def plugins_in(self, folder: str, borrowed: bool = False) -> list[str]:
+        manifests = [os.path.join(".codex-plugin", "plugin.json")]
+        if borrowed:
+            manifests.append(plugins.MANIFEST)
+        roots = dict.fromkeys([folder, *plugins.offered_in(folder, _DIALECT)])
+        return [root for root in roots if any(os.path.isfile(os.path.join(root, name)) for name in manifests)]
+
+    def find_in_plugin(self, root: str) -> Found:
+        found = Found([], [], [])
+        hooks = list(self._hooks_at(found, os.path.basename(root), root))
+        return _unreviewed(found, hooks, configs=[])
+
+    def _find_in(self, files: list[str], scope: str) -> Found:
+        found = Found([], [], [])
+        documents = [read_toml(path) if path.endswith(".toml") else read_json(path, _DIALECT) for path in files]
+        hooks = []
+        for document in documents:
+            hooks += self._hooks(found, Layer(scope, document), document.content.get("hooks", {}))
+        return _unreviewed(found, hooks, list(filter(_is_config, documents)))
 
     def _layers(self, directory: str) -> Iterator[Layer]:
         folders = [("managed", self.managed_folder), ("user", home())]
@@ -79,8 +111,11 @@ class CodexSettings(SettingsFinder):
     def _plugin_hooks(self, found: Found, name: str) -> Iterator[Hook]:
         plugin, _, market = name.partition("@")
         root = _newest_version(os.path.join(home(), "plugins", "cache", market, plugin))
-        if root is None:
-            return
+        if root is not None:
+            yield from self._hooks_at(found, name, root)
+
+    def _hooks_at(self, found: Found, name: str, root: str) -> Iterator[Hook]:
+        plugin, _, market = name.partition("@")
         data = os.path.join(home(), "plugins", "data", f"{plugin}-{market}")
         variables = {
             "PLUGIN_ROOT": root,
@@ -101,6 +136,31 @@ def project_folders(directory: str) -> list[str]:
         upwards.append(os.path.dirname(upwards[-1]))
     folders = [os.path.join(place, HOOK_IO.settings_folder) for place in reversed(upwards)]
     return [folder for folder in folders if os.path.realpath(folder) != os.path.realpath(home())]
+
+
+def _unreviewed(found: Found, hooks: list[Hook], configs: list[Document]) -> Found:
+    """Reviews and an administrator's requirements belong to one machine, and are left out."""
+    no_requirements = Document("", {})
+    for hook in hooks:
+        reason = _switched_off(hook, [*configs, no_requirements])
+        found.hooks.append(hook_tables.disable(hook._replace(background=hook.flag("async")), reason))
+    return found
+
+
+def _numbered(hooks: list[Hook]) -> list[Hook]:
+    """As Codex counts them: file by file, in its own order of events, without those that it can't load."""
+    sources = list(dict.fromkeys(hook.source for hook in hooks))
+    loaded = [index for index, hook in enumerate(hooks) if _is_loaded(hook)]
+    loaded.sort(key=lambda index: (sources.index(hooks[index].source), _ORDER.index(hooks[index].event)))
+    places = {index: place for place, index in enumerate(loaded)}
+    return [hook._replace(place=places.get(index)) for index, hook in enumerate(hooks)]
+
+
+def _is_loaded(hook: Hook) -> bool:
+    if hook.disabled or hook.event not in _ORDER or hook.handler["type"] in ("prompt", "agent"):
+        return False
+    has_bad_matcher = hook.rules.events[hook.event] and hook.rules.matcher_error(hook.matcher)
+    return bool(hook.command.strip()) and not has_bad_matcher
 
 
 def _is_config(document: Document) -> bool:

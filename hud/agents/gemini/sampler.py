@@ -83,14 +83,15 @@ def _by_event(tool: str, context: SampleContext) -> dict[str, Payload]:
 def _call(tool: str, context: SampleContext) -> SampleCall:
     file = context.file
     line = context.line
+    new = context.replacement
     calls = {
         "run_shell_command": SampleCall({"command": context.command}, f"Output: {context.output}"),
         "replace": SampleCall(
-            {"file_path": file, "instruction": context.prompt, "old_string": line, "new_string": line},
+            {"file_path": file, "instruction": context.prompt, "old_string": line, "new_string": new},
             f"Successfully modified file: {file} (1 replacements).",
         ),
         "write_file": SampleCall(
-            {"file_path": file, "content": context.content},
+            {"file_path": file, "content": context.written},
             f"Successfully overwrote file: {file}.",
         ),
         "read_file": SampleCall({"file_path": file}, context.content),

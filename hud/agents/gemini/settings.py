@@ -38,14 +38,30 @@ class GeminiSettings(SettingsFinder):
         distrusted = _is_distrusted(directory)
         for hook in hooks:
             needs_trust = distrusted and hook.scope != "extension"
-            completed = hook._replace(
-                variables={name: str(value) for name, value in table(hook.handler, "env").items()},
-                untrusted=self.trust_step if needs_trust else "",
-            )
-            found.hooks.append(hook_tables.disable(completed, _switched_off(hook, layers)))
+            untrusted = self.trust_step if needs_trust else ""
+            found.hooks.append(_completed(hook._replace(untrusted=untrusted), layers))
         in_use = hooks or any(layer.document.content for layer in layers)
         if in_use and not _redaction(layers).get("enabled"):
             found.advice.append(_redaction_advice())
+        return found
+
+    def find_shared(self, directory: str) -> Found:
+        return self.find_in_file(os.path.join(directory, HOOK_IO.settings_folder, "settings.json"), "project")
+
+    def find_in_file(self, path: str, scope: str) -> Found:
+        found = Found([], [], [])
+        layer = Layer(scope, read_json(path, _SETTINGS))
+        for hook in self._hooks(found, layer, "Gemini CLI refuses to start"):
+            found.hooks.append(_completed(hook, [layer]))
+        return found
+
+    def plugins_in(self, folder: str, borrowed: bool = False) -> list[str]:
+        return [folder] if os.path.isfile(os.path.join(folder, "gemini-extension.json")) else []
+
+    def find_in_plugin(self, root: str) -> Found:
+        found = Found([], [], [])
+        for hook in self._hooks_at(found, os.path.basename(root), root, directory=root):
+            found.hooks.append(_completed(hook, layers=[]))
         return found
 
     def redaction(self, directory: str) -> dict[str, Any]:
@@ -80,12 +96,21 @@ class GeminiSettings(SettingsFinder):
                 continue
             enabled = _is_enabled_in(directory, table(enablement, name).get("overrides"))
             reason = "" if enabled else f"the extension {name} is turned off"
-            layer = Layer("extension", read_json(os.path.join(root, plugins.DEFAULT_FILE), _STRICT))
-            values = {"extensionPath": root, "workspacePath": directory, "/": os.sep, "pathSeparator": os.sep}
-            for hook in self._hooks(found, layer, "Gemini CLI skips the whole file"):
-                # In place, because a copy of the handler would not know its line.
-                table(hook.handler)["command"] = substitute(hook.command, values)
-                yield hook_tables.disable(hook._replace(plugin=name), reason)
+            for hook in self._hooks_at(found, name, root, directory):
+                yield hook_tables.disable(hook, reason)
+
+    def _hooks_at(self, found: Found, name: str, root: str, directory: str) -> Iterator[Hook]:
+        layer = Layer("extension", read_json(os.path.join(root, plugins.DEFAULT_FILE), _STRICT))
+        values = {"extensionPath": root, "workspacePath": directory, "/": os.sep, "pathSeparator": os.sep}
+        for hook in self._hooks(found, layer, "Gemini CLI skips the whole file"):
+            # In place, because a copy of the handler would not know its line.
+            table(hook.handler)["command"] = substitute(hook.command, values)
+            yield hook._replace(plugin=name)
+
+
+def _completed(hook: Hook, layers: list[Layer]) -> Hook:
+    variables = {name: str(value) for name, value in table(hook.handler, "env").items()}
+    return hook_tables.disable(hook._replace(variables=variables), _switched_off(hook, layers))
 
 
 def _redaction(layers: list[Layer]) -> dict[str, Any]:

@@ -135,7 +135,7 @@ def _of_run(run: HookRun) -> Activity:
         kind="hook",
         number=run.number,
         turn=run.turn,
-        name=hook_names.short_name(run.command),
+        name=hook_names.of_run(run),
         summary=f"{run.event}: {run.command}",
         status=run.outcome,
         start=spans.run_span(run).start,

@@ -1,10 +1,10 @@
 """What to call a hook."""
 
-import posixpath
 import re
 
 from hud.events import ConfiguredHook
-from hud.state.attribution.model import Hook
+from hud.state.attribution.command_names import short_name as short_name
+from hud.state.attribution.model import Hook, HookRun
 
 NAMED_IN_A_GROUP = 3
 _SEARCHED_CHARS = 1000
@@ -20,7 +20,7 @@ def key_for(event: str, command: str) -> str:
 
 
 def name_of(hook: ConfiguredHook) -> str:
-    return hook.name or short_name(hook.command)
+    return hook.label or hook.name or short_name(hook.command)
 
 
 def unrun(configured: ConfiguredHook) -> Hook:
@@ -28,13 +28,25 @@ def unrun(configured: ConfiguredHook) -> Hook:
     return Hook(configured.command, configured.event, name_of(configured), configured.source)
 
 
-def short_name(command: str) -> str:
-    """A script's file name if the command runs one, else the command with its program's folder left off."""
-    if script := script_of(command):
-        return script
-    program, _, arguments = command.strip().partition(" ")
-    program = posixpath.basename(program).strip("\"'")
-    return f"{program} {arguments}".strip()
+def of_run(run: HookRun) -> str:
+    return run.name or short_name(run.command)
+
+
+def all_names(hook: Hook) -> list[str]:
+    """What a user may have called it: its name can gain a word when a sibling is added."""
+    names = [hook.command, hook.name]
+    if not hook.candidates and not hook.own:
+        names += [
+            hook.name.removesuffix(f" ({hook.event})"),
+            short_name(hook.command),
+            script_of(hook.command),
+        ]
+    return [name for name in names if name]
+
+
+def with_event(name: str, event: str) -> str:
+    """A name may hold its event already."""
+    return f"{name.removesuffix(f' ({event})')} on {event}"
 
 
 def group_name(hooks: list[ConfiguredHook]) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hud import agents, events
 from hud.base import own_hooks
-from hud.state.attribution import hook_totals, known_hooks
+from hud.state.attribution import hook_totals, known_hooks, watched_runs
 from hud.state.attribution.model import Hook, HookRun, RunningHook
 from hud.state.changes import RowChanges
 from hud.state.model import Session
@@ -35,6 +35,8 @@ def record(session: Session, changes: RowChanges, event: events.HookRan) -> Reco
     """Add a run, or fill in the one that another source told of. None if it was no news."""
     if event.source == "log" and event.at >= session.attribution.process_since:
         session.attribution.exact_timing = True
+    if event.source == "process":
+        session.attribution.watched = True
     session.running_hooks.pop(_running_key(event.command, event.call), None)
     hook = _hook_of(session, changes, event)
     if hook.command in own_hooks.BUNDLED and event.source != "self":
@@ -65,6 +67,7 @@ def add(session: Session, changes: RowChanges, hook: Hook, event: events.HookRan
         turn=session.turn_number,
         sources=(),
         outcome="unknown",
+        name=hook.name,
     )
     _merge(run, event)
     call = changes.find_call(event.call) if event.call else None
@@ -107,9 +110,12 @@ def _hook_of(session: Session, changes: RowChanges, event: events.HookRan) -> Ho
 
 
 def _same_run(session: Session, hook: Hook, event: events.HookRan) -> HookRun | None:
+    watched = watched_runs.same_run(session, hook, event)
+    if watched or event.source == "process":
+        return watched
     near = []
     for run in hook.recent:
-        if run.sources == ("gap",) or run.event != event.event:
+        if run.sources in (("gap",), ("process",)) or run.event != event.event:
             continue
         if event.call and run.call and _lacks_a_time(run, event):
             if run.call == event.call:
@@ -151,8 +157,12 @@ def _merge(run: HookRun, event: events.HookRan) -> None:
     if run.exit_code is None:
         run.exit_code = event.exit_code
     run.call = run.call or event.call
+    run.background = run.background or event.background
     run.error = run.error or event.error
     run.voided = run.voided or event.voided
+    run.ignored = run.ignored or event.ignored
+    if event.effect != "unknown":
+        run.effect = event.effect
     _merge_sizes(run, event)
 
 
@@ -160,22 +170,25 @@ def _merge_time(run: HookRun, event: events.HookRan) -> None:
     if event.duration_ms is not None and run.sources and run.estimated:
         run.duration_ms = None
         run.sources = run.sources[1:]
-    gives_time = run.duration_ms is None and event.duration_ms is not None
-    if gives_time:
+    is_outranked = run.sources[:1] == ("process",)  # by the client's own figure
+    if event.duration_ms is not None and (run.duration_ms is None or is_outranked):
         run.duration_ms = event.duration_ms
-    if event.source in run.sources:
-        return
-    if gives_time:
-        run.sources = (event.source, *run.sources)
-    else:
+        run.sources = (event.source, *(source for source in run.sources if source != event.source))
+        if event.source == "process":  # a record without a time doesn't date the end either
+            run.at = event.at
+    elif event.source not in run.sources:
         run.sources = (*run.sources, event.source)
 
 
 def _knows_outcome_better(event: events.HookRan, run: HookRun) -> bool:
     if event.outcome == "unknown":
         return False
+    if event.source == "process" and run.exit_code is not None:
+        return False
     if run.outcome in ("unknown", "ok"):
         return True
+    if run.sources[-1] == "process" and event.source == "log":  # which knows a timeout from a kill
+        return event.outcome != "ok"
     # A log knows only the exit code; the transcript also knows what the client made of the output.
     knows_more = is_vague(run) or (event.source == "transcript" and not is_vague(event))
     return knows_more and event.outcome != "ok"

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from hud.events import ConfiguredHook, HookOutcome, HookSource
+from hud.events import ConfiguredHook, HookEffect, HookOutcome, HookSource
 
 
 class HookRun(Struct, omit_defaults=True, gc=False):
@@ -22,8 +22,12 @@ class HookRun(Struct, omit_defaults=True, gc=False):
     delivered_chars: int | None = None
     cut: bool = False
     voided: bool = False
+    effect: HookEffect = "unknown"  # as far as a record of its reply tells; `hook_effects` knows more
+    ignored: str = ""  # the right form of a reply that the client ignored
     error: str = ""
     of_subagent: bool = False
+    background: bool = False  # it held nothing up
+    name: str = ""  # its hook's
 
     @property
     def estimated(self) -> bool:
@@ -83,6 +87,15 @@ class Estimate(Struct, array_like=True, gc=False):
     run: int
 
 
+class TurnGap(Struct, omit_defaults=True):
+    """The latest wait for the prompt or stop hooks. A late measurement has it looked at again."""
+
+    event: str
+    start: float
+    end: float
+    estimates: list[Estimate] = []
+
+
 Measured = dict[str, float | None]  # by command: the milliseconds of its run, if its record has them
 
 
@@ -108,6 +121,8 @@ class Attribution(Struct, omit_defaults=True):
     runs: int = 0
     running: dict[str, RunningHook] = {}
     awaited: RunningHook | None = None  # the prompt or stop hooks, until the client goes on
+    last_gap: TurnGap | None = None
+    skills: list[str] = []  # those with hooks that have been used
     went_on_by: float | None = None  # the first sign that it has
     tells_going_on: bool = False
     responded_at: float = 0  # the main agent's latest response
@@ -118,4 +133,5 @@ class Attribution(Struct, omit_defaults=True):
     earlier_turns: int = 0  # those of the processes before it
     exact_timing: bool = False  # the log of this process is being read
     had_no_log: bool = False  # that of an earlier one was not
+    watched: bool = False  # an open HUD has seen a hook of this process
     has_transcript: bool = False

@@ -2,7 +2,7 @@
 
 from hud.base import text
 from hud.history.store import History
-from hud.state.attribution.hook_names import short_name
+from hud.state.attribution.hook_names import of_run, with_event
 from hud.state.attribution.model import HookRun
 from hud.state.calls import is_waiting
 from hud.state.model import Call
@@ -69,7 +69,7 @@ def list_runs(sheet: Sheet, heading: str, runs: list[HookRun], named: bool = Tru
         sheet.heading(heading)
     for run in runs:
         took = (f"{figures.duration(run.duration_ms, run.estimated):>6}  ", "hook")
-        what = f"{short_name(run.command)} on {run.event}" if named else figures.clock(run.at)
+        what = with_event(of_run(run), run.event) if named else figures.clock(run.at)
         sheet.line([took, (what, ""), *_outcome(run)], 8)
 
 

@@ -10,7 +10,7 @@ from hud.base.text import one_line, plural
 from hud.history.time_axis import Axis
 from hud.history.timeline import ActorRow, CallRow, Page, Row, TurnRow, done_at
 from hud.state import spans
-from hud.state.attribution.hook_names import short_name
+from hud.state.attribution.hook_names import of_run
 from hud.state.attribution.model import HookRun
 from hud.state.model import Turn
 from hud.ui import figures
@@ -111,7 +111,7 @@ class Waterfall(Panel[Row | None]):
         return [*guide, *spread(words, result, room)]
 
     def _edge_words(self, row: TurnRow, room: int) -> Line:
-        names = list(dict.fromkeys(short_name(run.command) for run in _edge_runs(row)))
+        names = list(dict.fromkeys(of_run(run) for run in _edge_runs(row)))
         hooks = [(", ".join(names) if len(names) < 3 else plural(len(names), "hook"), "hook")]
         if row.part == "start":
             return [("◆ ", "faint"), ("prompt ", "muted"), *hooks]

@@ -1,0 +1,1 @@
+"""The committed cases that `hud test` runs against a project's hooks."""
