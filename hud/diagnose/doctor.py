@@ -12,17 +12,20 @@ from hud.diagnose import (
     delivery,
     group_lints,
     hook_history,
+    inputs,
     inventory,
     lints,
     own_install,
     own_settings,
     stored_checkpoints,
+    timeouts,
 )
-from hud.diagnose.findings import Finding, Level, from_message
+from hud.diagnose.findings import Finding, Level, from_message, grouped
 from hud.diagnose.inventory import ListedHook
 from hud.hookconfig.hook_tables import Problem
 
 _COST_DAYS = 7
+_MECHANICAL = ("not_executable", "timeout_unit", "unquoted_path", "relative_path")
 _GRAVEST_FIRST = ("error", "warning", "note")
 
 
@@ -30,6 +33,10 @@ class Examination(NamedTuple):
     findings: list[Finding]  # the gravest first, notes last
     hooks_checked: int
     delivered: list[str]  # the clients whose test event came through the FIFO
+
+    @property
+    def can_be_fixed(self) -> bool:
+        return any(finding.kind in _MECHANICAL for finding in self.findings)
 
     def at_level(self, level: Level) -> list[Finding]:
         return [finding for finding in self.findings if finding.level == level]
@@ -68,9 +75,7 @@ def examine(agents: Sequence[str], directory: str, schemas: Mapping[str, Any]) -
         findings.append(from_message("history", str(error), "run hud doctor again"))
         recorded = _Recorded(costs=None, agents_seen=agents, tools_by_agent={})
 
-    findings += _check_each_hook(hooks, recorded)
-    findings += group_lints.disabled(hooks)
-    findings += group_lints.duplicates(hooks)
+    findings += _check_hooks(hooks, recorded)
     findings += group_lints.awaiting_trust(hooks, installed, recorded.agents_seen)
     findings += stored_checkpoints.check(project)
     if is_first_look:
@@ -78,9 +83,29 @@ def examine(agents: Sequence[str], directory: str, schemas: Mapping[str, Any]) -
     return Examination(_fit_to_show(findings), len(hooks), delivered)
 
 
+def examine_only(found: inventory.Inventory) -> Examination:
+    """It leaves out hud's own set-up, the clients' versions and history, and writes nothing."""
+    nothing_recorded = _Recorded(costs=None, agents_seen=(), tools_by_agent={})
+    findings = [*_about_settings_files(found), *_check_hooks(found.hooks, nothing_recorded)]
+    findings = _milder_for_other_readers(findings, found.hooks)
+    return Examination(_fit_to_show(findings), len(found.hooks), delivered=[])
+
+
+def _milder_for_other_readers(findings: list[Finding], hooks: Sequence[ListedHook]) -> list[Finding]:
+    """Clients' plugins collide in one hooks file. An entry that works for one may not be meant for the rest."""
+    failing = {(each.file, each.line, each.agent) for each in findings if each.level == "error"}
+    entries = [(each.hook.source, each.hook.line, each.hook.agent) for each in hooks if each.hook.plugin]
+    working = {(file, line) for file, line, agent in entries if line and (file, line, agent) not in failing}
+    milder = []
+    for finding in findings:
+        is_for_another = finding.hook and finding.level == "error" and (finding.file, finding.line) in working
+        milder.append(finding._replace(level="warning") if is_for_another else finding)
+    return milder
+
+
 def _about_settings_files(found: inventory.Inventory) -> Iterator[Finding]:
     for problem in found.problems:
-        yield _from_problem("error", "settings_file", problem)
+        yield _from_problem("error", problem.flaw.kind, problem)
     for problem in found.advice:
         yield _from_problem("note", "advice", problem)
 
@@ -105,6 +130,20 @@ def _read_history(agents: Sequence[str], project: str) -> _Recorded:
     )
 
 
+def _check_hooks(hooks: Sequence[ListedHook], recorded: _Recorded) -> list[Finding]:
+    findings = list(_check_each_hook(hooks, recorded))
+    running = [listed for listed in hooks if not listed.hook.disabled and not listed.own_name]
+    findings += inputs.absent_fields([listed for listed in running if listed.hook.is_command])
+    # Most hooks have no timeout, so that is only a note. But it never ranks below a milder case of the same.
+    has_milder_case = any(finding.kind == "timeout_long" for finding in findings)
+    for listed in running:
+        for finding in timeouts.check_absent(listed.hook, "warning" if has_milder_case else "note"):
+            findings.append(inventory.about(listed, finding))
+    findings += group_lints.disabled(hooks)
+    findings += group_lints.duplicates(hooks)
+    return findings
+
+
 def _check_each_hook(hooks: Sequence[ListedHook], recorded: _Recorded) -> Iterator[Finding]:
     for listed in hooks:
         cost = recorded.costs.of(listed) if recorded.costs else None
@@ -114,6 +153,6 @@ def _check_each_hook(hooks: Sequence[ListedHook], recorded: _Recorded) -> Iterat
 
 
 def _fit_to_show(findings: Sequence[Finding]) -> list[Finding]:
-    distinct = dict.fromkeys(findings)
+    distinct = grouped(dict.fromkeys(findings))
     redacted = [finding._replace(text=redact(finding.text), fix=redact(finding.fix)) for finding in distinct]
     return sorted(redacted, key=lambda finding: _GRAVEST_FIRST.index(finding.level))

@@ -20,6 +20,7 @@ class _Work(NamedTuple):
     command: str
     plugin: str
     condition: str
+    definition: str  # the skill or the agent that has it
 
 
 def disabled(hooks: Sequence[ListedHook]) -> Iterator[Finding]:
@@ -39,7 +40,9 @@ def duplicates(hooks: Sequence[ListedHook]) -> Iterator[Finding]:
         hook = listed.hook
         if hook.disabled:
             continue
-        work = _Work(hook.agent, hook.event, hook.command, hook.plugin, hook.text("if"))
+        work = _Work(
+            hook.agent, hook.event, hook.command, hook.plugin, hook.condition, hook.skill or hook.subagent
+        )
         earlier = originals.setdefault(work, [])
         if original := next((other for other in earlier if _overlap(hook, other)), None):
             yield about(listed, _duplicate(hook, original))

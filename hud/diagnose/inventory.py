@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from hud.agents import client, discovery, novelty
 from hud.base import own_hooks, text
 from hud.base.redaction import redact
-from hud.diagnose import event_names, matching, targets
+from hud.diagnose import dead_entries, event_names, matching, targets
 from hud.diagnose.findings import Finding
 from hud.events import ConfiguredHook
 from hud.hookconfig import startability
@@ -23,6 +23,7 @@ class ListedHook(NamedTuple):
     directory: str  # where its client starts
     novelty: str = ""
     label: str = ""  # tells it from its client's other hooks
+    is_named_by_path: bool = False  # the user asked about its folder or file, so it is theirs to change
 
     @property
     def own_name(self) -> str | None:
@@ -49,7 +50,7 @@ class ListedHook(NamedTuple):
         """Why it can't run, though it is turned on."""
         if self.hook.disabled or self.own_name:
             return ""
-        for finding in matching.check(self.hook, tools_seen=()):
+        for finding in (*matching.check(self.hook, tools_seen=()), *dead_entries.check(self.hook)):
             if finding.level == "error":
                 return redact(finding.text)
         on_disk = startability.obstacle_on_disk(self.hook, self.sampler, self.directory)
@@ -83,7 +84,7 @@ def take_from(sources: Iterable[targets.Source]) -> Inventory:
     for source in sources:
         summaries = [discovery.summarise(hook, source.directory) for hook in source.found.hooks]
         _add(inventory, source.agent, source.directory, source.found, summaries)
-    return inventory
+    return inventory._replace(hooks=[listed._replace(is_named_by_path=True) for listed in inventory.hooks])
 
 
 def _add(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from hud.agents import discovery, hook_io
 from hud.base import text
-from hud.diagnose import danger, event_names, matching, programs, timeouts
+from hud.diagnose import danger, dead_entries, event_names, matching, programs, timeouts
 from hud.diagnose.findings import Finding
 from hud.diagnose.hook_history import Cost
 from hud.diagnose.inventory import ListedHook
@@ -21,6 +21,7 @@ def check_hook(listed: ListedHook, cost: Cost | None, tools_seen: Collection[str
         return
     if hook.event in hook.rules.events:
         yield from matching.check(hook, tools_seen)
+        yield from dead_entries.check(hook)
     else:
         yield event_names.unknown_event(hook)
     if not listed.own_name:
@@ -35,7 +36,7 @@ def check_hook(listed: ListedHook, cost: Cost | None, tools_seen: Collection[str
 
 
 def _new_or_changed(novelty: str) -> Finding:
-    change = "is new" if novelty == "new" else "has changed"
+    change = "is new" if novelty == "new" else "or its script has changed"
     what = f"this project hook {change} since it was last seen"
     fix = "read it, since it runs as you; doctor has now seen it and won't flag it again"
     return Finding("warning", f"hook_{novelty}", what, fix)

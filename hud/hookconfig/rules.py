@@ -35,6 +35,7 @@ class HookRules(Protocol):
     has_async: bool  # a handler with "async" is not waited for
     has_exec_form: bool  # a handler with "args" runs with no shell
     timeout_unit_ms: int
+    reviews_each_hook: bool = False  # and skips one that has changed since
 
     def types_run_on(self, event: str) -> Sequence[str]:
         """Those of `handler_types` that work on this event."""

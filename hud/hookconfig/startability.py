@@ -25,6 +25,7 @@ _BASH_ONLY = ("[[", "source", "declare", "shopt", "pushd")
 _WRAPPERS = ("env", "exec", "nohup", "nice", "timeout")
 _WRAPPER_OPERAND = re.compile(r"\w+=.*|[\d.]+[smh]?")  # a variable or a duration
 _ON_DISK = ("missing_script", "not_executable", "unquoted_path")
+_FOLDER_VARIABLE = re.compile(r"\$\{?(\w+_PROJECT_DIR|\w*PLUGIN_ROOT)\b(?!:?-)")
 _SPACED_FOLDER = "/some one"
 _HEAD_BYTES = 1 << 16
 _MAX_SPACES_IN_PATH = 8
@@ -36,6 +37,7 @@ class Obstacle(NamedTuple):
     text: str
     fix: str
     subject: str = ""  # the program that is missing, or the file at fault
+    is_about_bash: bool = False  # it needs bash, and another shell runs it
 
 
 class Script(NamedTuple):
@@ -58,11 +60,22 @@ def obstacle(hook: Hook, sampler: Sampler, directory: str) -> Obstacle | None:
         shell = launch.shell
         if error := _syntax_error(shell, launch.shell_command):
             fix = "repair it, or move it to a script with its own #! line"
+            if shutil.which("bash") and not _syntax_error("bash", launch.shell_command):
+                fix = "it is written for bash: move it to a script that starts with #!/bin/bash"
             return Obstacle("invalid_command", f"{shell} can't parse its command: {error}", fix)
     for call in _calls(hook, launch, directory):
         if found := _check_call(call, shell):
-            return found
+            return _with_unset_folder(found, hook, launch)
     return None
+
+
+def _with_unset_folder(found: Obstacle, hook: Hook, launch: Launch) -> Obstacle:
+    """A command that was written for another client, or for a plugin, looks for its script under `/`."""
+    unset = [name for name in _FOLDER_VARIABLE.findall(hook.command) if name not in launch.environment]
+    if found.kind != "missing_script" or not unset:
+        return found
+    text = f"{found.text}, as {hook.rules.title} doesn't set ${unset[0]} for it"
+    return Obstacle(found.kind, text, "give its path without that variable")
 
 
 def obstacle_on_disk(hook: Hook, sampler: Sampler, directory: str) -> Obstacle | None:
@@ -183,7 +196,8 @@ def _check_program(call: Call, program: str, shell: str | None) -> Obstacle | No
         return None
     text = f"it can't start: {shell or 'the client'} finds no program named {program}"
     if program in _BASH_ONLY:
-        return Obstacle("missing_program", text, "that is bash's: use a script that starts with #!/bin/bash")
+        fix = "that is bash's: use a script that starts with #!/bin/bash"
+        return Obstacle("missing_program", text, fix, is_about_bash=True)
     return Obstacle("missing_program", text, "install it, or give its full path", program)
 
 
@@ -245,14 +259,14 @@ def _check_executable(path: str, call: Call) -> Obstacle | None:
         return None
     if first_line.endswith("\r"):
         return _windows_line_ends(path)
-    for name in _interpreters(first_line):
+    for name in interpreters(first_line):
         if not shutil.which(name, path=call.path):
             text = f"it can't start: {path} names an interpreter that is missing, {name}"
             return Obstacle("bad_interpreter", text, "install it, or correct the #! line", name)
     return None
 
 
-def _interpreters(first_line: str) -> list[str]:
+def interpreters(first_line: str) -> list[str]:
     """The program on a #! line and, if that is env, the one that it starts."""
     words = first_line.removeprefix("#!").split()
     names = [word for word in words if not word.startswith("-") and "=" not in word]

@@ -15,27 +15,13 @@ MAX_BYTES = 4 << 20
 _SHAPES: dict[type, str] = {dict: "an object, {...}", list: "a list, [...]", str: "text"}
 
 
-class SettingsFile:
-    def __init__(self, path: str, comments: bool) -> None:
+class TextFile:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.real_path = Path(os.path.realpath(path))
         self._content = self._read()
         self.exists = self._content is not None
         self.text = self._decode(self._content or b"")
-        self.document = self._parse(comments)
-        self.expect(TOP, dict)
-
-    def expect(self, place: Place, kind: type, required: bool = False) -> None:
-        """Refuse the file if what stands at `place` is not of this kind."""
-        if isinstance(self.document.get(place), kind):
-            return
-        if self._has(place):
-            line = self.document.line(place)
-        elif required:
-            line = self.document.line(place[:-1])
-        else:
-            return
-        raise self._refusal(f"line {line}: {dotted(place) or 'the file'} must be {_SHAPES[kind]}")
 
     def write(self, text: str | None) -> None:
         """Replace the file in one step, or with None delete it."""
@@ -68,31 +54,12 @@ class SettingsFile:
             files.private_dir(str(self.real_path.parent))
         files.replace_file(str(self.real_path), content)
 
-    def _has(self, place: Place) -> bool:
-        """Whether anything stands there, if only a null."""
-        if place == TOP:
-            return True
-        parent = self.document.get(place[:-1]) or ()
-        return place[-1] in parent
-
     def _decode(self, content: bytes) -> str:
         try:
             return content.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise self._refusal(f"line {line}: not UTF-8 text", "save it as UTF-8") from None
-
-    def _parse(self, comments: bool) -> JsonText:
-        text = self.text if self.text.strip() else "{}\n"
-        try:
-            return JsonText(text, comments)
-        except json.JSONDecodeError as error:
-            cause = f"not valid JSON ({error.msg})"
-            if error.doc.startswith(("//", "/*"), error.pos):
-                cause = "this agent skips a file with comments"
-            raise self._refusal(f"line {error.lineno}, column {error.colno}: {cause}") from None
-        except (RecursionError, ValueError):
-            raise self._refusal("a value is nested too deeply or a number is too long") from None
 
     def _read(self) -> bytes | None:
         try:
@@ -109,3 +76,43 @@ class SettingsFile:
 
     def _refusal(self, cause: str, remedy: str = "fix that") -> HudError:
         return HudError(f"{self.path}: {cause}; it was left untouched, so {remedy} and run this again")
+
+
+class SettingsFile(TextFile):
+    """One that holds JSON."""
+
+    def __init__(self, path: str, comments: bool) -> None:
+        super().__init__(path)
+        self.document = self._parse(comments)
+        self.expect(TOP, dict)
+
+    def expect(self, place: Place, kind: type, required: bool = False) -> None:
+        """Refuse the file if what stands at `place` is not of this kind."""
+        if isinstance(self.document.get(place), kind):
+            return
+        if self._has(place):
+            line = self.document.line(place)
+        elif required:
+            line = self.document.line(place[:-1])
+        else:
+            return
+        raise self._refusal(f"line {line}: {dotted(place) or 'the file'} must be {_SHAPES[kind]}")
+
+    def _has(self, place: Place) -> bool:
+        """Whether anything stands there, if only a null."""
+        if place == TOP:
+            return True
+        parent = self.document.get(place[:-1]) or ()
+        return place[-1] in parent
+
+    def _parse(self, comments: bool) -> JsonText:
+        text = self.text if self.text.strip() else "{}\n"
+        try:
+            return JsonText(text, comments)
+        except json.JSONDecodeError as error:
+            cause = f"not valid JSON ({error.msg})"
+            if error.doc.startswith(("//", "/*"), error.pos):
+                cause = "this agent skips a file with comments"
+            raise self._refusal(f"line {error.lineno}, column {error.colno}: {cause}") from None
+        except (RecursionError, ValueError):
+            raise self._refusal("a value is nested too deeply or a number is too long") from None

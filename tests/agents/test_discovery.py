@@ -208,7 +208,7 @@ def test_mistyped_settings_never_raise(project, agent, options, stray):
         Path.home() / USER_FILES[agent], {**options, "hooks": {"SessionStart": [stray, {"hooks": [handler]}]}}
     )
     hooks, problems, _ = discovery.find(agent, str(project))
-    assert [discovery.summarise(hook) for hook in hooks] or problems
+    assert [discovery.summarise(hook, str(project)) for hook in hooks] or problems
 
 
 def novelty(project, agent="gemini", **options):

@@ -1,4 +1,3 @@
-import argparse
 import json
 import os
 import shutil
@@ -11,6 +10,7 @@ import pytest
 from hud.agents import NAMES
 from hud.base import config, own_hooks, paths
 from hud.cli import doctor as command
+from hud.cli.parser import parse
 from hud.diagnose import group_lints, inventory, lints
 from tests.diagnose.helpers import USER_FILES, configure, group, write
 from tests.support import ROOT, capture, git, hud, hud_json, write_config
@@ -24,7 +24,7 @@ def install(*agents, extra=()):
 @pytest.fixture
 def examine(capsys):
     def examine():
-        status = command.run(argparse.Namespace(agent=None, json=True))
+        status = command.run(parse(["doctor", "--json"]))
         report = json.loads(capsys.readouterr().out)
         assert bool(status) == any(finding["level"] == "error" for finding in report["findings"])
         return report

@@ -48,8 +48,10 @@ class CodexRules(HookRules):
     mcp_prefix = "mcp__"
     mcp_separator = "__"
     handler_types = ("command", "mcp_tool", "prompt", "agent")
+    has_async = True
     has_exec_form = False
     timeout_unit_ms = 1000
+    reviews_each_hook = True
 
     def takes_timeout(self, value: object) -> bool:
         return type(value) is int and value >= 0
@@ -79,6 +81,9 @@ class CodexRules(HookRules):
 
     def runs_both(self, name: str, other_name: str) -> bool:
         return True
+
+    def can_block(self, event: str) -> bool:
+        return verdicts.can_block(event)
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 _READ_CHARS = 20_000  # more than any real hook has
-_NAME_CHARS = 40
+_NAME_CHARS = 48
 _WORD_CHARS = 32
 
 _TOKEN = re.compile(
