@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         annotate = args.github or (args.ci and annotations.is_github())
         _print_examination(examination, annotate)
         if not args.fix and examination.can_be_fixed:
-            print("Some of this is mechanical: add --fix to see the changes, and make them.")
+            print("Add --fix to preview the fixes that hud can make for you.")
     return 1 if examination.at_level("error") else 0
 
 
@@ -94,7 +94,7 @@ def _fix(args: argparse.Namespace, agents: list[str]) -> list[str]:
 
 
 def _preview(plan: doctor_fixes.Plan) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for edit in plan.edits:
         before = edit.file.text.splitlines()
         after = edit.new_text.splitlines()

@@ -79,7 +79,7 @@ def _print_result(result: Result) -> None:
 
 def _describe(result: HookResult) -> str:
     run = result.run
-    facts = [run.verdict.decision or "none"]
+    facts: list[str] = [run.verdict.decision or "none"]
     if run.exit_code is not None:
         facts.append(f"exit {run.exit_code}")
     facts.append(text.duration(run.duration_ms))

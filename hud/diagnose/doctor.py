@@ -92,7 +92,7 @@ def examine_only(found: inventory.Inventory) -> Examination:
 
 
 def _milder_for_other_readers(findings: list[Finding], hooks: Sequence[ListedHook]) -> list[Finding]:
-    """Clients' plugins collide in one hooks file. An entry that works for one may not be meant for the rest."""
+    """Clients' plugins collide in one hooks file. What works for one may not be meant for the rest."""
     failing = {(each.file, each.line, each.agent) for each in findings if each.level == "error"}
     entries = [(each.hook.source, each.hook.line, each.hook.agent) for each in hooks if each.hook.plugin]
     working = {(file, line) for file, line, agent in entries if line and (file, line, agent) not in failing}

@@ -18,7 +18,9 @@ _MADE_UP = (
 )
 _READS_VARIABLE = re.compile(
     rf"""(?:(?<!\\)\$\{{?|environ(?:\.get\(|\[)["']|getenv\(["']|\benv\.)(?P<name>{_MADE_UP})\b"""
+    r"(?!:?[-=][^}])"  # with a default, it isn't empty
 )
+_ASSIGNED = re.compile(r"(?<![\w$])(?<!\$\{)(\w+)(?==)|(?:\bread(?: -r)?|\bfor) (\w+)")
 _READS_STDIN = re.compile(r"stdin|STDIN|\$\(\s*(?:cat|jq)\b|\bcat\s*[|)]|\bread\b|readFileSync\(0|<&0")
 _OPENS_WITH_A_READER = re.compile(r"\s*(?:jq|cat)\b")
 
@@ -29,27 +31,26 @@ _MAY_KNOW_BETTER = re.compile(r"hook_event_name|hookEventName\b(?![\"']?\s*:)|tr
 
 
 def unset_variables(listed: ListedHook, code: Sequence[Code]) -> Iterator[Finding]:
-    """Code that reads standard input too only keeps such a variable as a fallback."""
+    """The first one only. A script that reads standard input too just keeps such a variable as a fallback."""
     whole = "\n".join(piece.without_comments for piece in code)
-    if _READS_STDIN.search(whole) or _OPENS_WITH_A_READER.match(whole):
-        code = code[:1]
+    reads_stdin = bool(_READS_STDIN.search(whole) or _OPENS_WITH_A_READER.match(whole))
+    has_other_input = reads_stdin or len(code) > 1
     environment = listed.sampler.launch(listed.hook, SampleContext(listed.directory)).environment
+    given = {*environment, *(found[1] or found[2] for found in _ASSIGNED.finditer(whole))}
     for piece in code:
+        if piece.path and reads_stdin:
+            continue
         for found in _READS_VARIABLE.finditer(piece.without_comments):
-            name = found["name"]
-            is_assigned = re.search(rf"(?<![\w$]){name}=|\b(?:read|for)\b.*(?<![\w${{]){name}\b", whole)
-            if name not in environment and not is_assigned:
-                yield _unset_variable(
-                    listed, piece, found, is_sole_input=len(code) == 1 and whole == piece.without_comments
-                )
+            if found["name"] not in given:
+                yield _unset_variable(listed, piece, found, has_other_input)
                 return
 
 
-def _unset_variable(listed: ListedHook, piece: Code, found: re.Match[str], is_sole_input: bool) -> Finding:
+def _unset_variable(listed: ListedHook, piece: Code, found: re.Match[str], has_other_input: bool) -> Finding:
     title = listed.hook.rules.title
     name = found["name"]
     level: Level = "warning"
-    if is_sole_input and re.match(_CLIENT_PREFIX, name) and not _READS_STDIN.search(piece.text):
+    if not has_other_input and re.match(_CLIENT_PREFIX, name):  # any other name may be the user's own
         level = "error"
     what = f"{piece.subject} reads ${name}, which {title} never sets, so it is always empty"
     fix = f"read the event's JSON from standard input, as in: jq -r {_field_meant(name)}"

@@ -22,6 +22,7 @@ _PYTHON = re.compile(r"python[\d.]*")
 _COMPILE_PYTHON = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"
 # A shell reads a script as it goes, so these let one hold text that it could not parse in advance.
 _ESCAPES_PARSING = re.compile(r"""extglob|^\W*(?:exec |exit\b).*\n\s*[^\s#]""", re.MULTILINE)
+_LOOKS_FOR_BASH = re.compile(r"BASH_VERSION|exec \S*bash|\bsource .*\|\| *\. ")
 _BASH_BUILTINS = ("source", "declare", "shopt", "pushd", "mapfile", "readarray")
 
 
@@ -70,7 +71,7 @@ def _outside(interpreter: str, project: str) -> str | None:
 
 
 def _python_mistake(path: str, program: str | None) -> _Mistake | None:
-    """Our own Python is asked first, as that costs no process. The hook's may be newer, and has the last word."""
+    """Our Python is asked first, as that costs no process. The hook's may be newer, and has the last word."""
     try:
         with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
             compile(file.read(), path, "exec", dont_inherit=True)
@@ -119,7 +120,7 @@ def _complaint(*arguments: str) -> str | None:
 
 def _bash_only(code: Code) -> Iterator[Finding]:
     """dash parses these, and then fails on them: a test is false, and the hook goes on in silence."""
-    if "BASH_VERSION" in code.text:  # it looks before it leaps
+    if _LOOKS_FOR_BASH.search(code.text):
         return
     try:
         script = parser.parse(code.text)

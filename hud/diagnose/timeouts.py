@@ -33,7 +33,7 @@ def check_absent(hook: Hook, level: Level) -> Iterator[Finding]:
     """With no timeout a hook has its client's default, which is longer than most that people write."""
     limit_ms = hook.rules.time_limit_ms(hook.event, None)
     if hook.timeout_ms is None and hook.is_command and _holds_up_every_call(hook):
-        what = f"it has no timeout, which means {text.duration(limit_ms)}: if it hangs, every call waits that long"
+        what = f"it has no timeout, so if it hangs, every call waits {limit_ms / 1000:.0f} s"
         yield Finding(level, "timeout_long", what, _shorter(hook))
 
 

@@ -86,6 +86,13 @@ def test_a_saved_event_moves_into_this_checkout_and_to_other_clients(project, ru
     assert statuses(run(case, top='agents = ["gemini"]')[1]) == ["gemini passed"]
 
 
+def test_a_hook_starts_where_the_agent_has_moved_to(project, run):
+    write(project / "sub/file", "")
+    configure(folder=project, PreToolUse=group("sh gate.sh"))
+    write(project / "gate.sh", EXIT_GATE)
+    assert statuses(run(FORCE, FORCE + 'cwd = "sub"')[1]) == ["claude passed", "claude failed"]
+
+
 def test_an_inline_payload_is_laid_over_a_made_up_one(project, run):
     configure(folder=project, Stop=group("""grep -q '"stop_hook_active":true' || exit 2"""))
     again = 'event = "stop"\npayload = { stop_hook_active = true }\ndecision = "allow"'

@@ -71,7 +71,7 @@ class CodexSettings(SettingsFinder):
 
     def _find_in(self, files: list[str], scope: str) -> Found:
         found = Found([], [], [])
-        documents = [read_toml(path) if path.endswith(".toml") else read_json(path, _DIALECT) for path in files]
+        documents = list(map(_read, files))
         hooks = []
         for document in documents:
             hooks += self._hooks(found, Layer(scope, document), document.content.get("hooks", {}))
@@ -136,6 +136,10 @@ def project_folders(directory: str) -> list[str]:
         upwards.append(os.path.dirname(upwards[-1]))
     folders = [os.path.join(place, HOOK_IO.settings_folder) for place in reversed(upwards)]
     return [folder for folder in folders if os.path.realpath(folder) != os.path.realpath(home())]
+
+
+def _read(path: str) -> Document:
+    return read_toml(path) if path.endswith(".toml") else read_json(path, _DIALECT)
 
 
 def _unreviewed(found: Found, hooks: list[Hook], configs: list[Document]) -> Found:

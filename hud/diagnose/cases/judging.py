@@ -67,7 +67,8 @@ def run_case(case: Case, agent: str, inventory: Inventory, context: SampleContex
         why = f"only command hooks can be run, and none of these is one: {distinct_names(selected)}"
         return Result(case, agent, event, "skipped", [why])
 
-    results = [HookResult(listed, runs.run_once(listed, payload, context)) for listed in commands]
+    cwd = payloads.starting_folder(agent, payload, context)
+    results = [HookResult(listed, runs.run_once(listed, payload, context, cwd)) for listed in commands]
     reasons = [*_faults(results), *_unmet(case.spec, results)]
     if reasons and not results:
         reasons.append(f"no hook ran: the call or the event doesn't fit {distinct_names(on_event)}")

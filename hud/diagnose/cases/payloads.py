@@ -36,12 +36,29 @@ def make(agent: str, case: Case, context: SampleContext) -> Payload:
     """Raises HudError where this client has nothing like the saved event."""
     event = event_name(agent, case)
     if case.saved is None:
-        return _overlaid(_made_up(agent, event, case.spec, context), case.fields) | {"hook_event_name": event}
-    saved = _moved_here(case.saved, context)
-    sender = sender_of(case.saved)
-    if agent == sender:
-        return saved | {"hook_event_name": event}
-    return _translated(agent, event, sender, saved, context)
+        payload = _overlaid(_made_up(agent, event, case.spec, context), case.fields)
+    elif agent == sender_of(case.saved):
+        payload = _moved_here(case.saved, context)
+    else:
+        payload = _translated(agent, event, sender_of(case.saved), _moved_here(case.saved, context), context)
+    if case.spec.cwd:
+        folder = os.path.normpath(os.path.join(context.directory, case.spec.cwd))
+        if not os.path.isdir(folder):
+            raise HudError(f"its cwd, {folder}, is not a folder")
+        payload["cwd"] = folder
+    return payload | {"hook_event_name": event}
+
+
+def starting_folder(agent: str, payload: Payload, context: SampleContext) -> str:
+    """Where the client would start a hook on this event."""
+    cwd = text(payload, "cwd")
+    if client(agent).sampler.follows_cd and _is_within(cwd, context.directory) and os.path.isdir(cwd):
+        return cwd
+    return context.directory
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def _made_up(agent: str, event: str, spec: Spec, context: SampleContext) -> Payload:
@@ -84,7 +101,7 @@ def _translated(agent: str, event: str, sender: str, saved: Payload, context: Sa
 def _moved_here(saved: Payload, context: SampleContext) -> Payload:
     """It was saved in someone's checkout, and names a transcript that only they have."""
     moved = dict(saved)
-    if old_root := _project_of(text(saved, "cwd"), context.directory):
+    if old_root := _project_of(saved, context.directory):
         moved = _with_root(saved, old_root, context.directory)
     for field in _TRANSCRIPT_FIELDS:
         if field in moved:
@@ -92,16 +109,24 @@ def _moved_here(saved: Payload, context: SampleContext) -> Payload:
     return moved
 
 
-def _project_of(cwd: str, project: str) -> str:
-    """What is left of `cwd` without the longest ending that is a folder of `project`."""
-    if not os.path.isabs(cwd) or os.path.join(cwd, "").startswith(os.path.join(project, "")):
+def _project_of(saved: Payload, project: str) -> str:
+    """Where `project` lay when the event was saved: its `cwd`, or a folder above that."""
+    cwd = text(saved, "cwd").rstrip("/")
+    if not os.path.isabs(cwd):
         return ""
-    parts = cwd.rstrip("/").split("/")
-    for start in range(2, len(parts)):
-        is_named_as_project = parts[start:] == [os.path.basename(project)]  # as its package often is
-        if not is_named_as_project and os.path.isdir(os.path.join(project, *parts[start:])):
-            return "/".join(parts[:start])
-    return "/".join(parts)
+    parts = cwd.split("/")
+    roots = ["/".join(parts[:end]) for end in range(2, len(parts) + 1)]
+    transcript = text(saved, "transcript_path")
+    for root in roots:
+        is_named_by_transcript = f"/{re.sub(r'[^A-Za-z0-9]', '-', root)}/" in transcript
+        if root == project or is_named_by_transcript:
+            return root
+    for root in roots:
+        rest = os.path.relpath(cwd, root)
+        is_named_as_project = rest == os.path.basename(project)  # as its package often is
+        if not is_named_as_project and os.path.isdir(os.path.join(project, rest)):
+            return root
+    return cwd
 
 
 def _with_root(value: Any, old: str, new: str) -> Any:

@@ -37,6 +37,7 @@ class Spec(msgspec.Struct):
     file: str | None = None
     content: str | None = None
     prompt: str | None = None
+    cwd: str = ""
     payload: str | dict[str, Any] = {}
     decision: str = ""
     contains: str | list[str] = []

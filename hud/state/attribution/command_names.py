@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 _READ_CHARS = 20_000  # more than any real hook has
 _NAME_CHARS = 48
@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r""""((?:\\.|[^"\\])*+)"|'([^']*+)'|\\(.)""", re.DOTALL)
 _SCRIPT = re.compile(r"[\w.@+ -]+\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)")
+_MENTIONED_SCRIPT = re.compile(r"(?<![\w.@+-])[\w.@+-]+\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl)\b")
 _PLAIN = re.compile(r"[\w@][\w.@+:/=,-]*")
 _ASSIGNMENT_OR_DURATION = re.compile(r"\w+=.*|[\d.]+[smh]?", re.DOTALL)
 _NOT_A_COMMAND = re.compile(r"(?:prompt|agent|http|mcp_tool): ")
@@ -35,7 +36,7 @@ _PREFIXES = (
 _PLUMBING = (
     *("cd", "jq", "cat", "read", "echo", "printf", "test", "[", "[[", "true", "false", ":", "exit", "set"),
     *("export", "command", "which", "type", "grep", "sed", "tr", "head", "tail", "fi", "done", "}", "for"),
-    *("case", "esac", "mkdir", "source", "."),
+    *("case", "esac", "ls", "mkdir", "source", "."),
 )
 _TAKES_SETTINGS = re.compile(r"-[cr]|--(?:config|require|import|loader|env-file|with)")
 
@@ -50,10 +51,12 @@ def short_name(command: str) -> str:
         return _cut(command, _NAME_CHARS)
     if comment := re.match(r"#(?!!)[# ]*(\S.*)\n", command):
         return _cut(comment[1], _NAME_CHARS)
-    calls = sorted(_calls(command), key=lambda words: words[0] in _PLUMBING)
+    calls = sorted(_calls(command), key=_says_little)
     for words in calls:
         if script := _script(words):
             return script
+    if any(map(_hides_its_script, calls)) and (mentioned := _MENTIONED_SCRIPT.findall(command)):
+        return str(mentioned[-1])  # earlier ones are mostly launchers
     if not calls:
         return _cut(command, _NAME_CHARS)
     return _cut(_program_and_operands(calls[0]), _NAME_CHARS)
@@ -70,8 +73,7 @@ def telling_words(command: str) -> Words:
 
 def _calls(command: str, is_nested: bool = False) -> Iterator[Words]:
     """Each simple command from its program on, and those of a `sh -c` in its place."""
-    for words in _simple_commands(command):
-        words = _from_the_program(words)
+    for words in map(_from_the_program, _simple_commands(command)):
         if not words:
             continue
         runs_text = posixpath.basename(words[0]) in _SHELLS and words[1:2] in (["-c"], ["-lc"], ["-ec"])
@@ -100,6 +102,18 @@ def _from_the_program(words: Words) -> Words:
     return []
 
 
+def _says_little(words: Words) -> bool:
+    return words[0] in _PLUMBING or not _PLAIN.fullmatch(posixpath.basename(words[0]))
+
+
+def _hides_its_script(words: Words) -> bool:
+    """In a variable, or in code that loads it."""
+    if re.fullmatch(r"\$\{?\w+\}?", words[0]):
+        return True
+    is_interpreter = _INTERPRETER.fullmatch(posixpath.basename(words[0]))
+    return bool(is_interpreter) and any(word in ("-e", "-c") or word.startswith("$") for word in words[1:2])
+
+
 def _script(words: Words) -> str:
     """The file name of the script that a call runs. One that is only a program's input doesn't count."""
     program = posixpath.basename(words[0])
@@ -107,7 +121,7 @@ def _script(words: Words) -> str:
         return program
     if not any(_INTERPRETER.fullmatch(posixpath.basename(word)) for word in words[:3]) or "-m" in words:
         return ""
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         name = posixpath.basename(word)
         is_code = any(mark in word for mark in ";\n")
         if _SCRIPT.fullmatch(name) and not is_code and not _TAKES_SETTINGS.fullmatch(before):

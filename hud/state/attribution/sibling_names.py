@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from hud.base import own_hooks
+from hud.base import own_hooks, text
 from hud.events import ConfiguredHook
 from hud.state.attribution.command_names import short_name, telling_words
 
 _MOST_WORDS_ADDED = 2  # then a number is shorter
+_COLUMN_CHARS = 32  # tables cut a longer name, so a launcher's own is then left off
+_TELLING_WORD_CHARS = 10
+_WIDTH_STEP = 8
 
 
 class _Job(NamedTuple):
@@ -39,6 +42,11 @@ def labelled(hooks: Sequence[ConfiguredHook]) -> list[ConfiguredHook]:
     return [replace(hook, label=label(hook)) for hook in hooks]
 
 
+def of_commands(commands: Sequence[str]) -> list[str]:
+    """For hooks of which nothing else is known."""
+    return list(_job_names(dict.fromkeys(_Job("", command) for command in commands)).values())
+
+
 def told_apart(names: Sequence[str], details: Iterable[Callable[[int], str]]) -> list[str]:
     """Names that are alike gain the first of the details, by index, in which they differ; or a number."""
     result = list(names)
@@ -51,6 +59,15 @@ def told_apart(names: Sequence[str], details: Iterable[Callable[[int], str]]) ->
         for number, index in enumerate(group, start=1):
             result[index] += f" #{number}"
     return result
+
+
+def width_for(names: Iterable[str], least: int) -> int:
+    """The least width to which these can be cut in the middle, and still be told apart."""
+    distinct = set(names)
+    width = least
+    while len({text.cut_middle(name, width) for name in distinct}) < len(distinct):
+        width += _WIDTH_STEP
+    return width
 
 
 def _job(hook: ConfiguredHook) -> _Job:
@@ -94,4 +111,7 @@ def _with_word(name: str, word: str, command: str) -> str:
         return name
     if f"{word}/{name}" in command:
         return f"{word}/{name}"
+    is_a_name_itself = len(word) >= _TELLING_WORD_CHARS and word[0].isalpha()
+    if is_a_name_itself and len(name) + len(word) >= _COLUMN_CHARS:
+        return word
     return f"{name} {word}"
