@@ -17,6 +17,7 @@ from hud.hookconfig.replies import HookVerdict
 
 PREVIEW = 1000
 LONG_TEXT = 16_000
+HOOK_OUTPUT = 4000
 WORD = 40  # of a client's word for why a session began or ended
 _NAME = 100
 _LATEST_TIME = 2**33  # the year 2242
@@ -223,8 +224,20 @@ def hook_run(at: float, command: str, event: str, source: HookSource, verdict: H
         injected_chars=len(verdict.injected),
         cut=verdict.cut,
         voided=verdict.voided,
+        ignored=verdict.ignored[:PREVIEW],
     )
     if not verdict.suppressed:
         run.injected = redact_and_truncate(verdict.injected, LONG_TEXT)
         run.error = redact_and_truncate(verdict.error, PREVIEW)
     return run
+
+
+def note_reply(run: HookRan, verdict: HookVerdict, stdout: str, stderr: str) -> None:
+    """For a record that has all that the hook printed."""
+    run.effect = verdict.effect
+    if not verdict.suppressed:
+        streams = {"stdout": stdout.strip(), "stderr": stderr.strip()}
+        parts = (
+            f"{name}: {redact_keeping_ends(said, HOOK_OUTPUT)}" for name, said in streams.items() if said
+        )
+        run.output = "\n".join(parts)

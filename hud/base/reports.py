@@ -51,6 +51,7 @@ class HookRan(TypedDict):
     source: Literal["self"]
     duration_ms: float
     outcome: HookOutcome
+    effect: Literal["asked", "nothing"]  # besides what the outcome says
     exit_code: int
     output_chars: int
     injected_chars: int

@@ -1,4 +1,4 @@
-"""List every hook that Claude Code, Gemini CLI and Codex would load here, and what each has cost.
+"""List every hook that Claude Code, Gemini CLI and Codex would load here, with its cost and effect.
 
 examples:
   hud hooks                  with the time that each took in the last 7 days
@@ -20,8 +20,11 @@ from hud.diagnose.hook_history import Cost
 from hud.diagnose.inventory import ListedHook
 from hud.history.store import HookCost
 from hud.services import hook_costs
+from hud.services.hook_advice import Advice
 from hud.services.hook_costs import CostedHook, Listing
-from hud.state.attribution.hook_names import short_name
+from hud.state import hook_effects
+from hud.state.attribution import sibling_names
+from hud.state.hook_effects import Tally
 
 _WEEK_DAYS = 7
 _MAX_DAYS = 36500  # a century
@@ -35,6 +38,8 @@ class _Row(NamedTuple):
     listed: ListedHook
     events: int
     cost: Cost | None
+    effects: Tally
+    advice: Sequence[Advice]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     if not 1 <= args.days <= _MAX_DAYS:
         raise HudError(f"--days is {args.days}; it must be from 1 to {_MAX_DAYS}")
     agents = [args.agent] if args.agent else NAMES
-    listing = hook_costs.list_hooks(agents, os.getcwd(), args.days)
+    listing = hook_costs.list_hooks(agents, os.getcwd(), args.days, _period(args.days))
     if listing.history_error is not None:
         print_error(f"costs are unknown: {listing.history_error}")
     if args.json:
@@ -64,15 +69,16 @@ def run(args: argparse.Namespace) -> int:
 def _listing_as_json(listing: Listing, days: int) -> dict[str, object]:
     return {
         "days": days,
-        "hooks": [_hook_as_json(hook.listed, hook.cost) for hook in listing.hooks],
+        "hooks": [_hook_as_json(hook) for hook in listing.hooks],
         "other_costs": [cost._asdict() for cost in listing.other_costs],
         "problems": [text.one_line(problem) for problem in listing.problems],
     }
 
 
-def _hook_as_json(listed: ListedHook, cost: Cost | None) -> dict[str, object]:
+def _hook_as_json(costed: CostedHook) -> dict[str, object]:
+    listed, cost, outcome = costed
     hook = listed.hook
-    summary = discovery.summarise(hook)
+    summary = discovery.summarise(hook, listed.directory)
     return {
         "agent": hook.agent,
         "name": listed.own_name or summary.name or listed.name,
@@ -93,6 +99,8 @@ def _hook_as_json(listed: ListedHook, cost: Cost | None) -> dict[str, object]:
         "background": hook.background,
         "novelty": listed.novelty or None,
         "cost": cost._asdict() if cost else None,
+        "effects": hook_effects.as_json(outcome.effects) if outcome and cost else None,
+        "advice": [advice._asdict() for advice in outcome.advice] if outcome else [],
     }
 
 
@@ -131,28 +139,32 @@ def _across_events(ours: Sequence[CostedHook]) -> Iterable[list[CostedHook]]:
 
 
 def _row(same_hook: Sequence[CostedHook]) -> _Row:
-    return _Row(same_hook[0].listed, len(same_hook), hook_costs.combined(same_hook))
+    first = same_hook[0]
+    advice = first.outcome.advice if first.outcome else ()
+    effects = hook_costs.combined_effects(same_hook)
+    return _Row(first.listed, len(same_hook), hook_costs.combined(same_hook), effects, advice)
 
 
 def _print_rows(rows: Sequence[_Row]) -> None:
     """A table, with what is too long for a column under its row."""
     figures = ("Timeout", "Runs", "Time")
     titles = ("Name", "Event", "Matcher", *figures, "State")
-    header, *lines = table_lines(titles, map(_cells, rows), right=figures)
+    name_width = sibling_names.width_for((row.listed.name for row in rows), _NAME_WIDTH)
+    header, *lines = table_lines(titles, (_cells(row, name_width) for row in rows), right=figures)
     print(f"  {header}")
     for row, line in zip(rows, lines, strict=True):
         print(f"  {line}")
-        for remark in _remarks(row.listed):
+        for remark in (*_remarks(row.listed), *_findings(row)):
             print(f"    {text.one_line(remark)}")
 
 
-def _cells(row: _Row) -> list[str]:
+def _cells(row: _Row, name_width: int) -> list[str]:
     hook = row.listed.hook
     name = f"hud {row.listed.own_name}" if row.listed.own_name else row.listed.name
     event = hook.event if row.events == 1 else f"{row.events} events"
     timeout = "default" if hook.timeout_ms is None else text.duration(hook.timeout_ms)
     return [
-        text.cut_middle(name, _NAME_WIDTH),
+        text.cut_middle(name, name_width),
         event,
         text.cut_middle(hook.matcher or "*", _MATCHER_WIDTH),
         timeout,
@@ -193,6 +205,13 @@ def _remarks(listed: ListedHook) -> Iterator[str]:
         yield trouble
 
 
+def _findings(row: _Row) -> Iterator[str]:
+    if row.effects:
+        yield f"Effect: {hook_effects.in_words(row.effects)}"
+    for advice in row.advice:
+        yield f"Advice: {advice.text}"
+
+
 def _name_tells_the_command(listed: ListedHook) -> bool:
     if listed.own_name and listed.hook.plugin:
         return True
@@ -219,7 +238,7 @@ def _print_summary(listing: Listing, period: str) -> None:
 
 
 def _owner(cost: HookCost) -> str:
-    names = [text.cut_middle(short_name(command), _NAME_WIDTH) for command in cost.command.split(" or ")]
+    names = sibling_names.of_commands(cost.command.split(" or "))
     if len(names) > 1:
         return f"One of {', '.join(names)}"
     return f"{names[0]}, not listed above"

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from hud import __version__
 from hud.base import config, text
 from hud.cli import output
+from hud.cli.hook_effects import print_effects
 from hud.cli.output import marked
 from hud.cli.recorded import add_session_flag, current_history
 from hud.history.report import report
@@ -56,6 +57,7 @@ def _print_report(history: History, session: Session, settings: AlertSettings) -
     _print_actors(history, session)
     _print_calls(history, session)
     _print_hooks(session)
+    print_effects(history, session)
     _print_largest_outputs(history, session)
     print("\n~ marks an estimate, ? what the client didn't tell.")
 
@@ -153,6 +155,10 @@ def _print_turns(history: History, session: Session) -> None:
     figures = ("#", "Time", "Tools", "Hooks", "You", "Rest")
     _print_heading("Turns", shown=len(turns), total=session.turns)
     output.print_table([*figures, "End", "Prompt"], map(_turn_cells, turns), right=figures)
+    for timed in turns:
+        if timed.split.unknown:
+            held = _seconds(timed.split.unknown)
+            print(f"Turn {timed.turn.number} was also held up for {held}, which no known hook explains.")
 
 
 def _turn_cells(timed: TimedTurn) -> list[object]:

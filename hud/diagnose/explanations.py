@@ -30,19 +30,40 @@ def failure(listed: ListedHook, run: Run) -> str:
     return what
 
 
+def ignored(listed: ListedHook, run: Run) -> str:
+    """It follows the hook's name."""
+    return f"gives a reply that {listed.hook.rules.title} ignores. {run.verdict.ignored}"
+
+
 def explain(listed: ListedHook, run: Run) -> list[str]:
     """How the client would take this reply, in paragraphs."""
     hook = listed.hook
     title = hook.rules.title
     ending = failure(listed, run) if run.failed else f"exited {run.exit_code}"
-    paragraphs = [f"The hook {ending}."]
+    paragraphs = [f"The hook {ending}.", *_what_it_printed(run)]
     if hook.background:
         paragraphs.append(f"{title} would not wait for it, so it can't block anything.")
         return paragraphs
     if run.verdict.voided:
         paragraphs.append("Other text on stdout voids its JSON, so whatever that asks for is ignored.")
+    if run.verdict.ignored:
+        paragraphs.append(f"{title} would ignore its reply. {run.verdict.ignored}")
+    if run.verdict.changed:
+        paragraphs.append(f"{title} would take the {run.verdict.changed} that the hook gives it instead.")
     paragraphs.append(f"{title} would {_reaction(hook, run)}.")
     return paragraphs + _text_for_the_model(run.verdict, title)
+
+
+def _what_it_printed(run: Run) -> list[str]:
+    if run.verdict.suppressed:
+        return []
+    streams = {"stdout": run.stdout.strip(), "stderr": run.stderr.strip()}
+    shown_anyway = ("", run.verdict.injected, run.verdict.error)
+    return [
+        f"{name}: {text.cut_middle(said, _SHOWN_TEXT_CHARACTERS)}"
+        for name, said in streams.items()
+        if said not in shown_anyway
+    ]
 
 
 def _error_to_show(run: Run) -> str:

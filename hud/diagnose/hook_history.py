@@ -8,6 +8,8 @@ from typing import NamedTuple
 from hud.agents import discovery
 from hud.base import paths
 from hud.diagnose.inventory import ListedHook
+from hud.history import hook_activity
+from hud.history.hook_activity import SeenRun
 from hud.history.store import History, HookCost
 from hud.state.model import Call
 
@@ -43,11 +45,13 @@ class Costs:
     def __init__(self, project: str, days: float) -> None:
         self._everywhere: list[HookCost] = []
         self._here: list[HookCost] = []
+        self.runs: list[SeenRun] = []  # in all projects
         if _history_exists():
             with History() as history:
                 since = time.time() - days * _DAY_SECONDS
                 self._everywhere = history.hook_costs(since)
                 self._here = history.hook_costs(since, project)
+                self.runs = hook_activity.since(history, since)
 
     def of(self, listed: ListedHook) -> Cost | None:
         """A project's hook counts in that project, and any other in all of them."""
@@ -93,7 +97,7 @@ def latest_session(agent: str, project: str) -> LatestSession:
 
 def _key_of_hook(listed: ListedHook) -> _HookKey:
     hook = listed.hook
-    return _HookKey(hook.agent, hook.event, discovery.summarise(hook).command)
+    return _HookKey(hook.agent, hook.event, discovery.summarise(hook, listed.directory).command)
 
 
 def _key_of_row(row: HookCost) -> _HookKey:

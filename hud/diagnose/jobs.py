@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from hud.agents import hook_io
 from hud.base import paths
-from hud.diagnose import hook_history, matching, sample_context
+from hud.diagnose import hook_history, matching, real_events, sample_context
 from hud.diagnose.inventory import ListedHook
+from hud.diagnose.replays import Given
 from hud.hookconfig.sampling import Payload, SampleContext
 
 
@@ -17,6 +18,7 @@ class Job(NamedTuple):
     listed: ListedHook
     payload: Payload
     context: SampleContext
+    cwd: str = ""  # where the hook starts, if not in the context's folder
 
     @property
     def subject(self) -> str:
@@ -49,6 +51,26 @@ def prepared(hooks: Sequence[ListedHook], saved: Payload | None) -> Iterator[lis
                 materials[agent] = _gather(agent, listed.directory, scratch)
             jobs.append(_job(listed, materials[agent], saved))
         yield jobs
+
+
+@contextmanager
+def on_kept(events: Sequence[Given]) -> Iterator[list[Job]]:
+    """A job for each real event."""
+    with tempfile.TemporaryDirectory(prefix="hud-profile-", ignore_cleanup_errors=True) as scratch:
+        jobs = []
+        for listed, kept in events:
+            payload = real_events.payload_of(kept)
+            context = SampleContext(listed.directory, scratch, kept.session)
+            jobs.append(Job(listed, payload, context, _starting_folder(listed, payload)))
+        yield jobs
+
+
+def _starting_folder(listed: ListedHook, payload: Payload) -> str:
+    """A relative path breaks after the agent's `cd`, so that is a part of the event."""
+    cwd = payload.get("cwd")
+    if listed.sampler.follows_cd and isinstance(cwd, str) and os.path.isdir(cwd):
+        return cwd
+    return ""
 
 
 def _gather(agent: str, directory: str, scratch: str) -> _Material:

@@ -38,7 +38,7 @@ class Measurement(NamedTuple):
 
     @property
     def outcomes(self) -> Counter[str]:
-        return Counter(run.verdict.outcome.replace("_", " ") for run in self.runs)
+        return Counter(map(_outcome, self.runs))
 
     @property
     def time_ms(self) -> Spread | None:
@@ -63,7 +63,7 @@ def measure(job: Job, iterations: int, before_run: Callable[[int], None]) -> Mea
     runs = []
     for iteration in range(1, iterations + 1):
         before_run(iteration)
-        runs.append(run_once(job.listed, job.payload, job.context))
+        runs.append(run_once(job.listed, job.payload, job.context, job.cwd))
     return Measurement(job.listed, runs)
 
 
@@ -78,9 +78,17 @@ def alarms(measurement: Measurement, settings: AlertSettings) -> Iterator[Alarm]
         yield from _size_alarm(largest, title, settings)
     if any(run.verdict.voided for run in measurement.runs):
         yield Alarm("hook_json_voided", "prints text on stdout that voids its JSON; send that text to stderr")
+    if ignored := next((run for run in measurement.runs if run.verdict.ignored), None):
+        yield Alarm("hook_reply_ignored", explanations.ignored(measurement.listed, ignored))
     if any(run.held_open for run in measurement.runs):
         waits = f"leaves a background process holding its output, which {title} waits for"
         yield Alarm("hook_holds_output", f"{waits}; start that with >/dev/null 2>&1")
+
+
+def _outcome(run: Run) -> str:
+    if run.verdict.ignored and not run.failed:
+        return "ignored"
+    return run.verdict.outcome.replace("_", " ")
 
 
 def _size_alarm(run: Run, title: str, settings: AlertSettings) -> Iterator[Alarm]:

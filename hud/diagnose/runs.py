@@ -6,8 +6,10 @@ import shutil
 import sys
 from typing import NamedTuple
 
+from hud.agents.decoding import HOOK_OUTPUT, redact_keeping_ends
 from hud.base import own_hooks, paths, process
 from hud.diagnose.inventory import ListedHook
+from hud.hookconfig import replies
 from hud.hookconfig.hook_tables import Hook
 from hud.hookconfig.replies import HookVerdict
 from hud.hookconfig.sampling import Payload, SampleContext
@@ -23,6 +25,8 @@ class Run(NamedTuple):
     characters: int  # of stdout and stderr
     verdict: HookVerdict
     held_open: bool = False
+    stdout: str = ""  # the ends of a long one, redacted
+    stderr: str = ""
 
     @property
     def failed(self) -> bool:
@@ -34,10 +38,12 @@ def time_limit_ms(listed: ListedHook) -> float:
     return hook.rules.time_limit_ms(hook.event, hook.timeout_ms)
 
 
-def run_once(listed: ListedHook, payload: Payload, context: SampleContext) -> Run:
+def run_once(listed: ListedHook, payload: Payload, context: SampleContext, cwd: str = "") -> Run:
+    """`cwd` is where the agent has moved to, if the client starts its hooks there."""
+    cwd = cwd or context.directory
     hook = _harmless(listed, context.scratch).hook
     launch = listed.sampler.launch(hook, context)
-    overrides = {"HUD_DIR": _scratch_state(context.scratch), "PWD": context.directory}
+    overrides = {"HUD_DIR": _scratch_state(context.scratch), "PWD": cwd}
     stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")) + listed.sampler.stdin_end
     try:
         finished = process.run(
@@ -45,7 +51,7 @@ def run_once(listed: ListedHook, payload: Payload, context: SampleContext) -> Ru
             timeout=time_limit_ms(listed) / 1000,
             input=stdin.encode(errors="backslashreplace"),
             env=launch.environment | overrides,
-            cwd=context.directory,
+            cwd=cwd,
             max_output=_MAX_OUTPUT_BYTES,
         )
     except (OSError, ValueError) as error:
@@ -59,8 +65,13 @@ def _as_the_client_reads_it(hook: Hook, finished: process.Finished) -> Run:
     stderr = finished.stderr.decode(errors="replace")
     exit_code = None if finished.timed_out else finished.exit_code
     verdict = hook.rules.read_reply(hook.event, exit_code, stdout, stderr, finished.timed_out)
+    if hook.background:
+        verdict = replies.unawaited(verdict, wakes_model=hook.flag("asyncRewake"))
     characters = len(stdout) + len(stderr) + finished.dropped
-    return Run(finished.duration_ms, exit_code, characters, verdict, finished.held_open)
+    run = Run(finished.duration_ms, exit_code, characters, verdict, finished.held_open)
+    return run._replace(
+        stdout=redact_keeping_ends(stdout, HOOK_OUTPUT), stderr=redact_keeping_ends(stderr, HOOK_OUTPUT)
+    )
 
 
 def _scratch_state(scratch: str) -> str:

@@ -1,6 +1,7 @@
-"""Reads the payload that `hud profile --event` names."""
+"""One payload in a file: `hud profile --save` writes it, and `--event` and `hud test` read it."""
 
 import json
+import os
 
 from hud.base.errors import HudError
 from hud.hookconfig.sampling import Payload
@@ -21,6 +22,16 @@ def read(path: str) -> Payload:
     if not isinstance(payload, dict):
         raise HudError(f"{path} is not a JSON object; it must hold one hook payload")
     return payload
+
+
+def write(path: str, payload: Payload) -> None:
+    content = json.dumps(payload, indent=2, ensure_ascii=False) + "\n"
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(content)
+    except OSError as error:
+        raise HudError(f"{path}: {error.strerror}; name a file that can be written") from None
 
 
 def _content(path: str) -> bytes:

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hud import agents, events
-from hud.agents import decoding, withholding
-from hud.agents.decoding import Context, Decoded, Follow, Malformed
+from hud.agents import decoding
+from hud.agents.decoding import Context, Follow, Malformed
 from hud.base import files, paths
 from hud.base.errors import HudError
-from hud.base.redaction import redact
 from hud.base.spool import OWN_EVENTS
 from hud.feed import children, own_reports, tails
 from hud.feed.inbox import Inbox, rest_time
 from hud.feed.log_owners import LogWriters
+from hud.feed.payloads import PayloadKeeper
 from hud.feed.senders import Senders
 from hud.feed.spool import MAX_EVENT, SpooledEvent
 from hud.feed.time_order import TimeOrder
@@ -32,7 +32,6 @@ from hud.state.alerts import AlertSettings
 MAX_ID = 200
 _LAST_WORDS = 1  # seconds in which a child that has gone may yet be found to have said goodbye
 _HEAD = 4096  # bytes of an unreadable payload in which its session is looked for
-_WITH_REPLY = (events.TurnEnded, events.SubagentStopped)
 _SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.-]{1,200})"')
 
 
@@ -56,6 +55,7 @@ class Batch:
         self._levels = levels
         self._inboxes: dict[str, Inbox] = {}
         self._senders = Senders()
+        self._payloads = PayloadKeeper(database, context)
         self._log_writers = LogWriters(database)
         self._log_owners = defaultdict[str, list[_LogOwner]](list)
 
@@ -105,6 +105,7 @@ class Batch:
                 by_time[inbox].add(self._read(tail, inbox, by_time[inbox], until))
         for inbox, order in by_time.items():
             inbox.store(order)
+        self._payloads.keep()
 
     def _tell_parent(self, inbox: Inbox, is_up_to_date: bool) -> None:
         session = inbox.journal.session
@@ -153,17 +154,7 @@ class Batch:
             owners = self._log_owners[log]
             if not owners or owners[-1].inbox is not inbox:
                 owners.append(_LogOwner(spooled.at, inbox))
-        if self._context.privacy.payloads:
-            inbox.hooked += self._kept_payload(spooled, decoded)
-
-    def _kept_payload(self, spooled: SpooledEvent, decoded: Decoded) -> Iterator[events.Event]:
-        has_reply = any(isinstance(event, _WITH_REPLY) for event in decoded.events)
-        if not self._context.privacy.prompts and (has_reply or b'"prompt"' in spooled.payload):
-            return
-        text = spooled.payload.decode(errors="replace")
-        site = self._context.sites.of(decoded.session, decoded.cwd)
-        if not withholding.is_secret_payload(spooled.agent, text, site):
-            yield events.PayloadKept(at=spooled.at, text=redact(text))
+        self._payloads.add(spooled, decoded)
 
     def _add_unread(self, spooled: SpooledEvent, why: events.UnreadReason, *more: events.Event) -> None:
         size = spooled.entry.size
@@ -202,6 +193,7 @@ class Batch:
             for follow in piece.follows:
                 told_at = max(time.time(), piece.events[-1].at if piece.events else 0)
                 self._add_transcript(follow, rest_time(follow, told_at), inbox, order, until)
+            self._payloads.note_outputs(tail.session, piece.events)
             yield from piece.events
 
     def _add_transcript(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from hud.history.database import Database
+from hud.history.schema import OF_SESSION
 
 
 class Activity(msgspec.Struct):
@@ -89,3 +90,10 @@ def interrupted_since(database: Database, since: float) -> list[Interrupted]:
         " FROM sessions WHERE status = 'interrupted' AND at > ?"
     )
     return [Interrupted(*row) for row in database.rows(query, [since])]
+
+
+def is_secret_call(database: Database, id: str, call: str) -> bool:
+    query = (
+        f"SELECT json_extract(data, '$.secret') FROM calls WHERE {OF_SESSION} AND id = ? AND json_valid(data)"
+    )
+    return bool(database.value(query, [id, call]))

@@ -3,8 +3,9 @@
 import time
 from typing import Any
 
+from hud.history import hook_activity
 from hud.history.store import History
-from hud.state import actors, context, usage
+from hud.state import actors, context, hook_effects, usage
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook
@@ -14,6 +15,7 @@ from hud.state.model import Actor, Call, Check, Session, Turn, Want
 def report(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
     """`tools` and `actors` are iterators, so that a long session need not fit in memory."""
     tasks = usage.task_progress(session)
+    effects = hook_activity.tallies(session, hook_activity.of_session(history, session))
     return {
         "session": session.id,
         "agent": session.agent,
@@ -43,7 +45,7 @@ def report(history: History, session: Session, settings: AlertSettings) -> dict[
         "turns": [turn_entry(turn) for turn in history.turns(session.id)],
         "actors": map(_actor_entry, history.actors(session.id)),
         "tools": map(tool_entry, history.every_call(session.id)),
-        "hooks": [_hook_entry(hook) for hook in session.hooks.values()],
+        "hooks": [_hook_entry(hook, effects[key]) for key, hook in session.hooks.items()],
         "checks": [_check_entry(name, check) for name, check in session.checks.items()],
         "checkpoints": [{"id": id} for id in session.checkpoints],
         "alerts": [{"kind": alert.kind, "text": alert.text} for alert in alerts(session, settings)],
@@ -114,7 +116,7 @@ def _check_entry(name: str, check: Check) -> dict[str, Any]:
     }
 
 
-def _hook_entry(hook: Hook) -> dict[str, Any]:
+def _hook_entry(hook: Hook, effects: hook_effects.Tally) -> dict[str, Any]:
     totals = hook_totals.totals(hook)
     return {
         "command": hook.command,
@@ -129,6 +131,7 @@ def _hook_entry(hook: Hook) -> dict[str, Any]:
         "injected_chars": totals.injected_chars,
         "estimated": totals.estimates > 0,
         "source": hook.source_file or None,
+        "effects": hook_effects.as_json(effects),
     }
 
 

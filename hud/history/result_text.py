@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hud.events import FROM_SECRET_FILE, WITHHELD, Event, PayloadKept, ToolDelivered, ToolEvent, ToolFinished
+from hud.events import FROM_SECRET_FILE, WITHHELD, Event, HookRan, ToolDelivered, ToolEvent, ToolFinished
 from hud.state import calls
 from hud.state.changes import RowChanges
 
@@ -12,10 +12,9 @@ def without_what_is_not_kept(batch: Iterable[Event], changes: RowChanges) -> Ite
 
     What was true when a call began holds for its result, though a file or the folder may have changed since.
     """
-    withheld_at = None
     for event in batch:
-        if isinstance(event, PayloadKept) and event.at == withheld_at:
-            continue
+        if isinstance(event, HookRan):
+            event.output = ""
         if isinstance(event, ToolEvent) and event.key and _is_repeat(event, changes):
             continue
         if isinstance(event, ToolFinished) and event.call and (call := changes.find_call(event.call)):
@@ -23,7 +22,6 @@ def without_what_is_not_kept(batch: Iterable[Event], changes: RowChanges) -> Ite
                 event.preview = ""
                 event.diff = ""
             elif call.secret:
-                withheld_at = event.at
                 _withhold(event)
         yield event
 

@@ -4,7 +4,7 @@ import time
 
 from hud.base.errors import HudError
 from hud.base.privacy import Privacy
-from hud.history import schema, tombstones
+from hud.history import payload_ring, schema, tombstones
 from hud.history.database import Database
 from hud.history.tombstones import Tombstone
 
@@ -43,6 +43,7 @@ def scrub(database: Database) -> None:
 
 def prune(database: Database, privacy: Privacy) -> None:
     """Remove what is too old, then the oldest until the rest fits. A session that is under way stays."""
+    payload_ring.prune(privacy.days)
     changes_before = database.changes
     expired = "SELECT id FROM sessions WHERE active_at < ? AND (status = 'ended' OR NOT pid_seen_alive)"
     for (id,) in database.rows(expired, [time.time() - privacy.days * _DAY]):
@@ -64,6 +65,7 @@ def _expire(database: Database, id: str) -> None:
         for path, offset in database.rows(f"SELECT path, offset FROM tails WHERE {schema.OF_SESSION}", [id]):
             tombstones.put(database, tombstones.of_file(path), Tombstone(heard, heard, offset))
         delete_rows(database, id)
+    payload_ring.remove(payload_ring.entries(session=id))
 
 
 def _used_bytes(database: Database) -> int:

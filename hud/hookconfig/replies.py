@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, Literal, NamedTuple
 
-from hud.events import HookOutcome
+from hud.events import HookEffect, HookOutcome
 
 Decision = Literal["", "allow", "ask", "deny", "halt"]
 
@@ -35,6 +35,30 @@ class HookVerdict(NamedTuple):
     suppressed: bool = False  # the hook asked for its output to be hidden
     decision: Decision = ""  # what the client does, meant or not
     error: str = ""  # why the run failed
+    reason: str = ""  # of a refusal, whoever gets to read it
+    changed: Literal["", "input", "output"] = ""  # of a tool or the model
+    shown: bool = False  # it has a message for the user
+    rejected: bool = False  # the client threw out the whole reply
+    ignored: str = ""  # a wish that came to nothing, and the form that would work
+
+    @property
+    def effect(self) -> HookEffect:
+        """The weightiest, where a reply does several things."""
+        if self.outcome == "blocked":
+            return "blocked"
+        if self.ignored or self.voided or self.rejected:
+            return "ignored"
+        if self.outcome != "ok":
+            return "failed"
+        if self.decision == "ask":
+            return "asked"
+        if self.changed:
+            return "changed_input" if self.changed == "input" else "changed_output"
+        if self.decision == "allow":
+            return "allowed"
+        if self.injected:
+            return "told_model"
+        return "told_user" if self.shown else "nothing"
 
 
 class Ruling(NamedTuple):
@@ -120,6 +144,33 @@ def decided(decision: Decision, exit_code: int | None, stderr: str) -> HookVerdi
     if exit_code == 0:
         return HookVerdict("ok", decision=decision)
     return failure(exit_code, stderr, decision)
+
+
+def rejection(error: str) -> HookVerdict:
+    return HookVerdict("failed", error=f"its reply is ignored: {error}", rejected=True)
+
+
+def unawaited(verdict: HookVerdict, wakes_model: bool) -> HookVerdict:
+    """Of a hook that the client doesn't wait for. With `wakes_model`, the model gets a refusal's text."""
+    if verdict.outcome == "blocked" and wakes_model:
+        return verdict._replace(outcome="ok", decision="", injected=verdict.reason)
+    if verdict.outcome not in ("ok", "blocked"):
+        return verdict._replace(decision="")
+    if not (verdict.decision or verdict.changed):
+        return verdict
+    return HookVerdict(
+        "ok",
+        injected=verdict.injected.removesuffix(verdict.reason).rstrip("\n"),
+        suppressed=verdict.suppressed,
+        ignored='It is async, so it can\'t block or change anything. Remove "async" to let it decide.',
+    )
+
+
+def table_at(reply: object, *keys: str) -> dict[str, Any]:
+    """The table under a path of keys, or an empty one."""
+    for key in keys:
+        reply = reply.get(key) if isinstance(reply, dict) else None
+    return reply if isinstance(reply, dict) else {}
 
 
 def text_at(reply: object, *keys: str) -> str:

@@ -144,6 +144,7 @@ def _hook_ran(
         "source": "self",
         "duration_ms": duration_ms,
         "outcome": _outcome(error, injected),
+        "effect": "asked" if reply.decision == "ask" else "nothing",
         "exit_code": 0,
         "output_chars": len(output),
         "injected_chars": len(injected),

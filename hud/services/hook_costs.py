@@ -1,16 +1,21 @@
 """The hooks that are configured in a folder, and what each has cost."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hud.agents import discovery
 from hud.base import paths
 from hud.base.errors import HudError
+from hud.base.text import storable
 from hud.diagnose import inventory
 from hud.diagnose.hook_history import Cost, Costs
 from hud.diagnose.inventory import ListedHook
 from hud.feed.ingest import ingest_pending
 from hud.history.store import HookCost
+from hud.services.hook_outcomes import Outcome, Outcomes
+from hud.state.hook_effects import Tally
 
 _WORTH_SINGLING_OUT_MS = 1000
 
@@ -18,6 +23,7 @@ _WORTH_SINGLING_OUT_MS = 1000
 class CostedHook(NamedTuple):
     listed: ListedHook
     cost: Cost | None  # None if no run was recorded
+    outcome: Outcome | None = None
 
 
 class Listing(NamedTuple):
@@ -36,7 +42,8 @@ class Listing(NamedTuple):
         return costliest
 
 
-def list_hooks(agents: Sequence[str], directory: str, days: int) -> Listing:
+def list_hooks(agents: Sequence[str], directory: str, days: int, period: str) -> Listing:
+    """`period` words those days, for the advice."""
     found = inventory.take(agents, directory)
     problems = [inventory.describe(problem) for problem in found.problems]
     try:
@@ -44,7 +51,12 @@ def list_hooks(agents: Sequence[str], directory: str, days: int) -> Listing:
     except (HudError, OSError) as error:
         uncosted = [CostedHook(listed, None) for listed in found.hooks]
         return Listing(uncosted, [], problems, history_error=str(error))
-    hooks = [CostedHook(listed, costs.of(listed)) for listed in found.hooks]
+    outcomes = Outcomes(costs.runs, period)
+    project = storable(paths.project_root(directory))
+    hooks = []
+    for listed in found.hooks:
+        outcome = outcomes.of(listed.hook.agent, discovery.summarise(listed.hook, listed.directory), project)
+        hooks.append(CostedHook(listed, costs.of(listed), outcome))
     other_costs = [cost for cost in costs.unassigned(found.hooks) if cost.agent in agents]
     return Listing(hooks, other_costs, problems)
 
@@ -59,6 +71,10 @@ def combined(hooks: Sequence[CostedHook]) -> Cost | None:
         total_ms=sum(cost.total_ms for cost in costs),
         estimated=any(cost.estimated for cost in costs),
     )
+
+
+def combined_effects(hooks: Sequence[CostedHook]) -> Tally:
+    return sum((hook.outcome.effects for hook in hooks if hook.outcome), Counter())
 
 
 def _current_costs(directory: str, days: int) -> Costs:

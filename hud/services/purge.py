@@ -14,8 +14,8 @@ from hud.base.errors import HudError
 from hud.base.text import storable
 from hud.checks import memory
 from hud.feed import ingest, pending, tails
+from hud.history import payload_ring, replay, tombstones
 from hud.history import purge as history_purge
-from hud.history import replay, tombstones
 from hud.history.purge import Recorded
 from hud.history.relocation import NoRoom
 from hud.history.store import whole_id
@@ -189,6 +189,7 @@ def _remove_history(scope: Scope) -> None:
         sessions = scope.select(_known_sessions(scope, waiting))
         _remove_from_spool(scope, sessions, waiting)
         _blank_logs(sessions)
+        _remove_payloads(scope, sessions)
         history_purge.remove(sessions, scope.tombstone)
     logs.remove_abandoned()
     change_signal.announce(change_signal.HISTORY)
@@ -202,6 +203,16 @@ def _remove_from_spool(
         if scope.is_everything or storable(event.session) in ids:
             with suppress(FileNotFoundError):
                 os.unlink(event.path)
+
+
+def _remove_payloads(scope: Scope, sessions: Sequence[Recorded]) -> None:
+    if scope.is_everything:
+        payload_ring.remove_all()
+        return
+    if scope.project:
+        payload_ring.remove(payload_ring.entries(project=storable(scope.project)))
+    for session in sessions:
+        payload_ring.remove(payload_ring.entries(session=session.id))
 
 
 def _blank_logs(sessions: Sequence[Recorded]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any, Literal, NamedTuple
 
 from hud.base import config, files, paths
+from hud.base.privacy import Privacy
 from hud.state.alerts import AlertSettings
 
 ThemeName = Literal["dark", "light", "terminal"]
@@ -22,6 +23,13 @@ def save_theme(theme: ThemeName) -> None:
         table[_spelling(table, "theme")] = theme
 
     _edit("ui", UiSettings, change)
+
+
+def keep_payloads(is_on: bool) -> None:
+    def change(table: Any) -> None:
+        table[_spelling(table, "payloads")] = is_on
+
+    _edit("history", Privacy, change)
 
 
 def mute(command: str) -> None:

@@ -52,6 +52,9 @@ def reply_cases(name):
         "exit127": (before, 127, "", "sh: 1: gone: not found"),
         "jsononstderr": (before, 0, "", dump(deny)),
         "earlycontext": (before, 0, dump(specific(before, additionalContext="@")), ""),
+        "result": (before, 0, dump({"result": "block", "message": "@"}), ""),
+        "latepermission": (after, 0, dump(specific(after, **refusal)), ""),
+        "innerkey": (after, 0, dump(specific(after, additionalContext="@", colour=1)), ""),
         "plain": (after, 0, "@", ""),
         "contextexit1": (after, 1, dump(specific(after, additionalContext="@")), ""),
         # With their names in place, these two have 10,000 and 10,001 characters.

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from hud.hookconfig import replies
-from hud.hookconfig.replies import BLOCKING_EXIT_CODE, HookVerdict, Ruling, text_at
+from hud.hookconfig import replies, wishes
+from hud.hookconfig.replies import BLOCKING_EXIT_CODE, HookVerdict, Ruling, table_at, text_at
+from hud.hookconfig.wishes import REASON, TEXT, Aim, specific
 
 _TEXT_LIMIT = 10_000  # in bytes; past it, the middle is cut out
 
@@ -14,6 +15,16 @@ _NEEDS_JSON = ("Stop", "SubagentStop")
 _MODEL_READS_REASON = (*_ABOUT_TOOLS, *_NEEDS_JSON)
 _CAN_BLOCK = (*_MODEL_READS_REASON, "UserPromptSubmit")
 _REPLY_KEYS = "continue stopReason suppressOutput systemMessage decision reason hookSpecificOutput".split()
+_SPECIFIC_KEYS = {  # besides "hookEventName"; on other events it takes no "hookSpecificOutput"
+    "PreToolUse": ("additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"),
+    "PostToolUse": ("additionalContext", "updatedMCPToolOutput"),
+    "PermissionRequest": ("decision",),
+    **dict.fromkeys(_STDOUT_IS_CONTEXT, ("additionalContext",)),
+}
+
+
+def can_block(event: str) -> bool:
+    return event in _CAN_BLOCK
 
 
 def read_reply(
@@ -37,13 +48,13 @@ def _read(event: str, exit_code: int | None, stdout: str, stderr: str) -> HookVe
     reply = replies.json_object(stdout)
     if reply is None:
         return _read_text(event, stdout)
-    return _read_json(event, reply)
+    return wishes.note_ignored(_read_json(event, reply), reply, event, _right_form)
 
 
 def _read_refusal(event: str, stderr: str) -> HookVerdict:
     if replies.cannot_start(BLOCKING_EXIT_CODE, stderr):
         return replies.failure(BLOCKING_EXIT_CODE, stderr, "deny")
-    return HookVerdict("blocked", _for_model(event, stderr), decision="deny")
+    return HookVerdict("blocked", _for_model(event, stderr), decision="deny", reason=stderr)
 
 
 def _read_text(event: str, stdout: str) -> HookVerdict:
@@ -59,21 +70,41 @@ def _read_json(event: str, reply: dict[str, Any]) -> HookVerdict:
     error = _shape_error(event, reply) or _decision_error(event, reply, ruling)
     error = error or _unsupported(event, reply, ruling)
     if error:
-        return HookVerdict("failed", error=f"its reply is ignored: {error}")
+        return replies.rejection(error)
     context = text_at(reply, "hookSpecificOutput", "additionalContext")
     injected = replies.joined(context, _for_model(event, ruling.reason))
-    return replies.decided(ruling.decision, exit_code=0, stderr="")._replace(injected=injected)
+    return replies.decided(ruling.decision, exit_code=0, stderr="")._replace(
+        injected=injected,
+        reason=ruling.reason,
+        changed="input" if table_at(reply, "hookSpecificOutput", "updatedInput") else "",
+        shown=bool(text_at(reply, "systemMessage")),
+    )
+
+
+def _right_form(event: str, aim: Aim) -> dict[str, Any] | None:
+    forms: dict[Aim, dict[str, Any]] = {}
+    if "additionalContext" in _SPECIFIC_KEYS.get(event, ()):
+        forms["tell"] = specific(event, additionalContext=TEXT)
+    if event == "PreToolUse":
+        forms["refuse"] = specific(event, permissionDecision="deny", permissionDecisionReason=REASON)
+        forms["rewrite"] = specific(event, permissionDecision="allow", updatedInput={"command": "..."})
+    elif event == "PermissionRequest":
+        forms["refuse"] = specific(event, decision={"behavior": "deny", "message": REASON})
+        forms["allow"] = specific(event, decision={"behavior": "allow"})
+    elif can_block(event):
+        forms["refuse"] = {"decision": "block", "reason": REASON}
+    return forms.get(aim)
 
 
 def _ruling(reply: dict[str, Any]) -> Ruling:
-    specific = reply.get("hookSpecificOutput")
-    behavior = text_at(specific, "decision", "behavior")
+    fields = reply.get("hookSpecificOutput")
+    behavior = text_at(fields, "decision", "behavior")
     if reply.get("continue") is False:
         return Ruling("halt")
     if behavior == "deny":
-        return Ruling("deny", text_at(specific, "decision", "message") or "denied")
-    if text_at(specific, "permissionDecision") == "deny":
-        return Ruling("deny", text_at(specific, "permissionDecisionReason").strip())
+        return Ruling("deny", text_at(fields, "decision", "message") or "denied")
+    if text_at(fields, "permissionDecision") == "deny":
+        return Ruling("deny", text_at(fields, "permissionDecisionReason").strip())
     if reply.get("decision") == "block":
         return Ruling("deny", text_at(reply, "reason").strip())
     if behavior == "allow":
@@ -85,9 +116,16 @@ def _shape_error(event: str, reply: dict[str, Any]) -> str:
     for key in reply:
         if key not in _REPLY_KEYS:
             return f'Codex knows no key "{key}"'
-    specific = reply.get("hookSpecificOutput")
-    if specific is not None and not text_at(specific, "hookEventName"):
+    fields = reply.get("hookSpecificOutput")
+    if fields is None:
+        return ""
+    if event not in _SPECIFIC_KEYS:
+        return f'Codex takes no "hookSpecificOutput" on {event}'
+    if not text_at(fields, "hookEventName"):
         return f'"hookSpecificOutput" needs "hookEventName": "{event}"'
+    for key in fields:
+        if key not in ("hookEventName", *_SPECIFIC_KEYS[event]):
+            return f'Codex knows no key "hookSpecificOutput.{key}" on {event}'
     return ""
 
 
@@ -106,6 +144,8 @@ def _unsupported(event: str, reply: dict[str, Any], ruling: Ruling) -> str:
     only_allows = permission == "allow" and "updatedInput" not in reply["hookSpecificOutput"]
     if permission == "ask" or only_allows:
         return f'Codex does not support "permissionDecision": "{permission}"'
+    if table_at(reply, "hookSpecificOutput", "updatedInput") and permission != "allow":
+        return 'Codex takes "updatedInput" only with "permissionDecision": "allow"'
     if reply.get("suppressOutput") and event in _ABOUT_TOOLS:
         return f'Codex does not support "suppressOutput" on {event}'
     if ruling.decision == "halt" and event in _CANNOT_HALT:

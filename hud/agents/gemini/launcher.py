@@ -10,6 +10,8 @@ from hud.agents.gemini.hook_io import HOOK_IO
 from hud.agents.gemini.settings import GeminiSettings
 from hud.agents.protocol import Additions, Launcher
 from hud.agents.releases import Version
+from hud.base import privacy
+from hud.base.errors import ConfigError
 from hud.hookconfig.documents import table
 
 _TELEMETRY = "GEMINI_TELEMETRY_"
@@ -35,7 +37,8 @@ class GeminiLauncher(Launcher):
     def timing_log(self, arguments: Sequence[str], path: str) -> Additions | None:
         if _telemetry_in_dotenv() or self._telemetry_in_settings() or _telemetry_in_environment():
             return None
-        values = {"ENABLED": "true", "TARGET": "local", "LOG_PROMPTS": "false", "OUTFILE": path}
+        log_prompts = "true" if _may_log_replies() else "false"
+        values = {"ENABLED": "true", "TARGET": "local", "LOG_PROMPTS": log_prompts, "OUTFILE": path}
         return Additions(variables=tuple((_TELEMETRY + name, value) for name, value in values.items()))
 
     def resume(self, session: str) -> tuple[str, ...] | None:
@@ -49,6 +52,15 @@ class GeminiLauncher(Launcher):
     def _telemetry_in_settings(self) -> bool:
         layers = self._settings.layers(os.getcwd())
         return any(table(layer.document.content, "telemetry").get("enabled") for layer in layers)
+
+
+def _may_log_replies() -> bool:
+    """It logs what hooks print only along with the prompts."""
+    try:
+        wishes = privacy.settings()
+    except ConfigError:
+        return False
+    return wishes.payloads and wishes.prompts
 
 
 def _telemetry_in_environment() -> bool:

@@ -20,7 +20,7 @@ class _Attributes(msgspec.Struct):
     session: str = msgspec.field(default="", name="session.id")
     exit_code: Count | None = None
     error: str = ""
-    stdout: str | None = None  # these two come only with prompt logging, which `hud run` turns off
+    stdout: str | None = None  # these two come only with prompt logging, which `payloads` turns on
     stderr: str | None = None
 
 
@@ -81,4 +81,5 @@ def _run(call: _Attributes) -> events.HookRan:
     run.exit_code = call.exit_code
     if call.stdout is not None:
         run.output_chars = len(call.stdout) + len(call.stderr or "")
+        decoding.note_reply(run, verdict, call.stdout, call.stderr or "")
     return run

@@ -45,6 +45,7 @@ class GeminiRules(HookRules):
     mcp_prefix = "mcp_"
     mcp_separator = "_"
     handler_types = ("command",)
+    has_async = False
     has_exec_form = False
     timeout_unit_ms = 1
 
@@ -86,6 +87,9 @@ class GeminiRules(HookRules):
             if re.fullmatch(r"[\w.@+-]+", program):
                 return program
         return "unknown-command"
+
+    def can_block(self, event: str) -> bool:
+        return verdicts.can_block(event)
 
     def read_reply(
         self, event: str, exit_code: int | None, stdout: str, stderr: str, timed_out: bool = False

@@ -1,9 +1,13 @@
 """All that history holds of a session, as JSON."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
 
+from hud.events import PayloadKept
+from hud.history import payload_ring
 from hud.history.report import report, tool_entry, turn_entry
 from hud.history.store import History
 from hud.state.alerts import AlertSettings
@@ -22,8 +26,14 @@ def whole(history: History, session: Session, settings: AlertSettings) -> dict[s
         "turns": map(_turn, history.turns(session.id)),
         "hook_runs": map(_run, history.runs(session.id)),
         "requests": map(_request, history.requests(session.id)),
-        "events": map(msgspec.to_builtins, history.events(session.id)),
+        "events": map(msgspec.to_builtins, chain(history.events(session.id), _payloads(session))),
     }
+
+
+def _payloads(session: Session) -> Iterator[PayloadKept]:
+    for kept in payload_ring.read(reversed(payload_ring.entries(session.id))):
+        if kept.text:
+            yield PayloadKept(at=kept.at, text=kept.text)
 
 
 def _fields(row: object, names: str) -> dict[str, Any]:

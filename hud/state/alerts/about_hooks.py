@@ -1,5 +1,7 @@
 """Alerts about hooks: what their latest runs show, and what their settings do."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -7,12 +9,13 @@ from typing import NamedTuple
 from hud import agents
 from hud.base import own_hooks, text
 from hud.state.alerts.model import Alert, AlertSettings, Level
-from hud.state.attribution import candidates, hook_names, silence
+from hud.state.attribution import candidates, hook_names, hook_totals, silence
 from hud.state.attribution.model import Hook, HookRun
 from hud.state.model import Session
 
 NAME_WIDTH = 32  # a longer name would push the fault off a side pane
 QUOTED_CHARS = 300
+_NOT_FOUND = re.compile("No such file|not found|[Cc]an.?t open|cannot open|Cannot find module")
 
 
 class Fault(NamedTuple):
@@ -25,7 +28,9 @@ class Fault(NamedTuple):
 
 def of_runs(session: Session, settings: AlertSettings) -> Iterator[Alert]:
     for hook in session.hooks.values():
-        if not hook.recent or _is_plainly_healthy(hook.recent[-1], session, settings):
+        if not hook.recent:
+            continue
+        if _is_plainly_healthy(hook.judged[-1], session, settings) and not _latest_ignored(hook):
             continue
         if silence.has_recovered(hook) or is_muted(hook, settings) or _is_settled_by_settings(session, hook):
             continue
@@ -72,7 +77,7 @@ def is_muted(hook: Hook, settings: AlertSettings) -> bool:
     def names_any(*names: str) -> bool:
         return any(name.casefold() in muted for name in names)
 
-    if names_any(hook.name, hook.command):
+    if names_any(*hook_names.all_names(hook)):
         return True
     members = hook.candidates
     return bool(members) and all(names_any(command, hook_names.short_name(command)) for command in members)
@@ -129,8 +134,10 @@ def _novelty_alert(hook: Hook, novelty: str) -> Alert:
 
 
 def _faults(session: Session, hook: Hook, settings: AlertSettings) -> Iterator[Fault]:
-    if fault := _failure(hook) or _slowness(hook, settings):
+    if fault := _lost_script(session, hook) or _failure(hook) or _slowness(session, hook, settings):
         yield fault
+    if ignored := _latest_ignored(hook):
+        yield Fault("hook_reply_ignored", "error", "gave a reply that the client ignored", ignored.ignored)
     run = _latest_with_output(session, hook)
     if run.voided:
         fix = "Keep stdout for the JSON alone; send the rest to stderr."
@@ -143,8 +150,26 @@ def _faults(session: Session, hook: Hook, settings: AlertSettings) -> Iterator[F
         yield Fault("hook_stop_loop", "error", f"blocked Stop {blocks} times in a row", fix)
 
 
-def _failure(hook: Hook) -> Fault | None:
+def _lost_script(session: Session, hook: Hook) -> Fault | None:
+    """Its script is there, but is named relative to a folder that the agent has left."""
     run = hook.recent[-1]
+    if run.outcome != "cannot_start":
+        return None
+    enabled = candidates.enabled(session, hook.event)
+    script = next((each.relative_script for each in enabled if each.command == hook.command), "")
+    is_not_found = _NOT_FOUND.search(run.error) and posixpath.basename(script) in run.error
+    if not script or not is_not_found:
+        return None
+    variable = agents.client(session.agent).hook_io.project_variable
+    fix = (
+        f"The agent has left the folder that {script} is relative to. "
+        f'Write it as "${variable}"/{script.removeprefix("./")}.'
+    )
+    return Fault("hook_cannot_start", "error", "can't start after a cd", fix, run.error)
+
+
+def _failure(hook: Hook) -> Fault | None:
+    run = hook.judged[-1]
     if not run.failed:
         return None
     streak = _streak(hook)
@@ -154,18 +179,45 @@ def _failure(hook: Hook) -> Fault | None:
         return Fault("hook_timed_out", "error", what + times, "Make it faster or raise its timeout.")
     code = "" if run.exit_code is None else f" ({run.exit_code})"
     if run.outcome == "failed":
-        fix = "Try it with `hud profile`."
+        fix = run.ignored or "Try it with `hud profile`."
         return Fault("hook_failing", "error", f"is failing{code}{times}", fix, run.error)
     fix = "Run `hud install` again." if hook.own else "Check its path and that it is executable."
     return Fault("hook_cannot_start", "error", f"can't start{code}{times}", fix, run.error)
 
 
-def _slowness(hook: Hook, settings: AlertSettings) -> Fault | None:
+def _slowness(session: Session, hook: Hook, settings: AlertSettings) -> Fault | None:
     run = hook.recent[-1]
+    if run.background:  # nobody waits for it
+        return None
     if (run.duration_ms or 0) <= settings.slow_seconds * 1000 or hook.command in own_hooks.CHECKS:
         return None
-    fix = "`hud profile` tells which one." if hook.candidates else "Narrow its matcher, or make it async."
+    fix = "`hud profile` tells which one." if hook.candidates else _way_to_speed_up(session, hook)
     return Fault("hook_slow", "warning", f"is slow: {_duration(run)}", fix)
+
+
+def _way_to_speed_up(session: Session, hook: Hook) -> str:
+    """Never async for one that may block or speak: the client would go on without its answer."""
+    client = agents.client(session.agent)
+    if hook.event in client.events.tool_events:
+        return "Narrow its matcher, or have it exit at once on calls that it has no use for."
+    if hook.event == client.events.stop:
+        return "Have it exit at once when nothing has changed, or check only what has."
+    totals = hook_totals.totals(hook)
+    if client.rules.can_block(hook.event) or totals.injected_chars or not client.rules.has_async:
+        return "The agent waits for it, so cache its work or do less."
+    return "If it only logs or notifies, make it async."
+
+
+def _latest_ignored(hook: Hook) -> HookRun | None:
+    """A gate is silent on most calls, so within the turn only a reply that works makes up for one."""
+    for run in reversed(hook.recent):
+        if run.turn != hook.recent[-1].turn:
+            break
+        if run.ignored and not run.failed:  # a failure has an alarm of its own
+            return run
+        if run.effect not in ("nothing", "unknown") or run.outcome == "blocked":
+            break
+    return None
 
 
 def _excess(run: HookRun, settings: AlertSettings) -> Fault | None:
@@ -190,18 +242,19 @@ def _duration(run: HookRun) -> str:
 
 
 def _latest_with_output(session: Session, hook: Hook) -> HookRun:
-    """The log has no output, and while a call is open the transcript is yet to tell of its hooks'."""
+    """Those sources have no output, and while a call is open the transcript is yet to tell of its hooks'."""
     run = hook.recent[-1]
-    if run.sources == ("log",) and run.call in session.open_calls and len(hook.recent) > 1:
+    if set(run.sources) <= {"log", "process"} and run.call in session.open_calls and len(hook.recent) > 1:
         return hook.recent[-2]
     return run
 
 
 def _streak(hook: Hook) -> int:
     """How many runs in a row ended as the latest did."""
-    latest = hook.recent[-1]
-    streak = len(list(takewhile(lambda run: run.outcome == latest.outcome, reversed(hook.recent))))
-    if streak == len(hook.recent) and latest.failed:
+    runs = hook.judged
+    latest = runs[-1]
+    streak = len(list(takewhile(lambda run: run.outcome == latest.outcome, reversed(runs))))
+    if streak == len(runs) and latest.failed:
         return streak + hook.older.failures
     return streak
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from hud.base import own_hooks, text
 from hud.events import ConfiguredHook
 from hud.history.store import HookCost
+from hud.services.hook_outcomes import Outcome
+from hud.state import hook_effects
 from hud.state.alerts import Alert
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook, RunningHook
@@ -12,8 +14,9 @@ from hud.state.model import Session
 from hud.ui import figures
 from hud.ui.details.calls import list_runs
 from hud.ui.details.sheet import Sheet
+from hud.ui.lines import Line
 from hud.ui.widgets.checks import Results, state_of
-from hud.ui.widgets.hook_timings import HookRow
+from hud.ui.widgets.hook_timings import HookRow, effect_style
 
 WEEK = 7 * 86400
 
@@ -21,15 +24,18 @@ _SOURCES = {
     "self": "its own report",
     "log": "the client's log",
     "transcript": "the transcript",
+    "process": "watching its process",
     "gap": "gaps between events (~)",
 }
 
 
-def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
+def of_hook(row: HookRow, session: Session, week: Sequence[HookCost], outcome: Outcome | None) -> Sheet:
     hook, totals, sheet = row.hook, row.totals, Sheet(row.hook.name)
     for alert in row.alerts:
         sheet.text(alert.text.partition(" Hook: `")[0], "bad" if alert.level == "error" else "warn")
         sheet.blank()
+    if outcome:
+        _add_outcome(sheet, outcome)
     configured = _configured(hook, session)
     sheet.facts(
         {
@@ -65,6 +71,20 @@ def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
     if totals.injected_chars:
         sheet.section("Its last text", hook.injected or "(not kept)")
     return sheet
+
+
+def _add_outcome(sheet: Sheet, outcome: Outcome) -> None:
+    """Above the settings, as a side pane shows only the first few lines."""
+    if outcome.effects:
+        line: Line = [("Effect  ", "muted")]
+        for effect in hook_effects.EFFECTS:
+            if times := outcome.effects[effect]:
+                line += [(f"{hook_effects.WORDS[effect]} {times:,}", effect_style(effect)), (", ", "muted")]
+        sheet.line(line[:-1], len("Effect  "))
+    for advice in outcome.advice:
+        sheet.facts({"Advice": (advice.text, "accent")})
+    if outcome.effects or outcome.advice:
+        sheet.blank()
 
 
 def of_own_hooks(rows: list[HookRow]) -> Sheet:

@@ -4,12 +4,15 @@ from hud.base.audit import Entry, RuleCount
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
 from hud.history.timeline import ActorRow, CallRow, TurnRow
+from hud.services import hook_outcomes
 from hud.services.checkpoints import changes_of
+from hud.services.hook_runs import RunDetails
 from hud.state.alerts import Alert
+from hud.state.attribution import hook_names
 from hud.state.attribution.model import RunningHook
 from hud.state.calls import is_waiting
 from hud.state.model import Actor, Call, Turn, Want
-from hud.ui.details import calls, checkpoints, guard, hooks, sessions, turns
+from hud.ui.details import calls, checkpoints, guard, hook_runs, hooks, sessions, turns
 from hud.ui.details import now as now_rows
 from hud.ui.details.sheet import Sheet
 from hud.ui.snapshot import Snapshot
@@ -51,7 +54,12 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case ActorRow():
             return describe(AtWork(item.actor, item.launcher), snapshot, history)
         case HookRow() if session:
-            return hooks.of_hook(item, session, history.hook_costs(now - hooks.WEEK))
+            outcome = hook_outcomes.with_weekly_advice(history, session, now).get(
+                hook_names.key_of(item.hook)
+            )
+            return hooks.of_hook(item, session, history.hook_costs(now - hooks.WEEK), outcome)
+        case RunDetails():
+            return hook_runs.of_run(item)
         case RunningHook():
             return hooks.of_running_hook(item, now)
         case Alert():

@@ -1,28 +1,59 @@
 """Every hook of the session, those that have not run too, beside all that is known of the chosen one."""
 
+from collections import Counter
+from collections.abc import Mapping
 from functools import partial
+from types import MappingProxyType
 
 from textual.app import ComposeResult
 
-from hud.base import own_hooks
+from hud.base import own_hooks, text
+from hud.events import HookEffect
 from hud.history.store import History, HookCost
+from hud.services import hook_outcomes, hook_runs
+from hud.services.hook_outcomes import Outcome
 from hud.state.attribution import hook_names
 from hud.state.attribution.model import Hook
-from hud.ui.context import Context
+from hud.state.hook_effects import EFFECTS
+from hud.ui import settings
+from hud.ui.context import Context, SnapshotWanted
 from hud.ui.details import hooks as details
 from hud.ui.details.sheet import Sheet
+from hud.ui.keys import bind
 from hud.ui.lines import Line
 from hud.ui.screens.base import HudScreen
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.document import Document
-from hud.ui.widgets.hook_timings import HookRow, HookTable, hook_row, hook_rows
+from hud.ui.widgets.hook_timings import HookRow, HookTable, effect_style, hook_row, hook_rows
+from hud.ui.widgets.panel import Column
 
 WEEK_IS_READ_EVERY = 30  # seconds
+OFFER = "p keeps recent events; you can then see and replay what each hook was given."
+KEEPING = "Recent events are now kept, redacted. r shows a hook's; p turns this off."
+NOT_KEEPING = "No more events are kept. `hud purge` removes those that were."
+EFFECT_IN_A_WORD: dict[HookEffect, str] = {
+    "changed_input": "changed",
+    "changed_output": "changed",
+    "told_model": "told",
+    "told_user": "showed",
+}
 
 
 class EveryHook(HookTable[HookRow]):
     title = "Hooks"
     empty = "No hook is known yet. `hud hooks` lists those in your settings."
+    columns = (
+        *HookTable.columns[:-1],
+        Column("effect", 11, needs=58),
+        HookTable.columns[-1]._replace(needs=88),
+    )
+
+    outcomes: Mapping[str, Outcome] = MappingProxyType({})
+    offers_events = False
+
+    def footnote(self) -> str:
+        offer = OFFER if self.offers_events and self.items else ""
+        return " ".join(filter(None, (offer, super().footnote())))
 
     def collect(self, snapshot: Snapshot) -> list[HookRow]:
         rows = hook_rows(snapshot)
@@ -45,10 +76,28 @@ class EveryHook(HookTable[HookRow]):
         return self.name_of(item, width)
 
     def cells(self, item: HookRow) -> list[Line]:
-        return self.figures_of(item.totals, item.hook.recent)
+        *times, trend = self.figures_of(item.totals, item.hook.recent)
+        return [*times, self._effect_of(item), trend]
+
+    def _effect_of(self, item: HookRow) -> Line:
+        """The weightiest that it has had."""
+        outcome = self.outcomes.get(self.identity(item))
+        effects = outcome.effects if outcome else Counter()
+        had = [effect for effect in EFFECTS if effects[effect]]
+        if not had:
+            return []
+        effect = "unknown" if had[0] == "nothing" and "unknown" in had else had[0]
+        count = f" {text.count(effects[effect])}" if effect not in ("nothing", "unknown") else ""
+        return [(EFFECT_IN_A_WORD.get(effect, effect) + count, effect_style(effect))]
 
 
 class HooksTab(HudScreen):
+    BINDINGS = [
+        bind("r", "runs", "list this hook's runs, with their input and output", "runs"),
+        bind("p", "keep_events(True)", "keep recent events, redacted, to see and replay them", "keep events"),
+        bind("p", "keep_events(False)", "stop keeping events"),
+    ]
+
     def __init__(self, hud: Context) -> None:
         super().__init__(hud)
         self._list = EveryHook(classes="main")
@@ -56,6 +105,7 @@ class HooksTab(HudScreen):
         self._week: list[HookCost] = []
         self._week_read_at = 0.0
         self._described = ""
+        self._keeps_events = hook_runs.keeps_events()
 
     def compose_body(self) -> ComposeResult:
         yield self._list
@@ -63,7 +113,12 @@ class HooksTab(HudScreen):
 
     def update(self, snapshot: Snapshot) -> None:
         self.set_class(not self._list.items, "-empty")
+        self._keeps_events = hook_runs.keeps_events()
+        self._list.offers_events = self.can_keep_events(True)
         self.moved()
+        if session := snapshot.session:
+            read = partial(hook_outcomes.with_weekly_advice, session=session, now=snapshot.now)
+            self.hud.queries.run(self, "outcomes", read, self._learn_outcomes)
         if abs(snapshot.now - self._week_read_at) > WEEK_IS_READ_EVERY:
             self._week_read_at = snapshot.now
             self.hud.queries.run(self, "week", partial(_week_before, snapshot.now), self._learn_week)
@@ -71,9 +126,35 @@ class HooksTab(HudScreen):
     def moved(self) -> None:
         row, session = self._list.selected, self.hud.snapshot.session
         chosen = self._list.identity(row) if row else ""
-        sheet = details.of_hook(row, session, self._week) if row and session else Sheet("")
+        sheet = Sheet("")
+        if row and session:
+            sheet = details.of_hook(row, session, self._week, self._list.outcomes.get(chosen))
         self._about.load(sheet, keep_place=chosen == self._described)
         self._described = chosen
+
+    def can_runs(self) -> bool:
+        return isinstance(self.chosen, HookRow) and self.hud.source.is_live
+
+    async def action_runs(self) -> None:
+        from hud.ui.screens.hook_runs import RunsPage
+
+        if isinstance(row := self.chosen, HookRow):
+            await self.app.push_screen(RunsPage(self.hud, row.hook))
+
+    def can_keep_events(self, wanted: bool) -> bool:
+        return self.hud.source.is_live and wanted != self._keeps_events
+
+    def action_keep_events(self, wanted: bool) -> None:
+        def tell(_: None) -> None:
+            self.notify(KEEPING if wanted else NOT_KEEPING)
+            self.post_message(SnapshotWanted())
+
+        self.hud.queries.run(self, "keep events", lambda _: settings.keep_payloads(wanted), tell)
+
+    def _learn_outcomes(self, outcomes: dict[str, Outcome]) -> None:
+        self._list.outcomes = outcomes
+        self._list.repaint()
+        self.moved()
 
     def _learn_week(self, week: list[HookCost]) -> None:
         self._week = week

@@ -3,6 +3,7 @@
 from typing import NamedTuple, TypeVar
 
 from hud.base import text
+from hud.events import HookEffect
 from hud.state.alerts import Alert, is_muted
 from hud.state.attribution import hook_names, hook_totals
 from hud.state.attribution.model import Hook, HookRun, HookTotals
@@ -42,7 +43,7 @@ def hook_rows(snapshot: Snapshot) -> list[HookRow]:
 class HookTable(Panel[Item]):
     title = "Hook timings"
     empty = "No hook run seen yet."
-    columns = (
+    columns: tuple[Column, ...] = (
         Column("runs", 4),
         Column("fail", 4, needs=62),
         Column("last", 6),
@@ -63,9 +64,12 @@ class HookTable(Panel[Item]):
     def name_of(self, item: HookRow, width: int) -> Line:
         levels = {alert.level for alert in item.alerts}
         style = "bad" if "error" in levels else "warn" if levels else "" if item.totals.runs else "muted"
-        line = [("! " * bool(levels), f"{style} bold"), (item.hook.name, style)]
+        mark = "! " if levels else ""
+        name = text.cut_middle(item.hook.name, max(width - len(mark), 1))  # siblings' names differ at the end
+        line = [(mark, f"{style} bold"), (name, style)]
         line += [(" muted" * item.muted, "muted")]
-        if width >= len(item.hook.name) + len(item.hook.event) + 4 and not item.hook.own:
+        needs_event = not item.hook.own and not item.hook.name.endswith(f"({item.hook.event})")
+        if needs_event and width >= len(item.hook.name) + len(item.hook.event) + 4:
             line.append((f"  {item.hook.event}", "muted"))
         if item.totals.failures and not self._has_failure_column:
             return spread(line, [(f"✗{item.totals.failures}", "bad")], width)
@@ -74,7 +78,7 @@ class HookTable(Panel[Item]):
     def figures_of(self, totals: HookTotals, recent: list[HookRun]) -> list[Line]:
         last = recent[-1] if recent else None
         if not totals.runs:
-            return [[("?", "muted")], *([] for _ in self.columns[1:])]
+            return [[("?", "muted")], *([] for _ in HookTable.columns[1:])]
 
         def time(ms: float | None, estimated: bool = bool(totals.estimates)) -> Line:
             slow = (ms or 0) > self.snapshot.limits.slow_seconds * 1000
@@ -137,3 +141,11 @@ def _pooled(rows: list[HookRow]) -> HookTotals:
         pooled.total_ms += row.totals.total_ms
         pooled.durations += row.totals.durations
     return pooled
+
+
+def effect_style(effect: HookEffect) -> str:
+    if effect in ("ignored", "failed"):
+        return "bad"
+    if effect in ("blocked", "asked"):
+        return "warn"
+    return "muted" if effect in ("nothing", "unknown") else ""
