@@ -341,6 +341,8 @@ class HookRan(Event):
     output: str = ""  # what it printed; for the ring of payloads, and never stored with the event
     injected: str = ""
     error: str = ""
+    background: bool = False  # the client did not wait for it
+    place: int | None = None  # where the record names no hook, but has its `ConfiguredHook.place`
 
 
 class HookTextDelivered(Event):

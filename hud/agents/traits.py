@@ -16,6 +16,7 @@ class Traits(NamedTuple):
     unanswered: CallStatus  # what it means when a turn ends well and a call had no result
     timing_gap: str  # said while only the default sources are at hand
     polling_tools: tuple[str, ...] = ()  # they wait for other work, so repeating one is no sign of a loop
+    skill_tool: str = ""  # by which the agent calls on a skill
     reviewed_modes: tuple[str, ...] = ()  # in these a model answers requests for permission, and no person
     call_variable: str = ""  # tells a command which call it is, so that the process table can tell of it
     command_mark: str = ""  # else a pattern in the arguments of the shell that runs a call, and of no hook's

@@ -92,6 +92,9 @@ def _hook_as_json(costed: CostedHook) -> dict[str, object]:
         "line": hook.line,
         "scope": hook.scope,
         "plugin": hook.plugin or None,
+        "if": summary.condition or None,
+        "skill": summary.skill or None,
+        "subagent": summary.subagent or None,
         "disabled": bool(hook.disabled),
         "disabled_because": hook.disabled or None,
         "broken": listed.obstacle or None,
@@ -197,6 +200,12 @@ def _states(row: _Row) -> Iterator[str]:
 
 
 def _remarks(listed: ListedHook) -> Iterator[str]:
+    if listed.hook.condition:
+        yield f"only if {redact(listed.hook.condition)}"
+    if listed.hook.skill:
+        yield f"only once the skill {listed.hook.skill} has been used"
+    if listed.hook.subagent:
+        yield f"only in the subagent {listed.hook.subagent}"
     if description := redact(listed.hook.text("description")):
         yield description
     if not _name_tells_the_command(listed):

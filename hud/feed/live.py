@@ -13,6 +13,7 @@ from hud.feed import own_status, tails
 from hud.feed.fifo import Fifo
 from hud.feed.ingest import Ingester
 from hud.feed.interruptions import Interruptions
+from hud.feed.watcher.keeper import Keeper
 from hud.history.database import Database
 
 TICK = 1.0  # seconds between looks for what sends no signal: a dead agent, a removed FIFO, a new folder
@@ -43,6 +44,7 @@ class LiveFeed:
         self._bug = ""
         self._bug_shown_until = 0.0
         self._interruptions = Interruptions()
+        self._hook_watcher = Keeper()
         self._checkpoints_changed = threading.Event()
         self._wake_reader, self._wake_writer = os.pipe()
         os.set_blocking(self._wake_writer, False)
@@ -67,7 +69,7 @@ class LiveFeed:
     def _run(self) -> None:
         while not self._stopping:
             try:
-                with closing(Database()) as database, Fifo() as fifo:
+                with closing(Database()) as database, Fifo() as fifo, closing(self._hook_watcher):
                     self._follow(database, fifo)
             except Exception as error:
                 self._report(error)
@@ -107,6 +109,7 @@ class LiveFeed:
             if time.monotonic() >= next_look:
                 next_look = time.monotonic() + TICK
                 self._watch(database)
+                self._hook_watcher.tend(database)
                 if not fifo.is_current():
                     fifo.reopen()
             is_quiet = time.monotonic() - stirred_at > QUIET_AFTER

@@ -63,12 +63,14 @@ class TurnTimer:
     def _spans(
         self, session: Session, turn: Turn, calls: Iterable[Call], since: float, until: float
     ) -> list[Span]:
-        found = [span for call in calls for span in spans.call_spans(call)]
+        found = [Span("unknown", turn.started_at, turn.held_until)]
+        for call in calls:
+            found += [*spans.call_spans(call), *spans.held_spans(call)]
         latest_end = until + _slowest_hook_ms(session) / 1000 + _RECORDING_DELAY
         has_spread = bool(turn.resumed_at) or until > (turn.ended_at or until)  # over the turns that follow
         for run in self._history.runs(session.id, since, latest_end):
             span = spans.run_span(run)
-            if has_spread and run.turn != turn.number:
+            if run.background or (has_spread and run.turn != turn.number):
                 continue
             if span.start <= until + SAME_MOMENT:  # stop hooks start with our own
                 found.append(span)

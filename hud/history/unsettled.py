@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from hud.events import SessionStarted
+from hud.events import ConfiguredHook, SessionStarted
 from hud.history import event_log, projection
 from hud.history.database import Database
 from hud.state import actors
@@ -34,6 +34,13 @@ def sessions(database: Database, is_wanted: Callable[[str], bool]) -> Iterator[U
         if is_wanted(agent):
             with suppress(DamagedRow):  # its next event has it made again
                 yield _load(database, key)
+
+
+def configured_hooks(database: Database) -> Iterator[ConfiguredHook]:
+    """Those of all live sessions."""
+    for (key,) in database.rows("SELECT key FROM sessions WHERE status != 'ended' AND pid > 0"):
+        with suppress(DamagedRow):
+            yield from projection.load(database, key).configured
 
 
 def cleared_at(database: Database, session: Session, since: float) -> float | None:

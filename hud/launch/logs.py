@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 from contextlib import suppress
 
 from hud.base import files, paths
@@ -56,3 +57,4 @@ def _is_abandoned(name: str) -> bool:
 def _remove(path: str) -> None:
     with suppress(OSError):
         os.unlink(path)
+    shutil.rmtree(path, ignore_errors=True)  # a client may need a folder for its log

@@ -141,6 +141,7 @@ class Turn(Struct, omit_defaults=True):
     resumed_key: str = ""  # the client's id for that prompt
     worked_until: float = 0  # the end of its subagents, which may outlive it
     hooks_until: float = 0  # the end of its Stop hooks
+    held_until: float = 0  # when its prompt went to the model, where the client tells
     paused: float = 0  # seconds between its start and its end in which nobody worked on it
 
     @property

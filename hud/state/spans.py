@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from hud.state.attribution.model import HookRun
 from hud.state.model import Call
 
-Share = Literal["waiting", "hooks", "tools"]
-PRECEDENCE: tuple[Share, ...] = ("waiting", "hooks", "tools")  # who gets a moment that spans share
+Share = Literal["waiting", "hooks", "tools", "unknown"]
+PRECEDENCE: tuple[Share, ...] = ("waiting", "hooks", "tools", "unknown")  # who gets a moment that spans share
+CLIENT_WORK = 0.5  # seconds that a client may itself take around a prompt or a call
 
 
 class Span(NamedTuple):
@@ -26,10 +27,11 @@ class Split(NamedTuple):
     waiting: float
     rest: float
     estimated: frozenset[Share] = frozenset()
+    unknown: float = 0  # the client was held up, and no hook that we know of explains it
 
     @property
     def total(self) -> float:
-        return self.tools + self.hooks + self.waiting + self.rest
+        return self.tools + self.hooks + self.waiting + self.unknown + self.rest
 
     def without_pause(self, seconds: float) -> "Split":
         return self._replace(rest=max(self.rest - seconds, 0))
@@ -41,6 +43,7 @@ class Split(NamedTuple):
             waiting=self.waiting + other.waiting,
             rest=self.rest + other.rest,
             estimated=self.estimated | other.estimated,
+            unknown=self.unknown + other.unknown,
         )
 
 
@@ -66,6 +69,21 @@ def call_spans(call: Call) -> Iterator[Span]:
         yield Span("tools", began, end, estimated=call.estimated)
 
 
+def held_spans(call: Call) -> Iterator[Span]:
+    """When the model had asked for a call and not yet got its result, and the tool was not running."""
+    if not call.hooked or call.started_at is None:
+        return
+    refused_at = call.ended_at if call.status == "denied" else None
+    if began := call.asked_at or call.ran_from or refused_at:
+        yield Span("unknown", call.started_at, began)
+    passed_on = [call.timing.recorded_at]
+    if call.timing.batch == 1:  # else it may have waited for the model to ask for the others
+        passed_on.append(call.delivered_at)
+    end = min(filter(None, passed_on), default=None)
+    if call.finished_at and end and not call.task:
+        yield Span("unknown", call.finished_at, end)
+
+
 def run_span(run: HookRun) -> Span:
     return Span("hooks", run.at - (run.duration_ms or 0) / 1000, run.at, run.estimated)
 
@@ -86,7 +104,14 @@ def split(start: float, end: float, spans: Iterable[Span]) -> Split:
             estimated.add(span.share)
     seconds = _seconds_by_share(sorted(edges), start)
     rest = max(until - start - sum(seconds.values()), 0)
-    return Split(seconds["tools"], seconds["hooks"], seconds["waiting"], rest, frozenset(estimated))
+    return Split(
+        tools=seconds["tools"],
+        hooks=seconds["hooks"],
+        waiting=seconds["waiting"],
+        rest=rest,
+        estimated=frozenset(estimated),
+        unknown=seconds["unknown"],
+    )
 
 
 def _began_to_run(call: Call, end: float | None) -> float | None:
@@ -110,10 +135,10 @@ def _seconds_by_share(edges: list[_Edge], start: float) -> dict[Share, float]:
     under_way = Counter[Share]()
     previous = start
     for edge in edges:
-        for share in PRECEDENCE:
-            if under_way[share]:
-                seconds[share] += edge.at - previous
-                break
+        share = next((share for share in PRECEDENCE if under_way[share]), None)
+        length = edge.at - previous
+        if share and (share != "unknown" or length > CLIENT_WORK):
+            seconds[share] += length
         under_way[edge.share] += edge.step
         previous = edge.at
     return seconds

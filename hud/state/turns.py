@@ -82,7 +82,7 @@ def note_stop_hook(session: Session, changes: RowChanges, run: events.HookRan) -
     """One that refuses the stop, with a reason for the model, sends it back to work."""
     client = agents.client(session.agent)
     turn = session.turn
-    if run.event != client.events.stop or run.at <= session.stopped_at:
+    if run.event != client.events.stop or run.at <= session.stopped_at or run.background:
         return
     if turn is None or turn.outcome != "done" or session.ended:
         return

@@ -27,6 +27,7 @@ SHARES = {
     "tools": ("tools", "━", "accent"),
     "hooks": ("hooks", "═", "hook"),
     "waiting": ("you", "┅", "warn"),
+    "unknown": ("unknown", "╍", "hook"),
     "rest": ("model", "─", "muted"),
 }
 

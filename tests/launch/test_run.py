@@ -125,7 +125,9 @@ def test_a_log_of_the_users_own_is_left_alone(own, monkeypatch):
 def test_installed_hooks_are_not_added_again(agent):
     assert hud("install", "--agent", agent).returncode == 0
     run(agent)
-    assert not {"--settings", "--plugin-dir", "-c"} & set(seen()["arguments"])
+    assert not [
+        word for word in seen()["arguments"] if word.startswith(("--settings", "--plugin-dir", "hooks."))
+    ]
 
 
 def test_hooks_are_added_where_the_installed_ones_may_not_be_read():

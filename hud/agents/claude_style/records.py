@@ -93,6 +93,7 @@ class Record(msgspec.Struct, rename="camel"):
     tool_use_id: str = ""
     stop_id: str = msgspec.field(default="", name="toolUseID")
     hook_infos: list[HookInfo] = []
+    hook_errors: Any = None
     cost: float | None = msgspec.field(default=None, name="totalCostUSD")
 
     @property

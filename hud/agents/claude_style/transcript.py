@@ -142,7 +142,7 @@ def _bookkeeping(record: Record, source: Source) -> Found:
         case "turn_duration" if is_main:
             yield events.HooksPassed(at=record.at, event="Stop")
         case "stop_hook_summary":
-            yield from traces.in_stop_summary(record, "Stop" if is_main else "SubagentStop")
+            yield from traces.in_stop_summary(record, "Stop" if is_main else "SubagentStop", source)
         case "informational":
             yield from traces.in_notice(text_of(record.content), record.at)
         case "call-started" if record.tool_use_id:

@@ -11,7 +11,7 @@ from hud.agents.releases import Releases, Version
 
 if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
-    from hud.agents.decoding import HookDecoder, TranscriptReader
+    from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.launch import Launch
     from hud.agents.status_line import Limit
     from hud.hookconfig.sampling import Sampler
@@ -26,7 +26,6 @@ class Codex(Client):
     releases = Releases("@openai/codex", oldest=Version(0, 144, 0))
     traits = TRAITS
     status_line = None
-    timing_log = None
 
     @cached_property
     def decoder(self) -> "HookDecoder":
@@ -39,6 +38,12 @@ class Codex(Client):
         from hud.agents.codex.transcript import CodexTranscript
 
         return CodexTranscript()
+
+    @cached_property
+    def timing_log(self) -> "RecordReader":
+        from hud.agents.codex.log import CodexLog
+
+        return CodexLog()
 
     @cached_property
     def settings(self) -> SettingsFinder:

@@ -1,15 +1,22 @@
 """How Codex is started, and what it takes for one launch."""
 
+import glob
 import json
+import os
 from collections.abc import Sequence
 
 from hud.agents.arguments import has_option
 from hud.agents.codex import command_line
+from hud.agents.codex.home import home
+from hud.agents.launch import Launch
 from hud.agents.protocol import Additions, Launcher
 from hud.agents.releases import Version
+from hud.base import files
 from hud.hookconfig.hook_tables import HooksTable
 
 _TAKES_NO_DAEMON = Version(0, 156, 0)  # to an earlier one the flag is an error
+_LOG_VARIABLE = "RUST_LOG"
+_COMMAND_VARIABLES = "shell_environment_policy"
 
 
 class CodexLauncher(Launcher):
@@ -36,7 +43,17 @@ class CodexLauncher(Launcher):
         return Additions(("--no-daemon",))
 
     def timing_log(self, arguments: Sequence[str], path: str) -> Additions | None:
-        return None  # it logs no hook runs
+        from hud.agents.codex import log  # loads the decoders
+
+        if self.is_headless(arguments) or _user_has_log_settings(arguments):
+            return None
+        folder = files.private_dir(f"{path}.d")  # it takes only a folder
+        os.symlink(path, os.path.join(folder, log.FILE_NAME))
+        for database in glob.glob(os.path.join(glob.escape(home()), "logs_*.sqlite")):  # which would move too
+            os.symlink(os.path.abspath(database), os.path.join(folder, os.path.basename(database)))
+        overrides = (f"log_dir={_toml(folder)}", f"{_COMMAND_VARIABLES}.exclude={_toml([_LOG_VARIABLE])}")
+        options = tuple(word for override in overrides for word in ("-c", override))
+        return Additions(options, ((_LOG_VARIABLE, log.FILTER),))
 
     def resume(self, session: str) -> tuple[str, ...] | None:
         return ("resume", session)
@@ -54,6 +71,16 @@ def add_hooks(arguments: Sequence[str], table: HooksTable) -> Additions:
         "The HUD opens at your first prompt."
     )
     return Additions(tuple(overrides), notice=notice)
+
+
+def _user_has_log_settings(arguments: Sequence[str]) -> bool:
+    """Our variable must be kept from the agent's commands, and that would replace a list of the user's."""
+    from hud.agents.codex import config
+
+    if _LOG_VARIABLE in os.environ or has_option(arguments, "-C", "--cd"):  # another project's settings
+        return True
+    keys = config.in_force(Launch(os.environ, arguments, os.getcwd(), model=None, window=None))
+    return any(key.startswith(("log_dir", _COMMAND_VARIABLES)) for key in keys)
 
 
 def _toml(value: object) -> str:

@@ -19,8 +19,8 @@ _DIALECT = Dialect()
 _REFUSAL = "Codex skips the whole file"
 _NOT_EVENTS = ("state", "managed_dir", "windows_managed_dir")
 _ORDER = (
-    "PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SessionStart SessionEnd UserPromptSubmit "
-    "SubagentStart SubagentStop Stop Interrupt"
+    "PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SessionStart SessionEnd "
+    "UserPromptSubmit SubagentStart SubagentStop Stop Interrupt"
 ).split()
 
 

@@ -13,7 +13,7 @@ TRAITS = Traits(
     tags_subagents=True,
     resumes_turn=True,
     unanswered="unknown",
-    timing_gap="Codex records no hook runs, so most are unknown; try `hud profile`.",
+    timing_gap="Your own hooks may be missing; `hud run codex` times them all.",
     polling_tools=(
         "wait_agent",
         "multi_agent_v1wait_agent",

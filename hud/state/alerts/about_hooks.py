@@ -137,7 +137,7 @@ def _faults(session: Session, hook: Hook, settings: AlertSettings) -> Iterator[F
     if fault := _lost_script(session, hook) or _failure(hook) or _slowness(session, hook, settings):
         yield fault
     if ignored := _latest_ignored(hook):
-        yield Fault("hook_reply_ignored", "error", "gave a reply that the client ignored", ignored.ignored)
+        yield Fault("hook_reply_ignored", "error", "had its reply ignored", ignored.ignored)
     run = _latest_with_output(session, hook)
     if run.voided:
         fix = "Keep stdout for the JSON alone; send the rest to stderr."

@@ -12,7 +12,7 @@ from hud.state.model import Call, Session
 
 ONE_LISTING = 0.05  # seconds in which a log lists the hooks of one event
 _QUICKEST_HOOK = 0.01  # seconds
-_OWN_START = 1  # seconds: a Python hook of ours may be slow to start, and can't tell
+_OWN_START = 1  # seconds: a Python hook of ours may be slow to start, and so may the last of many hooks
 
 
 class Firing(NamedTuple):
@@ -44,7 +44,7 @@ def call_around(session: Session, changes: RowChanges, run: HookRan) -> Call | N
         return None
     began = run.at - (run.duration_ms or 0) / 1000
     nearest = None
-    least_distance = _OWN_START if run.source == "self" else SAME_MOMENT
+    least_distance = _OWN_START if run.source in ("self", "process") else SAME_MOMENT
     for call in map(changes.call, session.recent_calls):
         if run.event == names.before_tool:
             fired_at = call.started_at

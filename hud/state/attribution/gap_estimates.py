@@ -7,9 +7,10 @@ ran is the slowest before-tool hook, and the time from our after-tool event unti
 from typing import NamedTuple
 
 from hud import agents, events
-from hud.state.attribution import candidates, hook_runs, identification, known_hooks, silence
+from hud.events import ConfiguredHook
+from hud.state.attribution import candidates, hook_names, hook_runs, identification, known_hooks, silence
 from hud.state.attribution.candidates import SAME_MOMENT
-from hud.state.attribution.model import Estimate, Hook, HookRun, Measured
+from hud.state.attribution.model import Estimate, Hook, HookRun, Measured, TurnGap
 from hud.state.changes import RowChanges
 from hud.state.model import Call, Session
 
@@ -34,6 +35,9 @@ def record_run(session: Session, changes: RowChanges, event: events.HookRan) -> 
     for identified in identification.identify(session, changes, event):
         if recorded := hook_runs.record(session, changes, identified):
             _add_to_call(session, changes, recorded.hook, recorded.run)
+            gap = session.attribution.last_gap
+            if gap and gap.event == identified.event and _began_in(gap, recorded.run):
+                _settle_turn_gap(session, changes, gap)
 
 
 def update(session: Session, changes: RowChanges, call: Call) -> None:
@@ -63,18 +67,22 @@ def end_wait(session: Session, changes: RowChanges, event: events.HooksPassed) -
     if event.event == client.events.after_tool:
         _end_wait_after_call(session, changes, event.at)
         return
-    if event.event == client.events.stop and client.traits.records_failures:  # it has timed them all
-        return
     attribution = session.attribution
-    attribution.tells_going_on = True
+    if not _has_own_times(session, event.event):
+        attribution.tells_going_on = True
+    elif all(hook.type == "command" for hook in candidates.matching(session, event.event, None)):
+        return
     wait = attribution.awaited
     if wait is None or wait.event != event.event or event.at < wait.since:
         return
     attribution.awaited = None
     if attribution.went_on_by and attribution.went_on_by < event.at:
         return
-    gap = Gap(wait.event, wait.since, event.at)
-    _estimate(session, changes, gap, _measured_in(session, gap), None)
+    if wait.event == client.events.prompt and session.turn and not session.turn.resumed_at:
+        session.turn.held_until = event.at
+        changes.save_turn(session.turn)
+    attribution.last_gap = TurnGap(wait.event, wait.since, event.at)
+    _settle_turn_gap(session, changes, attribution.last_gap)
 
 
 def after_event(session: Session, call: Call) -> str:
@@ -94,11 +102,29 @@ def _end_wait_after_call(session: Session, changes: RowChanges, at: float) -> No
         update(session, changes, call)
 
 
-def _measured_in(session: Session, gap: Gap) -> Measured:
+def _has_own_times(session: Session, event: str) -> bool:
+    """Whether the transcript times every command of this event, silent ones too."""
+    client = agents.client(session.agent)
+    return event == client.events.stop and client.traits.records_failures
+
+
+def _settle_turn_gap(session: Session, changes: RowChanges, wait: TurnGap) -> None:
+    _withdraw(session, changes, wait.estimates)
+    gap = Gap(wait.event, wait.start, wait.end)
+    _estimate(session, changes, gap, _measured_in(session, wait), None, wait.estimates)
+
+
+def _began_in(gap: TurnGap, run: HookRun) -> bool:
+    began = run.at - (run.duration_ms or 0) / 1000
+    latest = gap.end if run.duration_ms else gap.end + SAME_MOMENT
+    return run.at >= gap.start - SAME_MOMENT and began <= latest and not run.background
+
+
+def _measured_in(session: Session, gap: TurnGap) -> Measured:
     measured = {}
     for hook in session.hooks.values():
         for run in hook.recent:
-            if run.event == gap.event and run.at >= gap.start - SAME_MOMENT:
+            if run.event == gap.event and _began_in(gap, run):
                 measured[hook.command] = run.duration_ms
     return measured
 
@@ -113,7 +139,10 @@ def _add_to_call(session: Session, changes: RowChanges, hook: Hook, run: HookRun
         return
     call = changes.call_or_new(run.call)
     measured = call.timing.measured.setdefault(run.event, {})
-    measured[hook.command] = None if run.estimated else run.duration_ms
+    if run.background:
+        measured[hook.command] = 0
+    else:
+        measured[hook.command] = None if run.estimated else run.duration_ms
     if call.timing.settled:
         _settle(session, changes, call)
     else:
@@ -143,45 +172,80 @@ def _settle(session: Session, changes: RowChanges, call: Call) -> None:
     if call.finished_at is not None:
         after = after_event(session, call)
         gaps[after] = _gap_after(session, changes, call, after)
-    _withdraw(session, changes, call)
+    _withdraw(session, changes, call.timing.estimates)
     if not silence.is_telling(session, call):  # an estimate would pass for a good run
         gaps.clear()
     estimated = []
     for event, gap in gaps.items():
         if not call.timing.silence_noted:
             silence.note_call(session, changes, event, call)
-        if gap and (run := _estimate(session, changes, gap, call.timing.measured.get(event, {}), call)):
-            estimated.append(run)
+        if gap:
+            measured = call.timing.measured.get(event, {})
+            estimated += _estimate(session, changes, gap, measured, call, call.timing.estimates)
     call.timing.settled = True
     call.timing.silence_noted = call.timing.silence_noted or bool(gaps)
     _sum_up(call, estimated)
 
 
 def _estimate(
-    session: Session, changes: RowChanges, gap: Gap, measured: Measured, call: Call | None
-) -> HookRun | None:
+    session: Session,
+    changes: RowChanges,
+    gap: Gap,
+    measured: Measured,
+    call: Call | None,
+    made: list[Estimate],
+) -> list[HookRun]:
     """Put a gap down to the hooks that no source timed, if those that were timed can't explain it."""
-    if session.attribution.exact_timing or _is_explained(session, gap, measured, call):
-        return None
-    hooks = candidates.matching(session, gap.event, call)
-    untimed = [hook for hook in hooks if measured.get(hook.command) is None and not hook.obstacle]
-    if not untimed:
-        return None
-    hook = known_hooks.for_any_of(session, changes, gap.event, untimed)
     call_id = call.id if call else ""
-    run = _run_without_time(hook, call_id) if hook.command in measured else None
-    if run:
-        run.duration_ms = gap.ms
-        run.sources = ("gap", *run.sources)
-        changes.save_run(hook, run)
-    else:
-        estimate = events.HookRan(
-            at=gap.end, event=gap.event, source="gap", call=call_id, duration_ms=gap.ms, outcome="unknown"
-        )
-        run = hook_runs.add(session, changes, hook, estimate)
-    if call:
-        call.timing.estimates.append(Estimate(hook.number, run.number))
-    return run
+    measured = dict(measured)
+    found = []
+    untimed = []
+    for configured in _untimed(session, gap.event, measured, call):
+        if dated := _by_its_own_end(session, changes, gap, configured, call_id):
+            measured[configured.command] = dated.run.duration_ms
+            found.append(dated)
+        else:
+            untimed.append(configured)
+    if untimed and not _is_explained(session, gap, measured, call):
+        hook = known_hooks.for_any_of(session, changes, gap.event, untimed)
+        run = _run_without_time(hook, call_id) if hook.command in measured else None
+        if run:
+            _give_time(changes, hook, run, gap.ms)
+        else:
+            estimate = events.HookRan(
+                at=gap.end, event=gap.event, source="gap", call=call_id, duration_ms=gap.ms, outcome="unknown"
+            )
+            run = hook_runs.add(session, changes, hook, estimate)
+        found.append(hook_runs.Recorded(hook, run))
+    made += [Estimate(each.hook.number, each.run.number) for each in found]
+    return [each.run for each in found]
+
+
+def _untimed(session: Session, event: str, measured: Measured, call: Call | None) -> list[ConfiguredHook]:
+    hooks = candidates.matching(session, event, call)
+    if session.attribution.exact_timing or _has_own_times(session, event):  # both time only commands
+        hooks = [hook for hook in hooks if hook.type != "command"]
+    return [hook for hook in hooks if measured.get(hook.command) is None and not hook.obstacle]
+
+
+def _by_its_own_end(
+    session: Session, changes: RowChanges, gap: Gap, configured: ConfiguredHook, call: str
+) -> hook_runs.Recorded | None:
+    """The record of an HTTP hook's answer has no duration, but it is dated."""
+    hook = session.hooks.get(hook_names.key_for(gap.event, configured.command))
+    if hook is None or configured.type == "command":
+        return None
+    run = _run_without_time(hook, call)
+    if run is None or run.exit_code is None or not gap.start < run.at <= gap.end + SAME_MOMENT:
+        return None
+    _give_time(changes, hook, run, (run.at - gap.start) * 1000)
+    return hook_runs.Recorded(hook, run)
+
+
+def _give_time(changes: RowChanges, hook: Hook, run: HookRun, ms: float) -> None:
+    run.duration_ms = ms
+    run.sources = ("gap", *run.sources)
+    changes.save_run(hook, run)
 
 
 def _is_explained(session: Session, gap: Gap, measured: Measured, call: Call | None) -> bool:
@@ -243,8 +307,8 @@ def _holds_a_later_start(session: Session, changes: RowChanges, call: Call, gap:
     return False
 
 
-def _withdraw(session: Session, changes: RowChanges, call: Call) -> None:
-    for estimate in call.timing.estimates:
+def _withdraw(session: Session, changes: RowChanges, estimates: list[Estimate]) -> None:
+    for estimate in estimates:
         hook = next((hook for hook in session.hooks.values() if hook.number == estimate.hook), None)
         if hook is None:
             continue
@@ -252,7 +316,7 @@ def _withdraw(session: Session, changes: RowChanges, call: Call) -> None:
             if run.number == estimate.run and run.estimated:
                 _withdraw_run(session, changes, hook, run)
                 break
-    call.timing.estimates = []
+    estimates.clear()
 
 
 def _withdraw_run(session: Session, changes: RowChanges, hook: Hook, run: HookRun) -> None:

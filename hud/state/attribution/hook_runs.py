@@ -171,6 +171,8 @@ def _merge_time(run: HookRun, event: events.HookRan) -> None:
         run.duration_ms = None
         run.sources = run.sources[1:]
     is_outranked = run.sources[:1] == ("process",)  # by the client's own figure
+    if is_outranked and event.source == "log":
+        run.logged_at = event.at
     if event.duration_ms is not None and (run.duration_ms is None or is_outranked):
         run.duration_ms = event.duration_ms
         run.sources = (event.source, *(source for source in run.sources if source != event.source))

@@ -30,6 +30,8 @@ def timing_caveat(session: Session) -> str:
     """What the hook timings may lack, or nothing when they are complete."""
     if session.attribution.exact_timing and not session.attribution.had_no_log:
         return ""
+    if session.attribution.watched:
+        return f"Very quick hooks may be missing; `hud run {session.agent}` times them all."
     return agents.client(session.agent).traits.timing_gap
 
 

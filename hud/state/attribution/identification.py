@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from hud import agents
+from hud.base import own_hooks
 from hud.events import ConfiguredHook, HookOutcome, HookRan
 from hud.state.attribution import candidates, firings, hook_names, hook_runs, known_hooks
 from hud.state.attribution.firings import ONE_LISTING, Firing
@@ -17,6 +18,8 @@ _KILL_DELAY = 1  # seconds from a hook's time limit until the client's warning
 
 def identify(session: Session, changes: RowChanges, run: HookRan) -> list[HookRan]:
     """The runs that a record tells of, each with its command, event and call where they can be found."""
+    if run.place is not None:
+        return [_with_call(session, changes, each) for each in _from_place(session, run)]
     is_listed = run.source == "log" and agents.client(session.agent).traits.logs_together
     if run.command and not is_listed and not hook_runs.is_vague(run):
         return [_with_call(session, changes, run)]
@@ -37,6 +40,20 @@ def _with_call(session: Session, changes: RowChanges, run: HookRan) -> HookRan:
     return run
 
 
+def _from_place(session: Session, run: HookRan) -> list[HookRan]:
+    """Hooks that were given for one launch push those of plugins to places that we don't know."""
+    hooks = candidates.enabled(session, run.event)
+    is_installed = any(own_hooks.name_of(hook.command) for hook in session.configured)
+    for hook in hooks:
+        is_placed = hook.place == run.place and (is_installed or not hook.plugin)
+        if is_placed and hook.background == run.background:
+            return [replace(run, command=hook.command)]
+    of_plugins = [hook for hook in hooks if hook.plugin and hook.background == run.background]
+    if len(of_plugins) == 1 and not is_installed:
+        return [replace(run, command=of_plugins[0].command)]
+    return []
+
+
 def _from_listing(session: Session, changes: RowChanges, run: HookRan, firing: Firing) -> HookRan:
     """Hooks that share a first word, such as `python3`, are told apart by their order."""
     tool = firing.call.name if firing.call and not firing.call.timing.overlapped else None
@@ -48,7 +65,7 @@ def _from_listing(session: Session, changes: RowChanges, run: HookRan, firing: F
 
     def times_listed(hook: ConfiguredHook) -> int:
         logged = [each for each in candidates.recent_runs(session, hook) if "log" in each.sources]
-        return len([each for each in logged if run.at - each.at < ONE_LISTING])
+        return len([each for each in logged if run.at - (each.logged_at or each.at) < ONE_LISTING])
 
     return replace(run, command=min(alike, key=times_listed).command)
 
@@ -60,6 +77,8 @@ def _logged_alike(session: Session, run: HookRan, tool: str | None) -> list[Conf
         said = hook.name or hook.command
         if run.command in (said, rules.logged_name(said)):
             alike.append(hook)
+    if not alike and (program := rules.logged_name(run.command)) != run.command:  # with variables filled in
+        return _logged_alike(session, replace(run, command=program), tool)
     if tool is not None:
         alike = [hook for hook in alike if rules.matches(hook.matcher, tool)] or alike
     return list({hook.command: hook for hook in alike}.values())
@@ -127,12 +146,26 @@ def _likeliest_hooks(session: Session, run: HookRan, firing: Firing) -> list[Con
     if run.outcome == "ok":
         hooks = candidates.matching(session, run.event, firing.call, waited=False)
         return [hook for hook in hooks if not hook.obstacle] or hooks
-    hooks = candidates.matching(session, run.event, firing.call)
+    hooks = _listed_with(session, run, firing) or candidates.matching(session, run.event, firing.call)
     if mentioned := [hook for hook in hooks if hook_names.is_mentioned(hook, run.error)]:
         return mentioned
-    if agents.client(session.agent).traits.records_failures:  # those have their own records
-        return hooks
+    if agents.client(session.agent).traits.records_failures:  # a command's record would have named it
+        unnamed = [hook for hook in hooks if hook.type != "command" and run.outcome != "blocked"]
+        return unnamed or hooks
     return _exited_badly(session, run, firing) or hooks
+
+
+def _listed_with(session: Session, run: HookRan, firing: Firing) -> list[ConfiguredHook]:
+    """The hooks of a stop's summary that has this error. An old session's are not in today's settings."""
+    if firing.call or not run.call or run.event in agents.client(session.agent).events.tool_events:
+        return []
+    listed = []
+    for hook in session.hooks.values():
+        of_this_stop = [each for each in hook.recent if each.call == run.call]
+        is_listed = any(each.exit_code != 0 and not each.error for each in of_this_stop)
+        if is_listed and hook.event == run.event and not (hook.own or hook.candidates):
+            listed.append(ConfiguredHook(hook.event, hook.command, hook.source_file, name=hook.name))
+    return listed
 
 
 def _exited_badly(session: Session, run: HookRan, firing: Firing) -> list[ConfiguredHook]:

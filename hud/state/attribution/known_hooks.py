@@ -78,7 +78,9 @@ def _configured(session: Session, said: str, event: str) -> ConfiguredHook | Non
     for hook in candidates.enabled(session, event):
         if said and said in (hook.command, hook.name, hook.command.removeprefix(f"{hook.type}: ")):
             return hook
-    return next((hook for hook in candidates.enabled(session, event) if _expands_to(hook.command, said)), None)
+    return next(
+        (hook for hook in candidates.enabled(session, event) if _expands_to(hook.command, said)), None
+    )
 
 
 def _met_in_other_form(session: Session, command: str, event: str) -> Hook | None:

@@ -27,6 +27,7 @@ class HookRun(Struct, omit_defaults=True, gc=False):
     error: str = ""
     of_subagent: bool = False
     background: bool = False  # it held nothing up
+    logged_at: float = 0  # where `at` is the watcher's, and a log has told of it since
     name: str = ""  # its hook's
 
     @property
@@ -70,6 +71,16 @@ class Hook(Struct, omit_defaults=True):
     ran_after: int = 0  # the prompts that there had been at its last run; its turn may be an earlier one
     silent_passes: int = 0  # since its last recorded run
     silent_turn: int = 0
+
+    @property
+    def judged(self) -> list[HookRun]:
+        """The recent runs. Within a turn, one with no exit code doesn't make up for a failure."""
+        runs = list(self.recent)
+        while runs and runs[-1].outcome == "unknown" and not runs[-1].estimated:
+            runs.pop()
+        if runs and runs[-1].outcome in ("failed", "cannot_start") and runs[-1].turn == self.recent[-1].turn:
+            return runs
+        return self.recent
 
 
 class RunningHook(Struct, omit_defaults=True):

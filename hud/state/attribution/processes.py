@@ -23,5 +23,7 @@ def _forget(session: Session, at: float) -> None:
     attribution.earlier_turns = session.turns
     attribution.process_since = at
     attribution.exact_timing = False
+    attribution.watched = False
+    attribution.skills = []
     attribution.tells_going_on = False
     attribution.awaited = None

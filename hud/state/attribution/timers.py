@@ -19,6 +19,7 @@ def follow(session: Session, changes: RowChanges, event: events.Event, was_busy:
     stop_hooks.follow(session, event)
     if not session.configured:
         return
+    candidates.note_skills(session, event)
     if isinstance(event, events.PromptSubmitted) and not event.from_transcript:
         _await_prompt_hooks(session, event, was_busy)
     elif isinstance(event, events.TurnEnded) and not event.from_transcript:

@@ -2,7 +2,7 @@
 
 from hud.state.spans import Split
 from hud.ui import figures
-from hud.ui.lines import Line, first_that_fits, spread
+from hud.ui.lines import Line, first_that_fits, spread, width_of
 from hud.ui.sizes import TALL, WIDE
 from hud.ui.widgets.painted import Drawing
 
@@ -19,7 +19,8 @@ class TurnBar(Drawing):
         forms = (True, "  "), (False, "  "), (False, " ")
         legend = first_that_fits(width, *(figures.split_legend(split, *form) for form in forms))
         if width >= WIDE - 2:  # the legend's room is fixed, so that the bar's end keeps still
-            return [spread([label, *_bar(split, width - len(label[0]) - 58)], legend, width)]
+            room = max(58, width_of(legend) + 2)
+            return [spread([label, *_bar(split, width - len(label[0]) - room)], legend, width)]
         if self.app.size.height < TALL:
             return [first_that_fits(width, [label, *legend], legend)]
         return [[label, *_bar(split, width - len(label[0]))], legend]
