@@ -54,7 +54,7 @@ def _unset_variable(listed: ListedHook, piece: Code, found: re.Match[str], has_o
         level = "error"
     what = f"{piece.subject} reads ${name}, which {title} never sets, so it is always empty"
     fix = f"read the event's JSON from standard input, as in: jq -r {_field_meant(name)}"
-    cause = Cause(f"they read ${name}, which {title} never sets, so it is always empty", fix)
+    cause = Cause(f"they read ${name}, which the client never sets, so it is always empty", fix)
     line = piece.line_at(found.string, found.start())
     return Finding(level, "unset_variable", what, fix, file=piece.path, line=line, cause=cause)
 
@@ -87,9 +87,8 @@ def absent_fields(hooks: Sequence[ListedHook]) -> Iterator[Finding]:
 
 def _fields_given(listed: ListedHook) -> set[str]:
     event = listed.hook.event
-    payload = listed.sampler.payload(
-        event, listed.sampler.shell_tool, SampleContext(listed.directory, file="/")
-    )
+    context = SampleContext(listed.directory, file=listed.directory)
+    payload = listed.sampler.payload(event, listed.sampler.shell_tool, context)
     if "tool_calls" in payload:  # each has them all
         return set(_FIELDS)
     return set(payload)
@@ -99,19 +98,14 @@ def _absent_field(listed: ListedHook, piece: Code, given: set[str]) -> Finding |
     text = piece.without_comments
     if _MAY_KNOW_BETTER.search(text):
         return None
-    for found in _READS_FIELD.finditer(text):
-        field = found["field"]
-        if field not in given:
-            event = listed.hook.event
-            what = f"{piece.subject} reads {field}, which {event} doesn't have, so it is always empty"
-            events = hook_io(listed.hook.agent).events
-            better = (
-                events.after_tool
-                if field == "tool_response"
-                else f"{events.before_tool} or {events.after_tool}"
-            )
-            fix = f"move the hook to {better}, or drop what depends on that field"
-            return Finding(
-                "warning", "absent_field", what, fix, file=piece.path, line=piece.line_at(text, found.start())
-            )
-    return None
+    found = next((each for each in _READS_FIELD.finditer(text) if each["field"] not in given), None)
+    if found is None:
+        return None
+    events = hook_io(listed.hook.agent).events
+    having_it = f"{events.before_tool} or {events.after_tool}"
+    if found["field"] == "tool_response":
+        having_it = events.after_tool
+    what = f"{piece.subject} reads {found['field']}, which {listed.hook.event} doesn't have"
+    fix = f"move the hook to {having_it}, or drop what depends on that field"
+    line = piece.line_at(text, found.start())
+    return Finding("warning", "absent_field", what, fix, file=piece.path, line=line)

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from hud.base import paths
 from hud.base.errors import TooBig
+from hud.base.text import storable
 from hud.diagnose import portability, timeouts
 from hud.diagnose.inventory import ListedHook
 from hud.hookconfig import startability
@@ -70,7 +71,7 @@ def _exec_form(listed: ListedHook) -> dict[str, object]:
 
 def _shell_form(listed: ListedHook) -> dict[str, object]:
     original = listed.hook.command
-    if len(original) > MAX_COMMAND:
+    if len(original) > MAX_COMMAND or storable(original) != original:
         return {}
     for step in (_quote_literal_path, _quote_variables, _anchor_paths):
         listed = listed.with_handler({"command": step(listed)})

@@ -50,8 +50,15 @@ class _Unreadable(Exception):
     pass
 
 
+def placed(content: dict[Any, Any], line: int) -> dict[str, Any]:
+    """The same table, for which `line_of` gives this line."""
+    result = _Placed(content)
+    result.line = line
+    return result
+
+
 def line_of(value: object) -> int | None:
-    """Where an object of a JSON document starts."""
+    """Where a table of a document starts."""
     return value.line if isinstance(value, _Placed) else None
 
 
@@ -129,8 +136,7 @@ def _place_toml_handlers(hooks: dict[str, Any], text: str) -> None:
         if len(places) != len(lines):
             continue
         for (handlers, index), number in zip(places, lines, strict=True):
-            handlers[index] = _Placed(table(handlers[index]))
-            handlers[index].line = number
+            handlers[index] = placed(table(handlers[index]), number)
 
 
 def _toml_flaw(message: str) -> Flaw:
@@ -185,12 +191,10 @@ def _decode(text: str) -> object:
     """Like json.loads, but objects know their line. Only the library's Python scanner has a hook for that."""
     line_ends = [found.start() for found in re.finditer("\n", text)]
 
-    def parse_object(text_and_start: tuple[str, int], *options: Any) -> tuple[_Placed, int]:
+    def parse_object(text_and_start: tuple[str, int], *options: Any) -> tuple[dict[str, Any], int]:
         pairs, end = json.decoder.JSONObject(text_and_start, *options)  # type: ignore[attr-defined]
         _, start = text_and_start
-        placed = _Placed(pairs)
-        placed.line = bisect_left(line_ends, start) + 1
-        return placed, end
+        return placed(pairs, bisect_left(line_ends, start) + 1), end
 
     decoder: Any = json.JSONDecoder()
     decoder.parse_object = parse_object

@@ -18,8 +18,6 @@ from hud.hookconfig.hook_tables import Hook
 from hud.install.json_text import JsonText, Place
 from hud.install.settings_file import SettingsFile, TextFile
 
-_EDITED_ENDINGS = (".json", ".toml")  # and not a Markdown file's frontmatter
-
 
 class FileEdit(NamedTuple):
     file: TextFile
@@ -49,11 +47,14 @@ def plan(hooks: Sequence[ListedHook]) -> Plan:
     found = [repairs.of(listed) for listed in hooks if _may_be_changed(listed)]
     by_file: dict[str, list[Repair]] = {}
     for repair in found:
-        if repair.values and repair.listed.hook.source.endswith(_EDITED_ENDINGS):
+        if repair.values:
             by_file.setdefault(os.path.realpath(repair.listed.hook.source), []).append(repair)
 
     result = Plan([], list(dict.fromkeys(path for each in found for path in each.executables)), [])
     for path, of_file in by_file.items():
+        if path.endswith(".md"):
+            result.warnings.append(f"{path} is left alone: hud doesn't edit frontmatter")
+            continue
         if _is_read_by_several_clients(path, hooks):
             result.warnings.append(f"{path} is left alone: a fix for one of its clients could break another")
             continue

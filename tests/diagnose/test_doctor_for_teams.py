@@ -171,6 +171,14 @@ def test_fix_in_toml_warns_of_the_review(project, doctor):
     assert path.read_text() == text.replace("5000", "5")
 
 
+def test_frontmatter_has_lines_and_is_left_alone(project, doctor):
+    text = "---\nhooks:\n  Stop:\n    - hooks:\n        - {type: command, command: ls, timeout: 5000}\n---\n"
+    path = write(project / ".claude/skills/review/SKILL.md", text)
+    _, printed = doctor("--ci", "--fix", "--yes")
+    assert f"{path}:5" in printed
+    assert (f"{path} is left alone" in printed, path.read_text()) == (True, text)
+
+
 def test_fix_of_a_plugin_and_of_the_exec_form(project, doctor):
     hooks_file = plugin(project / "gate", "./check.sh")
     doctor("gate", "--fix", "--yes")

@@ -41,6 +41,8 @@ def test_a_name_alone(command, name):
         {"web/check.sh": "web/check.sh", "api/check.sh": "api/check.sh"},
         {"d.sh a x": "d.sh a x", "d.sh a y": "d.sh a y", "d.sh b x": "d.sh b"} | {"d.sh c y": "d.sh c"},
         {f"run-with-flags.js pre:write:{job}": f"pre:write:{job}" for job in ("format", "typecheck")},
+        {"node run.js tracker.js on": "tracker.js on", "node run.js tracker.js off": "tracker.js off"}
+        | {"node run.js formatter.js": "formatter.js"},
         {"lint.sh --fix": "lint.sh --fix", "lint.sh": "lint.sh"},
         {"a.sh": "a.sh #1", "a.sh;": "a.sh #2"},
     ],

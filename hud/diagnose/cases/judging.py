@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from hud.agents import client, hook_io
 from hud.agents.payload import text as text_field
@@ -150,16 +151,21 @@ def _unmet(spec: Spec, results: Sequence[HookResult]) -> Iterator[str]:
 
     said = _said(results)
     for wanted in as_list(spec.contains):
-        if wanted not in said:
+        if not _holds(said, wanted):
             yield f"expected the text {wanted!r}, but {_what_was_said(said, results)}"
     for unwanted in as_list(spec.lacks):
-        if unwanted in said:
+        if _holds(said, unwanted):
             yield f"expected no {unwanted!r}, but {_what_was_said(said, results)}"
 
     for each in results:
         if spec.max_ms and each.is_awaited and each.run.duration_ms > spec.max_ms:
             took = text.duration(each.run.duration_ms)
             yield f"{each.listed.name} took {took}, over the budget of {text.duration(spec.max_ms)}"
+
+
+def _holds(whole: str, part: str) -> bool:
+    """An accented letter may be saved as one character or as two."""
+    return normalize("NFC", part) in normalize("NFC", whole)
 
 
 def _said(results: Sequence[HookResult]) -> str:

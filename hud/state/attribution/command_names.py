@@ -59,7 +59,7 @@ def short_name(command: str) -> str:
         return str(mentioned[-1])  # earlier ones are mostly launchers
     if not calls:
         return _cut(command, _NAME_CHARS)
-    return _cut(_program_and_operands(calls[0]), _NAME_CHARS)
+    return _cut(_program_and_operands(calls[0]).strip() or command, _NAME_CHARS)
 
 
 def telling_words(command: str) -> Words:
@@ -69,6 +69,10 @@ def telling_words(command: str) -> Words:
     options = [word for word in words if word.startswith("-") and _PLAIN.fullmatch(word.lstrip("-"))]
     pieces = re.findall(r"\w[\w.-]*", command[:_READ_CHARS])
     return [_cut(word, _WORD_CHARS) for word in dict.fromkeys([*plain, *options, *pieces])]
+
+
+def is_script(name: str) -> bool:
+    return bool(_MENTIONED_SCRIPT.fullmatch(name))
 
 
 def _calls(command: str, is_nested: bool = False) -> Iterator[Words]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hud.base import own_hooks, text
 from hud.events import ConfiguredHook
-from hud.state.attribution.command_names import short_name, telling_words
+from hud.state.attribution.command_names import is_script, short_name, telling_words
 
 _MOST_WORDS_ADDED = 2  # then a number is shorter
 _COLUMN_CHARS = 32  # tables cut a longer name, so a launcher's own is then left off
@@ -95,14 +95,15 @@ def _alike(names: Sequence[str]) -> list[list[int]]:
 
 
 def _own_words(commands: Sequence[str]) -> list[str]:
-    """Of each command, the first word that no other has, or else that not all have."""
+    """Of each command, a script that not all have, or a word that no other has, or one that not all have."""
     words = [telling_words(command) for command in commands]
     holders = Counter(word for of_one in words for word in of_one)
     chosen = []
     for of_one in words:
         unique = [word for word in of_one if holders[word] == 1]
         telling = [word for word in of_one if holders[word] < len(commands)]
-        chosen.append(next(iter(unique or telling), ""))
+        scripts = list(filter(is_script, telling))
+        chosen.append(next(iter(scripts or unique or telling), ""))
     return chosen
 
 
@@ -111,7 +112,8 @@ def _with_word(name: str, word: str, command: str) -> str:
         return name
     if f"{word}/{name}" in command:
         return f"{word}/{name}"
-    is_a_name_itself = len(word) >= _TELLING_WORD_CHARS and word[0].isalpha()
-    if is_a_name_itself and len(name) + len(word) >= _COLUMN_CHARS:
+    is_a_name_itself = len(word) >= _TELLING_WORD_CHARS and word[0].islower()
+    is_long = len(name) + len(word) >= _COLUMN_CHARS
+    if is_script(name) and is_a_name_itself and (is_long or is_script(word)):
         return word
     return f"{name} {word}"
