@@ -77,7 +77,10 @@ class SessionEvents:
         self._inputs: dict[int, Kept] = {}  # by the run's number
         self._runs = defaultdict[float, list[SeenRun]](list)  # by the payload's time
         for each in self._seen:
-            if fitting := run_inputs.candidates(each.run, self.payloads):
+            fitting = run_inputs.candidates(each.run, self.payloads)
+            if each.call:  # where there are no ids, its own may have left the ring before a neighbour's
+                fitting = [kept for kept in fitting if kept.call or kept.tool in ("", each.call.name)]
+            if fitting:
                 self._inputs[each.run.number] = fitting[0]
                 self._runs[fitting[0].at].append(each)
 

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 from hud import events
@@ -15,7 +16,7 @@ from hud.base.text import storable
 from hud.feed.spool import SpooledEvent
 from hud.history import activity, payload_ring, run_inputs
 from hud.history.database import Database
-from hud.history.payload_ring import Kept, Output, Withheld
+from hud.history.payload_ring import Entry, Kept, Output, Withheld
 
 _WITH_REPLY = (events.TurnEnded, events.SubagentStopped)
 _LONGEST_NAME = 200
@@ -55,11 +56,12 @@ class PayloadKeeper:
         """Call once the batch is reduced, which tells the secret calls. A full disk costs only these."""
         with suppress(OSError):
             self._keep_payloads()
+            entries = cache(payload_ring.entries)
             for printed in self._printed:
-                self._keep_output(printed)
+                self._keep_output(printed, entries(printed.session, event=printed.run.event))
         if self._arrivals:
             with suppress(OSError):
-                payload_ring.prune(self._context.privacy.days)
+                payload_ring.prune_if_due(self._context.privacy.days, added=len(self._arrivals))
 
     def _keep_payloads(self) -> None:
         """The latest first, so that of a backlog only what will stay is redacted."""
@@ -75,6 +77,7 @@ class PayloadKeeper:
                 kept.withheld = self._objection(arrival, source)
                 if not kept.withheld:
                     kept.text = redact_json(source)
+                    kept.withheld = "" if kept.text else "secret"
                 payload_ring.write(kept)
 
     def _without_text(self, arrival: _Arrival, fields: Payload) -> Kept:
@@ -104,11 +107,10 @@ class PayloadKeeper:
         site = self._context.sites.of(decoded.session, decoded.cwd)
         return "secret" if withholding.is_secret_payload(spooled.agent, source, site) else ""
 
-    def _keep_output(self, printed: _Printed) -> None:
+    def _keep_output(self, printed: _Printed, entries: Sequence[Entry]) -> None:
         """Only beside its input: many hooks print that back."""
         run = printed.run
         earliest, latest = run_inputs.window(run)
-        entries = payload_ring.entries(printed.session, event=run.event)
         near = [entry for entry in entries if earliest <= entry.at <= latest][:_MOST_SIDE_BY_SIDE]
         inputs = run_inputs.candidates(run, list(payload_ring.read(reversed(near))))
         if not inputs or any(kept.withheld for kept in inputs):
@@ -122,13 +124,12 @@ class PayloadKeeper:
 
 
 def redact_json(source: str) -> str:
-    """It stays JSON, so that a hook can be run on it."""
+    """It stays JSON, so that a hook can be run on it. Empty if it can't be both."""
     redacted = redact(source.strip())
     if _is_json(redacted):
         return redacted
-    by_value = json.dumps(_each_text(json.loads(source), "", _redact_field))
-    again = redact(by_value)
-    return again if _is_json(again) else json.dumps(_each_text(json.loads(by_value), "", _mask_if_unsure))
+    redacted = redact(json.dumps(_by_field(json.loads(source), key="")))
+    return redacted if _is_json(redacted) else ""
 
 
 def _is_json(source: str) -> bool:
@@ -139,22 +140,15 @@ def _is_json(source: str) -> bool:
     return True
 
 
-def _each_text(value: Any, key: str, change: Callable[[str, Any], Any]) -> Any:
+def _by_field(value: Any, key: str) -> Any:
+    """For where a mask took a quote or a number with it."""
     if isinstance(value, dict):
-        return {redact(name): _each_text(item, name, change) for name, item in value.items()}
+        return {name: _by_field(item, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [_each_text(item, key, change) for item in value]
-    return change(key, value)
-
-
-def _redact_field(key: str, value: Any) -> Any:
-    return redact(value) if isinstance(value, str) else value
-
-
-def _mask_if_unsure(key: str, value: Any) -> Any:
-    """Its key alone may say that it is secret."""
-    field = json.dumps({key: value})
-    return value if redact(field) == field else MASK
+        return [_by_field(item, key) for item in value]
+    if isinstance(value, str):
+        value = redact(value)
+    return value if _is_json(redact(json.dumps({key: value}))) else MASK
 
 
 def _name(name: str) -> str:

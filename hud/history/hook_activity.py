@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,30 +11,20 @@ from hud import agents
 from hud.base.request import ToolKind
 from hud.base.text import storable
 from hud.events import CallStatus, HookEffect, HookSource
-from hud.history import projection
 from hud.history.payload_ring import Kept
-from hud.history.schema import OF_SESSION
-from hud.history.store import History
+from hud.history.store import PAGE, History
 from hud.state import hook_effects
 from hud.state.attribution import hook_names, known_hooks
 from hud.state.attribution.model import HookRun
-from hud.state.changes import DamagedRow
 from hud.state.hook_effects import Tally
-from hud.state.model import Session
+from hud.state.model import Session, Turn
 
-Row = TypeVar("Row")
+_TYPES_ON_RECORD = ("command", "http")  # of the hooks whose replies a transcript has
 
 _WITH_RUNS = """
     SELECT id FROM sessions WHERE (?2 IS NULL OR project = ?2)
     AND EXISTS (SELECT 1 FROM runs WHERE session = key AND at >= ?1) ORDER BY active_at
 """
-_RUNS = """
-    SELECT runs.data, calls.data FROM runs
-    LEFT JOIN calls ON calls.session = runs.session AND calls.id = runs.call
-    WHERE runs.session = (SELECT key FROM sessions WHERE id = ?) AND at >= ? ORDER BY at
-"""
-_CALL = f"SELECT data FROM calls WHERE {OF_SESSION} AND id = ?"
-_TURNS = f"SELECT data FROM turns WHERE {OF_SESSION}"
 
 
 class _Timing(msgspec.Struct, gc=False):
@@ -63,12 +54,6 @@ class CallFacts(msgspec.Struct, gc=False):
         return self.status == "denied" and self.asked_at is None
 
 
-class _TurnFacts(msgspec.Struct, gc=False):
-    number: int
-    started_at: float
-    outcome: str = ""
-
-
 class SeenRun(NamedTuple):
     agent: str
     session: str
@@ -79,7 +64,6 @@ class SeenRun(NamedTuple):
 
 
 _CALL_FACTS = msgspec.json.Decoder(CallFacts)
-_TURN_FACTS = msgspec.json.Decoder(_TurnFacts)
 
 
 def since(history: History, earliest: float, project: str | None = None) -> list[SeenRun]:
@@ -96,14 +80,14 @@ def of_session(history: History, session: Session, earliest: float = 0) -> Itera
     if session.agent not in agents.NAMES:
         return
     record = Record(history, session)
-    for run_data, call_data in history.database.rows(_RUNS, [session.id, earliest]):
-        try:
-            run = projection.decode(projection.RUNS, run_data)
-            call = projection.decode(_CALL_FACTS, call_data) if call_data else None
-        except DamagedRow:  # the next full read of the session repairs it
-            continue
-        effect = hook_effects.of_run(run, record.would_show_reply(run, call))
-        yield SeenRun(session.agent, session.id, session.project, run, call, effect)
+    runs = history.runs(session.id, earliest)
+    while page := list(islice(runs, PAGE)):
+        ids = {run.call for run in page if run.call}
+        calls = {call.id: call for call in history.calls_as(_CALL_FACTS, session.id, ids)}
+        for run in page:
+            call = calls.get(run.call)
+            effect = hook_effects.of_run(run, record.would_show_reply(run, call))
+            yield SeenRun(session.agent, session.id, session.project, run, call, effect)
 
 
 def tallies(session: Session, seen: Iterable[SeenRun]) -> defaultdict[str, Tally]:
@@ -134,15 +118,19 @@ class Record:
         self._names = client.events
         self._has_every_reply = client.traits.records_failures
         self._read_until = session.sources.recorded_until
-        self._unawaited = {(hook.event, hook.command) for hook in session.configured if hook.background}
-        self._database = history.database
+        self._unrecorded = {
+            (hook.event, hook.command)
+            for hook in session.configured
+            if hook.background or hook.type not in _TYPES_ON_RECORD
+        }
+        self._history = history
         self._session = session.id
-        self._turns = list(_readable(_TURN_FACTS, history.database.rows(_TURNS, [session.id])))
+        self._turns = history.turns(session.id)
         self._cut_short = {turn.number for turn in self._turns if turn.outcome in ("refused", "interrupted")}
 
     def would_show_reply(self, run: HookRun, call: CallFacts | None) -> bool:
         """A refusal in JSON is recorded without its hook's name, and Esc discards what hooks said."""
-        if not self._has_every_reply or (run.event, run.command) in self._unawaited:
+        if not self._has_every_reply or run.background or (run.event, run.command) in self._unrecorded:
             return False
         if run.event in self._names.tool_events:
             return bool(call and call.timing.recorded_at and call.status not in ("denied", "interrupted"))
@@ -168,16 +156,8 @@ class Record:
         return kept.event == self._names.before_tool and call is not None and call.was_refused
 
     def _call_of(self, kept: Kept) -> CallFacts | None:
-        return next(_readable(_CALL_FACTS, self._database.rows(_CALL, [self._session, kept.call])), None)
+        return next(iter(self._history.calls_as(_CALL_FACTS, self._session, [kept.call])), None)
 
-    def _turn_of(self, kept: Kept) -> _TurnFacts | None:
+    def _turn_of(self, kept: Kept) -> Turn | None:
         begun = [turn for turn in self._turns if turn.started_at <= kept.at]
         return max(begun, key=lambda turn: turn.started_at, default=None)
-
-
-def _readable(decoder: msgspec.json.Decoder[Row], rows: Iterable[tuple[str]]) -> Iterator[Row]:
-    for (data,) in rows:
-        try:
-            yield projection.decode(decoder, data)
-        except DamagedRow:
-            continue

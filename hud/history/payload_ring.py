@@ -21,6 +21,8 @@ MOST_FILES = 2000
 MOST_BYTES = 50_000_000
 LARGEST_PAYLOAD = 1_000_000
 
+_PRUNED_EVERY = 60  # seconds
+_PRUNED_AFTER_FILES = 20  # added at once
 _DAY = 86_400
 _MICROSECONDS = 1_000_000
 
@@ -74,11 +76,14 @@ _DECODER = msgspec.json.Decoder(Kept)
 
 def entries(session: str | None = None, project: str | None = None, event: str | None = None) -> list[Entry]:
     """The latest first."""
-    found = list(_listed())
-    for field, wanted in (("session", session), ("project", project), ("event", event)):
-        if wanted is not None:
-            digest = _digest(wanted)
-            found = [entry for entry in found if getattr(entry, field) == digest]
+    subjects = {"session": session, "project": project, "event": event}
+    digests = {field: _digest(subject) for field, subject in subjects.items() if subject is not None}
+    names = _names()
+    for digest in digests.values():  # far quicker than taking every name apart
+        names = [name for name in names if digest in name]
+    found = list(_parsed(names))
+    for field, digest in digests.items():
+        found = [entry for entry in found if getattr(entry, field) == digest]
     return sorted(found, reverse=True)
 
 
@@ -100,6 +105,17 @@ def write(kept: Kept) -> None:
     with open(draft, "wb", opener=files.open_private) as file:
         file.write(msgspec.json.encode(kept))
     os.replace(draft, path)
+
+
+def prune_if_due(days: float, added: int) -> None:
+    """Pruning looks at every file, which is too slow for every event."""
+    marker = os.path.join(_folder(), "pruned")
+    with suppress(FileNotFoundError):
+        if added < _PRUNED_AFTER_FILES and abs(time.time() - os.path.getmtime(marker)) < _PRUNED_EVERY:
+            return
+    prune(days)
+    with open(marker, "wb", opener=files.open_private):
+        os.utime(marker)
 
 
 def prune(days: float) -> None:
@@ -134,11 +150,14 @@ def _folder() -> str:
     return paths.state("payloads")
 
 
-def _listed() -> Iterator[Entry]:
+def _names() -> list[str]:
     try:
-        names = os.listdir(_folder())
+        return os.listdir(_folder())
     except (FileNotFoundError, NotADirectoryError):
-        return
+        return []
+
+
+def _parsed(names: Iterable[str]) -> Iterator[Entry]:
     for name in names:
         match name.split("."):
             case [microseconds, session, project, event, tool, "json"] if microseconds.isdecimal():

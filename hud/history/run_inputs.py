@@ -34,11 +34,21 @@ def candidates(run: HookRun | HookRan, payloads: Sequence[Kept]) -> list[Kept]:
     near = payloads[bisect_left(payloads, earliest, key=_TIME) : bisect_right(payloads, latest, key=_TIME)]
     if run.call and any(kept.call for kept in near):
         return [kept for kept in near if kept.call == run.call]
-    began = _began(run)
-    if run.duration_ms is None and near:
-        began = near[-1].at
-    close = [kept for kept in near if abs(kept.at - began) <= _START_APART]
-    return sorted(close, key=lambda kept: abs(kept.at - began))
+    if not near:
+        return []
+    likeliest = _likeliest(run, near)
+    beside = [kept for kept in near if kept is not likeliest and abs(kept.at - likeliest.at) <= _START_APART]
+    return [likeliest, *beside]
+
+
+def _likeliest(run: HookRun | HookRan, near: Sequence[Kept]) -> Kept:
+    """The latest that came before its end, unless that is long past and one follows at once."""
+    earlier = [kept for kept in near if kept.at <= run.at]
+    later = near[len(earlier) :]
+    is_fresh = earlier and earlier[-1].at >= _began(run) - _START_APART
+    if later and not is_fresh and (not earlier or not run.call):
+        return later[0]
+    return earlier[-1]
 
 
 def _began(run: HookRun | HookRan) -> float:

@@ -271,6 +271,13 @@ class History:
             since = page[-1].at
             after = page[-1].number
 
+    def calls_as(
+        self, shape: msgspec.json.Decoder[Result], session: str, ids: Collection[str]
+    ) -> list[Result]:
+        """Only the fields that `shape` has, which is quicker."""
+        query = f"SELECT data FROM calls WHERE {OF_SESSION} AND id IN (SELECT value FROM json_each(?))"
+        return self._decoded(shape, query, session, msgspec.json.encode(list(ids)).decode())
+
     def requests(self, session: str) -> Iterator[Response]:
         """Each request to a model, oldest first."""
         query = f"SELECT data FROM responses WHERE {OF_SESSION} ORDER BY at, key"

@@ -34,6 +34,8 @@ def test_effects_and_a_replay_agree_with_what_the_client_did(name, short_path):
     hooks = KnownHooks(name, short_path)
     hooks.add("before_tool", "gate.sh", gate(name, {"permissionDecision": "deny"}))
     hooks.add("after_tool", "tell.sh", known.printing({"additionalContext": "Lost"}))
+    if name == "gemini":  # its log has the command with the variable filled in
+        hooks.table["AfterTool"][0]["hooks"][0]["command"] += " $HOME"
     calls = [shell_call(name, f"touch {word}") for word in ("first", "third", "fourth", "second")]
     with hooks.client(calls, CONFIG) as agent:
         report = play(agent, "hud run")

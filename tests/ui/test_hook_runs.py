@@ -10,9 +10,9 @@ async def test_from_the_offer_to_a_runs_input_and_output(claude, opened):
     claude.prompt()
     answered(claude, "{}", "echo earlier")
     async with opened(160, 50, tab="hooks") as screen:
-        await screen.shows("Effect  nothing 1", "p keeps recent events")
+        await screen.shows("Effect  nothing 1", "p keeps recent")
         await screen.press("p")
-        await screen.shows(without=["p keeps recent events"])
+        await screen.shows(without=["p keeps recent"])
         assert privacy.settings().payloads
 
         claude.now += 5
@@ -29,5 +29,5 @@ async def test_from_the_offer_to_a_runs_input_and_output(claude, opened):
         await screen.press("down", "enter")
         await screen.shows("(not kept)", "went on as usual", without=["Runs of gate.sh"])
         await screen.press("escape", "escape", "p")
-        await screen.shows("p keeps recent events")
+        await screen.shows("p keeps recent")
         assert not privacy.settings().payloads

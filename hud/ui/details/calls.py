@@ -79,6 +79,8 @@ def _outcome(run: HookRun) -> Line:
     told = f"  told {size} chars" + ", cut" * run.cut if run.injected_chars else ""
     style = "bad" if run.failed else "warn" if run.outcome == "blocked" else "muted"
     outcome = "estimated" if run.estimated else run.outcome.replace("_", " ")
+    if run.ignored and not run.failed:
+        return [("  reply ignored", "bad"), (told, "muted")]
     return [(f"  {outcome}{exit_code}", style), (told, "muted")]
 
 

@@ -14,12 +14,6 @@ from hud.ui import figures
 from hud.ui.details.sheet import Sheet
 from hud.ui.widgets.hook_timings import effect_style
 
-SHORT_WORDS: dict[HookEffect, str] = {
-    "changed_input": "changed input",
-    "changed_output": "changed output",
-    "ignored": "ignored",
-}
-
 _SHOWN_INPUT_CHARS = 20_000
 _READINGS: dict[HookEffect, str] = {
     "blocked": "{client} took it as a refusal.",
@@ -95,8 +89,9 @@ def _add_input(sheet: Sheet, details: RunDetails) -> None:
         sheet.section("Input", _WITHHELD[kept.withheld])
     else:
         payload = real_events.payload_of(kept)
-        plain_last = dict(sorted(payload.items(), key=lambda field: not isinstance(field[1], dict)))
-        whole = json.dumps(plain_last, indent=2, ensure_ascii=False)
+        # The call and its result come before the ids and paths.
+        in_order = dict(sorted(payload.items(), key=lambda field: not isinstance(field[1], dict)))
+        whole = json.dumps(in_order, indent=2, ensure_ascii=False)
         sheet.section("Input", text.cut_middle(whole, _SHOWN_INPUT_CHARS), "redacted")
         if not details.hook.candidates:
             sheet.blank()

@@ -10,7 +10,6 @@ from hud.history.store import History
 from hud.services import hook_runs
 from hud.services.hook_runs import RunDetails
 from hud.state.attribution.model import Hook
-from hud.state.hook_effects import WORDS
 from hud.state.model import Session
 from hud.ui import figures
 from hud.ui.context import Context
@@ -21,13 +20,13 @@ from hud.ui.lines import Line
 from hud.ui.screens.base import HudScreen
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.document import Document
-from hud.ui.widgets.hook_timings import effect_style
+from hud.ui.widgets.hook_timings import effect_style, effect_word
 from hud.ui.widgets.panel import Column, Panel
 
 
 class Runs(Panel[RunDetails]):
     empty = "No run is on record. A quick and silent hook leaves none, unless events are kept."
-    columns = (Column("time", 6, needs=56), Column("effect", 14))
+    columns = (Column("time", 6, needs=56), Column("effect", 8))
 
     def identity(self, item: RunDetails) -> float:
         return item.occasion.at
@@ -87,5 +86,5 @@ class RunsPage(HudScreen):
 
 
 def _effect(occasion: Occasion) -> str:
-    words = details.SHORT_WORDS.get(occasion.effect, WORDS[occasion.effect])
+    words = effect_word(occasion.effect)
     return words if occasion.certain else f"{words}?"

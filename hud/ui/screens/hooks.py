@@ -8,7 +8,6 @@ from types import MappingProxyType
 from textual.app import ComposeResult
 
 from hud.base import own_hooks, text
-from hud.events import HookEffect
 from hud.history.store import History, HookCost
 from hud.services import hook_outcomes, hook_runs
 from hud.services.hook_outcomes import Outcome
@@ -24,28 +23,27 @@ from hud.ui.lines import Line
 from hud.ui.screens.base import HudScreen
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.document import Document
-from hud.ui.widgets.hook_timings import HookRow, HookTable, effect_style, hook_row, hook_rows
+from hud.ui.widgets.hook_timings import HookRow, HookTable, effect_style, effect_word, hook_row, hook_rows
 from hud.ui.widgets.panel import Column
 
 WEEK_IS_READ_EVERY = 30  # seconds
-OFFER = "p keeps recent events; you can then see and replay what each hook was given."
+OFFER = "p keeps recent events, to see and replay what hooks are given."
 KEEPING = "Recent events are now kept, redacted. r shows a hook's; p turns this off."
 NOT_KEEPING = "No more events are kept. `hud purge` removes those that were."
-EFFECT_IN_A_WORD: dict[HookEffect, str] = {
-    "changed_input": "changed",
-    "changed_output": "changed",
-    "told_model": "told",
-    "told_user": "showed",
-}
 
 
 class EveryHook(HookTable[HookRow]):
     title = "Hooks"
     empty = "No hook is known yet. `hud hooks` lists those in your settings."
     columns = (
-        *HookTable.columns[:-1],
-        Column("effect", 11, needs=58),
-        HookTable.columns[-1]._replace(needs=88),
+        Column("runs", 4),
+        Column("fail", 4, needs=62),
+        Column("last", 6),
+        Column("p50", 6, needs=70),
+        Column("p95", 6),
+        Column("total", 6, needs=76),
+        Column("effect", 11, needs=56),
+        Column("trend", 6, needs=88),
     )
 
     outcomes: Mapping[str, Outcome] = MappingProxyType({})
@@ -53,7 +51,7 @@ class EveryHook(HookTable[HookRow]):
 
     def footnote(self) -> str:
         offer = OFFER if self.offers_events and self.items else ""
-        return " ".join(filter(None, (offer, super().footnote())))
+        return " ".join(filter(None, (super().footnote(), offer)))
 
     def collect(self, snapshot: Snapshot) -> list[HookRow]:
         rows = hook_rows(snapshot)
@@ -88,7 +86,7 @@ class EveryHook(HookTable[HookRow]):
             return []
         effect = "unknown" if had[0] == "nothing" and "unknown" in had else had[0]
         count = f" {text.count(effects[effect])}" if effect not in ("nothing", "unknown") else ""
-        return [(EFFECT_IN_A_WORD.get(effect, effect) + count, effect_style(effect))]
+        return [(effect_word(effect) + count, effect_style(effect))]
 
 
 class HooksTab(HudScreen):

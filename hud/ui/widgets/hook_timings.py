@@ -15,6 +15,13 @@ from hud.ui.widgets.panel import Column, Panel
 
 Item = TypeVar("Item")
 
+_EFFECT_IN_A_WORD: dict[HookEffect, str] = {
+    "changed_input": "changed",
+    "changed_output": "changed",
+    "told_model": "told",
+    "told_user": "showed",
+}
+
 
 class HookRow(NamedTuple):
     hook: Hook
@@ -141,6 +148,11 @@ def _pooled(rows: list[HookRow]) -> HookTotals:
         pooled.total_ms += row.totals.total_ms
         pooled.durations += row.totals.durations
     return pooled
+
+
+def effect_word(effect: HookEffect) -> str:
+    """For a column."""
+    return _EFFECT_IN_A_WORD.get(effect, effect)
 
 
 def effect_style(effect: HookEffect) -> str:
