@@ -64,15 +64,19 @@ def _on_client(name: str, folder: Path, calls: int) -> Iterator[Row]:
     assert {alert["text"].split()[0] for alert in report["alerts"]} == {"failing.sh"}, report["alerts"]
 
     events = 2 * calls
+    lags = []
     for ms, path in scripts.items():
         spans = [list(map(float, line.split())) for line in Path(f"{path}.times").read_text().splitlines()]
         errors = []
         for run in (run for run in runs if run.command == str(path)):
             began, ended = min(spans, key=lambda span: abs(span[1] - run.at))
+            lags.append((run.at - ended) * 1000)
             errors.append(abs((run.duration_ms or 0) - (ended - began) * 1000))
         what = f"{client.title}, a {ms} ms hook, named {len(errors)} times of {events}: median error"
         yield Row(what, statistics.median(errors), "10% or 30 ms", max(ms / 10, 30), 1)
         yield Row("Its largest error", max(errors), "the same", max(ms / 10, 30), None)
+    what = f"{client.title}, from a script's last line to the end that is seen"
+    yield Row(what, statistics.median(lags), "30 ms", 30, None)
     what = f"{client.title}, the watcher's CPU for an event with four hooks"
     yield Row(what, (busy - before) / events, "its budget", CPU_BUDGET_MS, 1)
     yield Row(f"Its CPU in {IDLE_SECONDS} idle seconds, holding {memory:.0f} MB", idle_ms, "nothing", 0, 1)

@@ -4,7 +4,9 @@ import glob
 import os
 import sys
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from hud.agents.gemini.home import home
 from hud.agents.gemini.hook_io import HOOK_IO
@@ -19,6 +21,11 @@ _MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" 
 _SETTINGS = Dialect(comments=True)
 _STRICT = Dialect()
 _NOT_EVENTS = ("enabled", "disabled", "notifications")
+
+
+class _File(NamedTuple):
+    scope: str
+    path: str
 
 
 class GeminiSettings(SettingsFinder):
@@ -65,10 +72,14 @@ class GeminiSettings(SettingsFinder):
         return found
 
     def redaction(self, directory: str) -> dict[str, Any]:
-        """The settings that keep variables from hooks."""
-        return _redaction(self.layers(directory))
+        """The settings that keep variables from hooks. It is asked once for each hook."""
+        files = self._files(directory)
+        return _redaction_in(files, tuple(_stamp(file.path) for file in files))
 
     def layers(self, directory: str) -> list[Layer]:
+        return _read(self._files(directory))
+
+    def _files(self, directory: str) -> tuple[_File, ...]:
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         system = system or os.path.join(self.managed_folder, "settings.json")
         defaults = os.environ.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
@@ -79,7 +90,7 @@ class GeminiSettings(SettingsFinder):
         if os.path.realpath(project) != os.path.realpath(home()):
             files.append(("project", os.path.join(project, "settings.json")))
         files.append(("managed", system))
-        return [Layer(scope, read_json(path, _SETTINGS)) for scope, path in files]
+        return tuple(_File(scope, path) for scope, path in files)
 
     def _hooks(self, found: Found, layer: Layer, refusal: str) -> list[Hook]:
         hooks = hook_tables.only_events(layer.document.content.get("hooks", {}), _NOT_EVENTS)
@@ -111,6 +122,23 @@ class GeminiSettings(SettingsFinder):
 def _completed(hook: Hook, layers: list[Layer]) -> Hook:
     variables = {name: str(value) for name, value in table(hook.handler, "env").items()}
     return hook_tables.disable(hook._replace(variables=variables), _switched_off(hook, layers))
+
+
+def _read(files: tuple[_File, ...]) -> list[Layer]:
+    return [Layer(file.scope, read_json(file.path, _SETTINGS)) for file in files]
+
+
+def _stamp(path: str) -> object:
+    """It differs once the file has changed."""
+    with suppress(OSError, ValueError):
+        status = os.stat(path)
+        return status.st_ino, status.st_size, status.st_ctime_ns
+    return None
+
+
+@lru_cache(maxsize=1)
+def _redaction_in(files: tuple[_File, ...], stamps: tuple[object, ...]) -> dict[str, Any]:
+    return _redaction(_read(files))
 
 
 def _redaction(layers: list[Layer]) -> dict[str, Any]:

@@ -30,16 +30,19 @@ _BINARY = "\x7fELF"
 
 class Signature(NamedTuple):
     hook: ConfiguredHook
+    written: Hook
     commands: frozenset[str]  # what may follow the shell's -c
     programs: tuple[str, ...]  # patterns for the words of a program that takes the shell's place
     scripts: tuple[str, ...]  # files that it opens as it starts
 
 
-def signatures(agent: str, folder: str) -> list[Signature]:
+def signatures(agent: str, folder: str, earlier: Sequence[Signature] = ()) -> list[Signature]:
     """Of other people's command hooks. Ours report themselves."""
     try:
-        hooks = discovery.find(agent, folder).hooks
-        return [_signature(hook, folder) for hook in hooks if _is_watchable(hook)]
+        hooks = list(filter(_is_watchable, discovery.find(agent, folder).hooks))
+        if hooks == [each.written for each in earlier]:
+            return list(earlier)
+        return [_signature(hook, folder) for hook in hooks]
     except (OSError, ValueError):  # such as a NUL in a path that some file names
         return []
 
@@ -92,6 +95,7 @@ def _signature(hook: Hook, folder: str) -> Signature:
     paths = (script.path for script in startability.scripts(hook, sampler, folder))
     return Signature(
         hook=discovery.summarise(hook, folder),
+        written=hook,
         commands=frozenset(commands | {substitute(command, values) for command in commands}),
         programs=tuple(pattern for pattern in patterns if pattern.strip("* ")),
         scripts=tuple(path for path in paths if not startability.head(path).startswith(_BINARY)),

@@ -3,15 +3,15 @@
 import os
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import msgspec
 
 from hud import agents
 from hud.base import spool
 from hud.events import ConfiguredHook, HookRan
-from hud.feed.watcher import proc, recognition, runs
+from hud.feed.watcher import origins, proc, recognition, runs
 from hud.feed.watcher.firings import Firing
+from hud.feed.watcher.origins import Candidate, Origin
 from hud.feed.watcher.recognition import Signature
 from hud.history.store import History
 
@@ -19,17 +19,9 @@ from hud.history.store import History
 AFTER_EVENT = (0, 0.008, 0.02, 0.045, 0.09, 0.18, 0.4)
 AFTER_SIGN = (0, 0.02)  # after a hook's script was opened, or the hook before it in a sequence has ended
 _SETTLED_AFTER = 1  # seconds of a child's life after which it won't turn into a hook
-_SURELY_TOGETHER = 0.1  # seconds between the start of a hook and our capture of its event
-_MAYBE_TOGETHER = 2  # the same on a busy machine
 _HELD = 1  # seconds for which a run may wait for its event, or for its siblings to be reported with it
 _KEPT_FIRINGS = 64
 _KEPT_SESSIONS = 16  # Codex's daemon has many at once
-
-
-class Candidate(NamedTuple):
-    session: str
-    hook: ConfiguredHook
-    scripts: tuple[str, ...]
 
 
 class Child(msgspec.Struct):
@@ -46,12 +38,6 @@ class _Session(msgspec.Struct):
     folder: str
     signatures: list[Signature]
     is_stale: bool = False
-
-
-class _Origin(NamedTuple):
-    candidate: Candidate
-    firing: Firing | None = None
-    distance: float = _MAYBE_TOGETHER
 
 
 class WatchedAgent:
@@ -91,7 +77,7 @@ class WatchedAgent:
             self._awaited = []
         self._awaited += [each.hook for each in session.signatures if firing.may_start(each.hook)]
         for child in (*self.running.values(), *self._ended):  # found by their scripts, ahead of our own hook
-            if not child.was_awaited and now - child.born < _MAYBE_TOGETHER:
+            if not child.was_awaited and now - child.born < origins.MAYBE_TOGETHER:
                 self._stop_awaiting(child)
         if self._awaited:
             self._plan(AFTER_EVENT, now)
@@ -157,7 +143,7 @@ class WatchedAgent:
         if not stale or self._looks or self._is_waited_for():
             return False
         for session in stale:
-            session.signatures = recognition.signatures(self.name, session.folder)
+            session.signatures = recognition.signatures(self.name, session.folder, session.signatures)
             session.is_stale = False
         return True
 
@@ -218,33 +204,13 @@ class WatchedAgent:
 
     def _has_sure_event(self, child: Child) -> bool:
         origin = self._origin(child)
-        if origin is None:
-            return False
-        is_only_one = origin.firing is not None and len(child.candidates) == 1
-        return is_only_one or origin.distance < _SURELY_TOGETHER
+        return origin is not None and origin.is_sure
 
-    def _origin(self, child: Child) -> _Origin | None:
-        """Which hook it was, and for which event. None where that can't be told."""
-        born_at = proc.date_of(child.born)
-        fitting = []
-        for firing in self._firings:
-            distance = abs(firing.at - born_at)
-            for candidate in child.candidates if distance < _MAYBE_TOGETHER else ():
-                is_free = candidate.hook.command not in firing.claimed
-                if is_free and candidate.session == firing.session and firing.may_start(candidate.hook):
-                    fitting.append(_Origin(candidate, firing, distance))
-        if fitting:
-            nearest = min(fitting, key=lambda origin: origin.distance)
-            rivals = [origin.candidate for origin in fitting if origin.firing is nearest.firing]
-            return nearest if _are_one_hook(rivals) else None
-        latest = [each for each in child.candidates if each.session == child.candidates[0].session]
-        uncaptured = [each for each in latest if each.hook.event not in self._client.setup.captured_events]
-        for rivals in (latest, uncaptured):
-            if _are_one_hook(rivals):
-                return _Origin(rivals[0])
-        return None
+    def _origin(self, child: Child) -> Origin | None:
+        captured = self._client.setup.captured_events
+        return origins.find(child.candidates, proc.date_of(child.born), self._firings, captured)
 
-    def _run_of(self, child: Child, origin: _Origin) -> HookRan | None:
+    def _run_of(self, child: Child, origin: Origin) -> HookRan | None:
         hook = origin.candidate.hook
         ms = max(child.ended - child.born, 0) * 1000
         run = runs.run_of(self.name, hook, proc.date_of(child.ended), ms, child.exit_code)
@@ -253,7 +219,3 @@ class WatchedAgent:
             if run and hook.event in self._client.events.tool_events:
                 run.call = origin.firing.call
         return run
-
-
-def _are_one_hook(candidates: list[Candidate]) -> bool:
-    return len({(each.hook.event, each.hook.command) for each in candidates}) == 1
