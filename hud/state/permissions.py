@@ -75,7 +75,7 @@ def note_guard(session: Session, changes: RowChanges, event: events.GuardDecided
 
 def note_unsigned_refusal(session: Session, changes: RowChanges, run: events.HookRan) -> None:
     """A refusal that names neither hook nor call is the only news of the one call that is open."""
-    if run.command or run.call or len(session.open_calls) != 1:
+    if run.command or run.call or run.place is not None or len(session.open_calls) != 1:
         return
     if run.event == agents.client(session.agent).events.before_tool:
         call = changes.call(session.open_calls[0])

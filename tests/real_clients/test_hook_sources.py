@@ -73,6 +73,7 @@ def test_hud_run_codex_times_hooks_with_no_hud_open_and_leaves_its_commands_alon
     }
     assert found == dict.fromkeys(["stop.sh", "quick.sh", "hanging.sh"], (1, False))
     assert alarms(report) == [("hanging.sh", "hook_timed_out")]
+    assert [call["status"] for call in report["tools"]] == ["ok"]
     assert (agent.project / "seen").read_text() == "unset\n"
     assert not list((agent.home / ".local/state/hud/logs").iterdir())
 
