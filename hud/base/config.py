@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from hud.base import paths, trust
 from hud.base.errors import ConfigError
 
-SECTIONS = ("alerts", "checkpoints", "checks", "guard", "history", "pane", "ui")
-USER_ONLY = ("alerts", "history", "ui")
+SECTIONS = ("alerts", "checkpoints", "checks", "guard", "history", "pane", "prices", "ui")
+USER_ONLY = ("alerts", "history", "prices", "ui")
 MAX_BYTES = 1 << 20
 
 Schema = TypeVar("Schema", bound=tuple[Any, ...])

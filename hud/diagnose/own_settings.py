@@ -11,6 +11,7 @@ from hud.base.privacy import Privacy
 from hud.base.secret_paths import SecretPaths
 from hud.checkpoints import settings as checkpoint_settings
 from hud.checks import settings as check_settings
+from hud.costs.settings import PriceSettings
 from hud.diagnose.findings import Finding, from_message
 from hud.guard.rules import RULES
 from hud.pane import settings as pane_settings
@@ -23,6 +24,7 @@ SCHEMAS: Mapping[str, Any] = {
     "guard": guard_settings.GuardSettings,
     "history": Privacy,
     "pane": pane_settings.Settings,
+    "prices": PriceSettings,
 }
 
 
