@@ -24,6 +24,12 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def spreadsheet_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    cell = one_line(cell)
+    return f"'{cell}" if cell.startswith(tuple("=+-@＝＋－＠")) else cell
+
+
 def cut_middle(text: str, width: int) -> str:
     if len(text) <= width:
         return text
@@ -44,6 +50,19 @@ def count(number: float | None) -> str:
     if number < 1000:
         return str(round(number))
     return _scaled(number, gap="")
+
+
+def dollars(usd: float | None) -> str:
+    """$0.004, $1.84, $1,429; "?" for unknown. What cost anything never shows as nothing."""
+    if usd is None:
+        return "?"
+    if 0 < usd < 0.0005:
+        return "<$0.001"
+    if 0 < usd < 0.0095:
+        return f"${usd:.3f}"
+    if usd < 999.995:
+        return f"${usd:.2f}"
+    return f"${usd:,.0f}"
 
 
 def size(octets: float) -> str:
