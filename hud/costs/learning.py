@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
 
 from msgspec.structs import replace
 
@@ -19,7 +18,7 @@ def learn(name: str, costs: Sequence[ModelCost], known: Mapping[str, Rates]) -> 
     preferred. Failing that, those of the model with the most similar name are scaled to fit.
     """
     costs = [cost for cost in costs if _is_usable(cost)]
-    candidates = [rates for _, rates in _most_similar_first(name, known) if rates.fresh and rates.output]
+    candidates = [rates for rates in _most_similar_first(name, known) if rates.fresh and rates.output]
     if not costs or not candidates:
         return None
     for rates in candidates:
@@ -34,9 +33,17 @@ def _is_usable(cost: ModelCost) -> bool:
     return tokens > 0 and 0 < cost.usd < math.inf
 
 
-def _most_similar_first(name: str, known: Mapping[str, Rates]) -> list[tuple[str, Rates]]:
+def _most_similar_first(name: str, known: Mapping[str, Rates]) -> list[Rates]:
     """Among equals, the last in the alphabet is likely the newest."""
-    return sorted(known.items(), key=lambda item: (len(commonprefix([name, item[0]])), item[0]), reverse=True)
+    names = sorted(known, key=lambda other: (_shared_start(name, other), other), reverse=True)
+    return [known[other] for other in names]
+
+
+def _shared_start(one: str, other: str) -> int:
+    for place, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine != theirs:
+            return place
+    return min(len(one), len(other))
 
 
 def _total(rates: Rates, cost: ModelCost, write_rate: float) -> float:

@@ -16,12 +16,10 @@ class Rates(Struct, frozen=True):
     search: float = 0.0
 
     def cost(self, request: Request) -> float:
-        return (
-            self.uncached_cost(request)
-            + request.cache_read * self.cache_read
-            + request.output * self.output
-            + request.searches * self.search
-        )
+        return self.input_cost(request) + request.output * self.output + request.searches * self.search
+
+    def input_cost(self, request: Request) -> float:
+        return self.uncached_cost(request) + request.cache_read * self.cache_read
 
     def uncached_cost(self, request: Request) -> float:
         """Of the input that was not read from the cache."""
