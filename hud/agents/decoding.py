@@ -121,11 +121,15 @@ def validate(decoder: msgspec.json.Decoder[Shape], raw: bytes) -> Shape:
         except msgspec.ValidationError:
             raise
         except (msgspec.DecodeError, UnicodeError):
-            # Node writes a lone "\ud83d" for a string cut inside an emoji, which only json accepts.
-            value = json.loads(raw.decode("utf-8-sig", "replace"))
-            return decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+            return decoder.decode(mended(raw))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise Malformed(str(error)) from None
+
+
+def mended(raw: bytes) -> bytes:
+    """Node writes a lone surrogate for a string cut inside an emoji, which only json accepts."""
+    value = json.loads(raw.decode("utf-8-sig", "replace"))
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
 def parse_timestamp(timestamp: str | None, default: float = 0) -> float:

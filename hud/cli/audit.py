@@ -8,20 +8,18 @@ examples:
 
 import argparse
 import os
-import re
 import sys
 import time
-from datetime import datetime
 
 from hud.agents import NAMES
 from hud.base.audit import Entry
 from hud.base.own_hooks import BUNDLED
 from hud.base.text import cut_middle, one_line, plural
+from hud.cli import when
 from hud.cli.output import add_json_flag, print_json, print_table
 from hud.services import audit
 
-_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_MAX_DIGITS = 9  # of a count or an age; more could overflow
+_MAX_DIGITS = 9  # of a count; more could overflow
 _TABLE_ROWS = 50
 _HEADER = ("TIME", "HOOK", "RESULT", "RULE", "USER", "FOLDER", "COMMAND OR FILES")
 _RESULT_WIDTH = 24
@@ -37,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--session", default="", metavar="ID", help="the start of its id will do")
     parser.add_argument("--here", action="store_true", help="this project only")
     parser.add_argument(
-        "--since", type=_timestamp, default=0, metavar="WHEN", help="30m, 2h, 7d or 2026-01-31"
+        "--since", type=when.since, default=0, metavar="WHEN", help="30m, 2h, 7d or 2026-01-31"
     )
     parser.add_argument("--grep", default="", metavar="TEXT", help="in the command, files or reason")
     parser.add_argument(
@@ -95,17 +93,6 @@ def _row(entry: Entry) -> list[str]:
         cut_middle(entry.cwd, _FOLDER_WIDTH),
         cut_middle(subject, _SUBJECT_WIDTH),
     ]
-
-
-def _timestamp(text: str) -> float:
-    age = re.fullmatch(rf"(\d{{1,{_MAX_DIGITS}}})([smhdw])", text.strip().lower())
-    if age:
-        number, unit = age.groups()
-        return time.time() - int(number) * _SECONDS_IN[unit]
-    try:
-        return datetime.fromisoformat(text.strip()).timestamp()
-    except ValueError:
-        raise argparse.ArgumentTypeError("give an age such as 2h, or a date such as 2026-01-31") from None
 
 
 def _count(text: str) -> int:

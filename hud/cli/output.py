@@ -10,7 +10,7 @@ from hud.base.errors import HudError
 from hud.base.text import one_line
 
 
-def add_json_flag(parser: argparse.ArgumentParser) -> None:
+def add_json_flag(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

@@ -11,6 +11,7 @@ COMMANDS = {
     "uninstall": "take them out again",
     "run": "start an agent with the HUD beside it",
     "demo": "watch the HUD follow a scripted agent",
+    "usage": "show tokens and cost, from the agents' own logs",
     "report": "print one session",
     "sessions": "list and search past sessions",
     "permissions": "show what you were asked to permit, and rules that would end it",

@@ -50,3 +50,4 @@ class CostReport(Struct, frozen=True):
     at: float
     usd: float
     models: tuple[ModelCost, ...] = ()
+    began: float = 0  # names the running total, which a resume and a fork carry on

@@ -10,7 +10,6 @@ from typing import Any
 from hud.base import files, paths
 from hud.base.errors import HudError
 from hud.history import relocation, schema
-from hud.state.changes import DamagedRow
 
 BUSY_SECONDS = 30
 JOURNAL_BYTES = 4 * 2**20
@@ -27,6 +26,9 @@ class Damaged(HudError):
 
 class Database:
     """One connection. Raises HudError for a database of a newer release, which stays untouched."""
+
+    steps: Sequence[str] = schema.STEPS
+    title = "history"
 
     def __init__(self, path: str | None = None) -> None:
         self.path = path or paths.state("history.db")
@@ -107,6 +109,8 @@ class Database:
         if code in _DAMAGE:
             return Damaged(self._set_aside())
         if str(error).startswith(_BAD_VALUE):
+            from hud.state.changes import DamagedRow  # `hud usage` loads no state
+
             return DamagedRow("a value can't be read")
         message = f"{self.path}: {error}; check the disk's free space and the file's owner"
         return relocation.NoRoom(message) if code in _NO_ROOM else HudError(message)
@@ -137,7 +141,7 @@ class Database:
         self.connection = sqlite3.connect(
             self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
-        is_up_to_date = self._version() == len(schema.STEPS)
+        is_up_to_date = self._version() == len(self.steps)
         self.connection.execute("PRAGMA secure_delete = ON")
         if not is_up_to_date:
             with files.locked(f"{self.path}.lock"):
@@ -147,7 +151,7 @@ class Database:
 
     def _version(self) -> int:
         version: int = self.connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(schema.STEPS):
+        if version > len(self.steps):
             raise HudError(
                 f"{self.path} was written by a newer hud (format {version}); upgrade hud to open it"
             )
@@ -158,7 +162,7 @@ class Database:
         if version == 0:
             self.connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             self.connection.execute("PRAGMA journal_mode = WAL")
-        for number, step in enumerate(schema.STEPS[version:], version + 1):
+        for number, step in enumerate(self.steps[version:], version + 1):
             with self.connection:  # commits the step, or rolls it back
                 self.connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}")
 
@@ -170,7 +174,7 @@ class Database:
 
     def _set_aside(self) -> str:
         aside = f"{self.path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}"
-        message = f"The history was damaged, so a new one was begun. The old one is kept as {aside}"
+        message = f"The {self.title} was damaged, so a new one was begun. The old one is kept as {aside}"
         with files.locked(f"{self.path}.lock"):
             first_to_notice = self._is_current()
             if first_to_notice:

@@ -61,6 +61,7 @@ def _expire(database: Database, id: str) -> None:
     with database.transaction():
         heard = last_heard(database, id)
         tombstones.put(database, tombstones.of_session(id), Tombstone(heard, heard))
+        tombstones.put(database, tombstones.of_expiry(id), Tombstone(heard, heard))
         for path, offset in database.rows(f"SELECT path, offset FROM tails WHERE {schema.OF_SESSION}", [id]):
             tombstones.put(database, tombstones.of_file(path), Tombstone(heard, heard, offset))
         delete_rows(database, id)

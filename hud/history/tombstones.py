@@ -17,6 +17,11 @@ def of_session(id: str) -> str:
     return f"session {id}"
 
 
+def of_expiry(id: str) -> str:
+    """It equals the session's own for as long as retention was the last to remove that."""
+    return f"expiry {id}"
+
+
 def of_project(project: str) -> str:
     return f"project {project}"
 
@@ -42,6 +47,18 @@ def for_file(database: Database, path: str, session: str, project: str) -> Tombs
     if own.at >= wider.at:
         return own
     return own._replace(until=max(own.until, wider.until))
+
+
+def purged_until(database: Database, path: str, session: str, project: str) -> float:
+    """What a file tells of up to then was purged by the user. A session that has only expired was not."""
+    if not database.value("SELECT 1 FROM tombstones LIMIT 1"):
+        return 0
+    wider = max(_get(database, subject).until for subject in (EVERYTHING, of_project(project)))
+    if _get(database, of_expiry(session)) == (removed := _get(database, of_session(session))):
+        return wider
+    own = _get(database, of_file(path))
+    has_expired = own.at == own.until == removed.at  # a purge is later than the last that was heard
+    return wider if has_expired else max(wider, removed.until)
 
 
 def _get(database: Database, subject: str) -> Tombstone:

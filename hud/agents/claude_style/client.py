@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.launch import Launch
+    from hud.agents.past import PastLogs
     from hud.agents.status_line import Limit
     from hud.agents.tools import Tools
     from hud.hookconfig.sampling import Sampler
@@ -48,6 +49,12 @@ class ClaudeStyleClient(Client):
         from hud.agents.claude_style.transcript import ClaudeStyleTranscript
 
         return ClaudeStyleTranscript(self.tools)
+
+    @cached_property
+    def past_logs(self) -> "PastLogs":
+        from hud.agents.claude_style.past import ClaudeStylePast
+
+        return ClaudeStylePast(self._identity)
 
     @cached_property
     def timing_log(self) -> "RecordReader":

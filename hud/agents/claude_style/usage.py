@@ -85,7 +85,7 @@ def _response(record: Record, subagent: str, source: Source, is_copy: bool) -> F
     used = _tokens_used(record, message, message.usage, subagent)
     if not used.input:  # an error, and some copies, have a usage of zero
         return
-    used.context = _context(message.usage) or used.input
+    used.context = message.usage.context
     if is_copy:
         yield replace(used, input=0, output=0, kinds=events.TokenKinds())
     else:
@@ -97,10 +97,8 @@ def _response(record: Record, subagent: str, source: Source, is_copy: bool) -> F
 
 
 def _advice(record: Record, message: Message, usage: Usage, subagent: str) -> Found:
-    for number, iteration in enumerate(usage.iterations or ()):
-        if iteration.type == "advisor_message":
-            advice = _tokens_used(record, message, iteration, subagent)
-            yield replace(advice, key=f"{advice.key} advisor {number}", model=iteration.model)
+    for key, iteration in usage.advice(_key(record, message)).items():
+        yield replace(_tokens_used(record, message, iteration, subagent), key=key, model=iteration.model)
 
 
 def _nested_response(raw: bytes, source: Source) -> Found:
@@ -115,8 +113,8 @@ def _nested_response(raw: bytes, source: Source) -> Found:
 def _tokens_used(record: Record, message: Message, tokens: Tokens, subagent: str) -> events.TokensUsed:
     return events.TokensUsed(
         at=record.at,
-        key=message.id or record.uuid or str(record.at),
-        input=_sent(tokens),
+        key=_key(record, message),
+        input=tokens.sent,
         output=tokens.output_tokens,
         model=message.model or None,
         subagent=subagent,
@@ -125,29 +123,16 @@ def _tokens_used(record: Record, message: Message, tokens: Tokens, subagent: str
     )
 
 
-def _context(usage: Usage) -> int | None:
-    """Each iteration sends the whole context again."""
-    for iteration in reversed(usage.iterations or ()):
-        if iteration.type == "message":
-            return _sent(iteration)
-    return None
-
-
-def _sent(tokens: Tokens) -> int:
-    written = tokens.cache_creation_input_tokens or 0
-    return tokens.input_tokens + written + (tokens.cache_read_input_tokens or 0)
+def _key(record: Record, message: Message) -> str:
+    return message.id or record.uuid or str(record.at)
 
 
 def _token_kinds(tokens: Tokens) -> events.TokenKinds:
-    written = tokens.cache_creation_input_tokens or 0
-    for_an_hour = 0
-    if tokens.cache_creation:
-        for_an_hour = min(tokens.cache_creation.ephemeral_1h_input_tokens or 0, written)
     return events.TokenKinds(
         fresh=tokens.input_tokens,
-        cache_write_5m=written - for_an_hour,
-        cache_write_1h=for_an_hour,
-        cache_read=tokens.cache_read_input_tokens or 0,
+        cache_write_5m=tokens.written - tokens.written_for_an_hour,
+        cache_write_1h=tokens.written_for_an_hour,
+        cache_read=tokens.read,
         output=tokens.output_tokens,
     )
 

@@ -4,7 +4,7 @@ import csv
 from datetime import datetime
 from typing import TextIO
 
-from hud.base.text import one_line
+from hud.base.text import spreadsheet_text
 from hud.history.export.activities import Activity, activities
 from hud.history.store import History
 from hud.state.model import Session
@@ -25,17 +25,11 @@ def _cells(item: Activity) -> list[object]:
         item.kind,
         item.turn,
         datetime.fromtimestamp(item.start).astimezone().isoformat(timespec="milliseconds"),
-        _as_text(item.name),
-        _as_text(item.summary),
+        spreadsheet_text(item.name),
+        spreadsheet_text(item.summary),
         item.status,
         None if item.duration_ms is None else round(item.duration_ms),
         str(item.estimated).lower(),
         item.output_chars,
-        _as_text(item.subagent),
+        spreadsheet_text(item.subagent),
     ]
-
-
-def _as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    cell = one_line(cell)
-    return f"'{cell}" if cell.startswith(tuple("=+-@＝＋－＠")) else cell
