@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, TranscriptReader
     from hud.agents.launch import Launch
+    from hud.agents.past import PastLogs
     from hud.agents.status_line import Limit
     from hud.hookconfig.sampling import Sampler
 
@@ -39,6 +40,12 @@ class Codex(Client):
         from hud.agents.codex.transcript import CodexTranscript
 
         return CodexTranscript()
+
+    @cached_property
+    def past_logs(self) -> "PastLogs":
+        from hud.agents.codex.past import CodexPastLogs
+
+        return CodexPastLogs()
 
     @cached_property
     def settings(self) -> SettingsFinder:

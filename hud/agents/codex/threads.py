@@ -38,8 +38,10 @@ def began_at(id: str) -> float | None:
 def is_own_turn(turn: str, at: float, source: Source) -> bool:
     """A fork's rollout begins with its parent's turns. They get new dates, but keep their ids."""
     forked_at = began_at(of_rollout(source.path))
-    if forked_at is None:
-        return True
+    return forked_at is None or is_after_fork(turn, at, forked_at)
+
+
+def is_after_fork(turn: str, at: float, forked_at: float) -> bool:
     turn_began_at = began_at(turn)
     if turn_began_at is None:
         return at > forked_at + _COPYING_SECONDS

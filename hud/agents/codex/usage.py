@@ -4,20 +4,31 @@ from collections.abc import Iterator
 
 from hud import events
 from hud.agents import decoding
-from hud.agents.codex import records, threads
+from hud.agents.codex import counting, records
 from hud.agents.codex.records import Body, Info, Limit, Limits, Usage
 from hud.agents.decoding import WORD, Source, text_of
 from hud.agents.payload import table, text
 
 _HOUR = 60  # minutes
 _DAY = 24 * _HOUR
-_REVIEWER = "auto-review"  # the model that answers requests for permission
+
+
+def note_item(body: Body, at: float, source: Source) -> None:
+    """A part of the conversation. A response's tokens may be told only after its calls have returned."""
+    memory = source.memory
+    if body.role == "assistant" or body.type == "reasoning" or body.type.endswith("_call"):
+        if not memory.answering:
+            memory.answering = True
+            memory.answer_began_at = at
+            memory.begin_response()
+    elif not body.type.endswith("_call_output"):
+        memory.has_message = True
 
 
 def of_request(body: Body, at: float, source: Source) -> Iterator[events.Event]:
     if body.usage and body.response_id:
         source.memory.itemised = True
-        event = _response(body.response_id, body.usage, at, source)
+        event = _own_response(body.response_id, body.usage, at, source)
         event.model = text_of(body.model) or event.model
         yield event
 
@@ -26,7 +37,7 @@ def of_review(body: Body, at: float, source: Source) -> Iterator[events.Event]:
     if body.guardian and body.token_usage and body.response_id:
         event = _response(body.response_id, body.token_usage, at, source)
         event.model = text(table(body.guardian), "model") or None
-        event.subagent = _REVIEWER
+        event.subagent = counting.REVIEWER
         event.context = None
         yield event
 
@@ -61,7 +72,7 @@ def _growth(info: Info, at: float, source: Source) -> Iterator[events.Event]:
         if not source.subagent:
             yield _totals_alone(total, info.total_token_usage, at, source)
     elif info.last_token_usage.input_tokens:  # else it is Codex's own guess at the context, and no request
-        yield _response(total, info.last_token_usage, at, source)
+        yield _own_response(total, info.last_token_usage, at, source)
 
 
 def _total_before(source: Source) -> str:
@@ -71,43 +82,39 @@ def _total_before(source: Source) -> str:
 
 
 def _total(info: Info) -> str:
-    return f"{info.total_token_usage.input_tokens}+{info.total_token_usage.output_tokens}"
+    return counting.name_of_total(info.total_token_usage)
+
+
+def _own_response(name: str, usage: Usage, at: float, source: Source) -> events.TokensUsed:
+    source.memory.answering = False
+    event = _response(name, usage, at, source)
+    event.began_at = source.memory.answer_began_at
+    event.after_message = source.memory.had_message
+    return event
 
 
 def _response(name: str, usage: Usage, at: float, source: Source) -> events.TokensUsed:
     return events.TokensUsed(
         at=at,
-        key=_key(name, source),
+        key=counting.key_prefix(source.path) + name,
         input=usage.input_tokens,
         output=usage.output_tokens,
         context=usage.input_tokens or None,
         model=source.memory.model,
         subagent=source.subagent,
-        kinds=_token_kinds(usage),
+        kinds=counting.token_kinds(usage),
     )
 
 
 def _totals_alone(name: str, total: Usage, at: float, source: Source) -> events.TokensUsed:
     return events.TokensUsed(
         at=at,
-        key=_key(name, source),
+        key=counting.key_prefix(source.path) + name,
         input=total.input_tokens,
         output=total.output_tokens,
         cumulative=True,
         model=source.memory.model,
     )
-
-
-def _key(name: str, source: Source) -> str:
-    """Two threads may well have the same running total."""
-    return f"{threads.of_rollout(source.path)} {name}".lstrip()
-
-
-def _token_kinds(usage: Usage) -> events.TokenKinds:
-    read = usage.cached_input_tokens or 0
-    written = usage.cache_write_input_tokens or 0
-    fresh = max(usage.input_tokens - read - written, 0)
-    return events.TokenKinds(fresh=fresh, cache_write_5m=written, cache_read=read, output=usage.output_tokens)
 
 
 def _rate_limits(limits: Limits, at: float) -> events.UsageReported:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hud.agents.allow_protocol import AllowRules
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.gemini.settings import GeminiSettings
+    from hud.agents.past import PastLogs
     from hud.hookconfig.sampling import Sampler
 
 
@@ -43,6 +44,12 @@ class Gemini(Client):
         from hud.agents.gemini.log import GeminiLog
 
         return GeminiLog()
+
+    @cached_property
+    def past_logs(self) -> "PastLogs":
+        from hud.agents.gemini.past import GeminiPastLogs
+
+        return GeminiPastLogs()
 
     @cached_property
     def settings(self) -> "GeminiSettings":

@@ -30,17 +30,17 @@ def records_in(content: bytes) -> list[bytes]:
     document = validate(_DECODER, content)
     if document.kind == "subagent":
         return []
-    messages = [bytes(message) for message in document.messages]
-    own = messages[: _count_own(messages, document.start_time[:_MINUTE])]
-    return [*own, msgspec.json.encode({"$set": {"summary": document.summary}})]
+    own = document.messages[: count_own(document.messages, document.start_time)]
+    return [*map(bytes, own), msgspec.json.encode({"$set": {"summary": document.summary}})]
 
 
-def _count_own(messages: list[bytes], first_minute: str) -> int:
+def count_own(messages: list[msgspec.Raw], start_time: str) -> int:
+    """How many of them come before a subagent's."""
     previous = Record()
     for count, raw in enumerate(messages):
         with suppress(Malformed):
-            message = validate(RECORD, raw)
-            if (message.timestamp or "")[:_MINUTE] != first_minute:
+            message = validate(RECORD, bytes(raw))
+            if (message.timestamp or "")[:_MINUTE] != start_time[:_MINUTE]:
                 break
             if _begins_subagent(message, previous):
                 return count

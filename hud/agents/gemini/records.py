@@ -6,12 +6,15 @@ import msgspec
 
 from hud.agents.decoding import Count
 
+AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+
 
 class Tokens(msgspec.Struct):
     input: Count = 0  # with those of the cache
     cached: Count = 0
     output: Count = 0  # without thoughts
     thoughts: Count = 0
+    tool: Count = 0  # more input, from tools that the server ran
 
 
 class _Response(msgspec.Struct):

@@ -8,7 +8,7 @@ from hud import events
 from hud.agents import decoding
 from hud.agents.decoding import PREVIEW, Follow, Source, TranscriptReader, text_of
 from hud.agents.documents import DocumentReader
-from hud.agents.gemini import limits, notices, prompts, records, results, subagents, traces
+from hud.agents.gemini import counting, limits, notices, prompts, records, results, subagents, traces
 from hud.agents.gemini.document import records_in
 from hud.agents.gemini.records import Call, Changes, Message, Record
 from hud.agents.gemini.settings import GeminiSettings
@@ -17,7 +17,6 @@ from hud.agents.tools import SUMMARY, CallRef, ToolUse
 _REFUSAL = re.compile(r"Tool execution (?:blocked|denied|for .* (?:denied|requires user))|.*User denied")
 _ENDED = ("success", "error", "cancelled")
 _ENVIRONMENT_ID = "d04923d38bb0f6017037e74183378ef4"  # of the message with which the client opens a session
-_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _HEAD = 300  # characters of a result that hold the client's own words
 _TAIL = 1000
 
@@ -52,7 +51,9 @@ class GeminiTranscript(TranscriptReader, DocumentReader):
             yield from _call(call, at, source)
         if record.type == "user":
             yield from _input(record, at, source)
-        yield from traces.in_message(record.type, record.content, at)
+        yield from decoding.in_transcript_of(
+            source.subagent, traces.in_message(record.type, record.content, at)
+        )
         if not source.subagent:
             yield from notices.in_record(record, at, source, self.is_document(source.path))
 
@@ -69,17 +70,16 @@ class GeminiTranscript(TranscriptReader, DocumentReader):
 
     def _response(self, message: Message, tokens: records.Tokens, source: Source) -> Found:
         at = decoding.parse_timestamp(message.timestamp)
-        output = tokens.output + tokens.thoughts
-        fresh = tokens.input - tokens.cached
+        kinds = counting.token_kinds(tokens)
         yield events.TokensUsed(
             at=at,
-            key=message.id or str(at),
-            input=tokens.input,
-            output=output,
+            key=counting.key(message, at),
+            input=tokens.input + tokens.tool,
+            output=kinds.output,
             context=tokens.input,
             model=message.model or None,
             subagent=source.subagent,
-            kinds=events.TokenKinds(fresh=fresh, cache_read=tokens.cached, output=output),
+            kinds=kinds,
         )
         if message.model and not source.subagent:
             if source.memory.threshold is None:  # the client too reads its settings only once
@@ -88,7 +88,7 @@ class GeminiTranscript(TranscriptReader, DocumentReader):
 
 
 def _restated(record: Record, at: float, source: Source) -> Found:
-    if record.type == "gemini" and text_of(record.content) == _AFTER_SUMMARY:
+    if record.type == "gemini" and text_of(record.content) == records.AFTER_SUMMARY:
         yield events.Compacted(at=at, subagent=source.subagent)
 
 
@@ -128,7 +128,8 @@ def _call(call: Call, requested_at: float, source: Source) -> Found:
     result = _delivered(call, use, text, ref)
     yield result
     yield from results.effects(use, result, text)
-    yield from traces.in_result(result.key, text, call.status == "error", result.at)
+    runs = traces.in_result(result.key, text, call.status == "error", result.at)
+    yield from decoding.in_transcript_of(source.subagent, runs)
     if call.agent_id:
         yield _stopped(call.agent_id, result, subagents.last_words(text), source)
         yield Follow(f"{_subagents_folder(source)}{call.agent_id}.jsonl", call.agent_id, finished=True)
