@@ -24,7 +24,7 @@ def start_of(text: str) -> float:
 
 
 def end_of(text: str) -> float:
-    """The first moment after it, so that a day or a month counts whole. Raises ValueError or OverflowError."""
+    """The first moment after it, so a day or a month counts whole. Raises ValueError or OverflowError."""
     word = text.strip().lower()
     if day := _day(word):
         return _midnight(day + timedelta(days=1))

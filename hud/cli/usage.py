@@ -21,7 +21,7 @@ from hud.base import paths, privacy, text
 from hud.base.errors import HudError
 from hud.cli import output, when
 from hud.cli.progress import ProgressLine
-from hud.services.usage import Grouping, Selection, Table, Total, Usage
+from hud.services.usage import Grouping, Selection, Table, Total, Usage, take_in_pending
 
 _FIGURES = ("Input", "Cache write", "Cache read", "Output", "Cost")
 _KEY_WIDTH = 48
@@ -73,10 +73,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refresh(usage: Usage) -> None:
-    if not privacy.settings().import_logs:  # else the logs have all that is waiting
-        from hud.feed.ingest import ingest_pending
-
-        ingest_pending()
+    take_in_pending()
     with ProgressLine() as line:
         unopened = usage.refresh(line.show_scan)
     if usage.ledger.database.damage:
@@ -166,7 +163,7 @@ def _cost(total: Total) -> str:
 def _notes(usage: Usage, table: Table) -> Iterator[str]:
     total = table.total
     if total.estimated:
-        yield f"~ is an estimate at the list prices of {usage.prices.dated}. A subscription is billed otherwise."
+        yield f"~ is an estimate at the list prices of {usage.prices.dated}, not a bill."
     if total.unpriced_tokens:
         names = [text.one_line(model) or "an unnamed model" for model in table.unpriced_models]
         yield (
@@ -174,7 +171,7 @@ def _notes(usage: Usage, table: Table) -> Iterator[str]:
             f" ({', '.join(names[:_NAMED_MODELS])}); set one in [prices]."
         )
     if total.not_itemised_usd:
-        yield f"${total.not_itemised_usd:,.2f} is not itemised: the client reported it, but logged no request."
+        yield f"${total.not_itemised_usd:,.2f} is not itemised: the client counted it, but logged no request."
     if total.unfinished_requests:
         yield (
             f"Output is a lower bound: {total.unfinished_requests:,} of"

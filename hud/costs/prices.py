@@ -94,6 +94,10 @@ class Prices:
             return None
         return rates.cost(request)
 
+    def is_own(self, model: str) -> bool:
+        """Whether the user has set its price."""
+        return bool(self._own) and any(self._own_prices(model))
+
     def is_learned(self, model: str) -> bool:
         return _plain_name(model) in self._learned
 

@@ -128,7 +128,7 @@ class _Scan:
 
 
 def _changed_files(known: dict[bytes, Stamp]) -> list[_Changed]:
-    """The latest first, as those are wanted first."""
+    """The oldest first: a fork with no mark begins at the same time as its parent, and must come second."""
     changed = []
     seen = set()
     for agent in agents.NAMES:
@@ -143,7 +143,7 @@ def _changed_files(known: dict[bytes, Stamp]) -> list[_Changed]:
             seen.add(digest)
             if stamp != known.get(digest):
                 changed.append(_Changed(agent, logs, file, digest, stamp))
-    return sorted(changed, key=lambda each: -each.stamp.written_ns)
+    return sorted(changed, key=lambda each: (each.stamp.written_ns, each.file.id))
 
 
 def _stamp(path: str) -> Stamp | None:

@@ -6,6 +6,7 @@ from hud.base.errors import HudError
 from hud.base.privacy import Privacy
 from hud.history import schema, tombstones
 from hud.history.database import Database
+from hud.history.ledger import recorded
 from hud.history.tombstones import Tombstone
 
 _DAY = 86_400
@@ -58,6 +59,7 @@ def prune(database: Database, privacy: Privacy) -> None:
 
 def _expire(database: Database, id: str) -> None:
     """If the session is resumed, its transcripts are read on from where they were left."""
+    recorded.copy_before_expiry(database, id)
     with database.transaction():
         heard = last_heard(database, id)
         tombstones.put(database, tombstones.of_session(id), Tombstone(heard, heard))

@@ -22,6 +22,11 @@ def of_expiry(id: str) -> str:
     return f"expiry {id}"
 
 
+def of_purge(id: str) -> str:
+    """For a session that went on after a purge and then expired, which hides the purge in its own."""
+    return f"purge {id}"
+
+
 def of_project(project: str) -> str:
     return f"project {project}"
 
@@ -53,7 +58,9 @@ def purged_until(database: Database, path: str, session: str, project: str) -> f
     """What a file tells of up to then was purged by the user. A session that has only expired was not."""
     if not database.value("SELECT 1 FROM tombstones LIMIT 1"):
         return 0
-    wider = max(_get(database, subject).until for subject in (EVERYTHING, of_project(project)))
+    wider = max(
+        _get(database, subject).until for subject in (EVERYTHING, of_project(project), of_purge(session))
+    )
     if _get(database, of_expiry(session)) == (removed := _get(database, of_session(session))):
         return wider
     own = _get(database, of_file(path))

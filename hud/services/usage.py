@@ -1,25 +1,29 @@
 """Tokens and cost over all sessions, past and present."""
 
+import glob
 import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
+from hud.base import paths
 from hud.costs import prices, totals
 from hud.costs.model import CostReport
 from hud.costs.prices import Prices
 from hud.costs.totals import OwnCost, Total
+from hud.history import followed
+from hud.history.database import Database
 from hud.history.ledger import Chain, Ledger, PastSession, Selection, schema
 from hud.history.ledger.reading import EVERYTHING, Sum
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hud.feed.usage_scan import OnProgress
 
-__all__ = ["NOT_ITEMISED", "Grouping", "Selection", "Table", "Total", "Usage", "current_prices"]
+__all__ = ["Grouping", "Selection", "Table", "Total", "Usage", "current_prices", "take_in_pending"]
 
 Grouping = Literal["day", "week", "month", "project", "session", "model", "agent"]
 
@@ -109,6 +113,8 @@ class Usage:
             items.append(_Item(session, each.tokens.at, each.tokens.model, total))
             if each.is_reported:
                 covered.append(total)
+        if any(self.prices.is_own(item.model) for item in items):  # the user knows better than the client
+            return items
         if reported and (left_over := totals.settle(covered, reported)):
             items.append(_Item(session, reported.at, NOT_ITEMISED, left_over))
         return items
@@ -120,6 +126,16 @@ def current_prices() -> Prices:
         return prices.load()
     with Usage() as usage:
         return usage.prices
+
+
+def take_in_pending() -> None:
+    """For a command: a recorded session's transcript may lie where no log is looked for."""
+    with closing(Database()) as history:
+        is_under_way = followed.watched(history)
+    if is_under_way or glob.glob("*", root_dir=paths.state("spool")):
+        from hud.feed.ingest import ingest_pending  # it takes longer to load than the rest to run
+
+        ingest_pending()
 
 
 def _own_cost(session: PastSession, reports: dict[int, list[CostReport]]) -> OwnCost | None:

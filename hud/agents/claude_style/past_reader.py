@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from hud.agents.claude_style.records import WRITTEN_AHEAD
 from hud.agents.claude_style.usage_records import Tokens, Usage
 from hud.agents.decoding import Count, parse_timestamp
 from hud.agents.past import Found, LogFile, LogReader
@@ -116,6 +117,8 @@ class UsageReader(LogReader):
             row = _ROW.decode(record)
         except msgspec.ValidationError:
             return
+        if row.type == WRITTEN_AHEAD:
+            return
         at = self._note_place(row)
         if row.type == "assistant":
             self._response(row, at, self._actor(row))
@@ -192,7 +195,7 @@ class UsageReader(LogReader):
     def _is_copy(self, row: _Row, at: float) -> bool:
         if at < self._memory.begun_at or row.forked_from is not None:
             return True
-        return row.request_session_id not in (None, row.session_id)
+        return (row.request_session_id or row.session_id) not in (None, self.found.session)
 
     def _request(self, key: str, at: float, actor: str) -> Request:
         memory = self._memory

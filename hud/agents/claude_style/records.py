@@ -10,6 +10,8 @@ from hud.agents.claude_style.usage_records import Usage
 from hud.agents.decoding import Count, Milliseconds
 from hud.agents.payload import table, text
 
+WRITTEN_AHEAD = "call-started"  # a record that can reach the file before those that came earlier
+
 
 class Block(msgspec.Struct):
     type: str = ""
@@ -122,6 +124,7 @@ def time_before(source: decoding.Source) -> float:
     """For a record without one. The file's own time may be that of a resumed session's latest request."""
     for raw in source.look_back(b'"timestamp"'):
         with suppress(decoding.Malformed):
-            if at := parse(raw).at:
-                return at
+            record = parse(raw)
+            if record.at and record.type != WRITTEN_AHEAD:
+                return record.at
     return 0

@@ -85,7 +85,8 @@ class Ledger:
         query = f"""
             WITH chosen AS MATERIALIZED (
                 SELECT key AS session, (
-                    SELECT max(json_extract(data, '$.at')) FROM reports WHERE session = key AND json_valid(data)
+                    SELECT max(json_extract(data, '$.at')) FROM reports
+                    WHERE session = key AND json_valid(data)
                 ) AS reported_at
                 FROM sessions WHERE {_CHOSEN} AND started_at < ?4
             )
@@ -127,7 +128,7 @@ class Ledger:
         return int(self.database.value("SELECT total(unreadable) FROM files"))
 
     def remove(self, sessions: Sequence[str] | None) -> None:
-        """Those with these ids, or with None all. Hold `schema.lock()`, and lay tombstones before letting go."""
+        """Those with these ids, or with None all. Hold `schema.lock()` until the tombstones are laid."""
         writing.remove(self.database, sessions)
 
 

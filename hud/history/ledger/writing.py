@@ -109,17 +109,22 @@ def add_logged(database: Database, place: Place, found: Found) -> int:
     return key
 
 
-def add_recorded(
-    database: Database, place: Place, session: str, revision: int, requests: Sequence[Request]
-) -> None:
-    """A recorded session's requests, oldest first, as far as they are past what its log has told."""
+def add_recorded(database: Database, place: Place, session: str, requests: Sequence[Request]) -> None:
+    """Requests from the history, oldest first."""
     first = requests[0].at
-    facts = [session, place.agent, place.project, "", first, requests[-1].at, False]
-    key = database.value(_PUT_SESSION, facts)
-    update = "UPDATE sessions SET revision = ? WHERE key = ? RETURNING logged_until"
-    logged_until = database.value(update, [revision, key])
-    later = [each for each in requests if each.at > logged_until]
-    _put_requests(database, place.agent, key, first + AS_RECORDED, later)
+    key = database.value(
+        _PUT_SESSION, [session, place.agent, place.project, "", first, requests[-1].at, False]
+    )
+    _put_requests(database, place.agent, key, first + AS_RECORDED, requests)
+
+
+def logged_until(database: Database, session: str) -> float:
+    """The latest time that its main transcript has told of."""
+    return float(database.value("SELECT logged_until FROM sessions WHERE id = ?", [session]) or 0)
+
+
+def set_revision(database: Database, session: str, revision: int) -> None:
+    database.rows("UPDATE sessions SET revision = ? WHERE id = ?", [revision, session])
 
 
 def revisions(database: Database) -> dict[str, int | None]:
