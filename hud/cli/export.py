@@ -18,7 +18,7 @@ import sys
 from hud.base import config
 from hud.base.errors import HudError
 from hud.cli import output
-from hud.cli.recorded import add_session_flag, current_history
+from hud.cli.recorded import add_session_flag, opened_session
 from hud.history.export import document, table, trace
 from hud.history.store import History
 from hud.state.alerts import AlertSettings
@@ -32,8 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with current_history() as history:
-        session = history.find(args.session)
+    with opened_session(args.session) as (history, session):
         write = _WRITERS[args.format]
         write(history, session)
     return 0

@@ -14,6 +14,7 @@ COMMANDS = {
     "usage": "show tokens and cost, from the agents' own logs",
     "report": "print one session",
     "sessions": "list and search past sessions",
+    "import": "read past sessions whole from the agents' logs",
     "permissions": "show what you were asked to permit, and rules that would end it",
     "replay": "play a session again",
     "export": "write a session as JSON, CSV or a trace",

@@ -1,8 +1,8 @@
 """Remove what hud has recorded, for good. It says what will go, and asks.
 
 examples:
-  hud purge --session 7d85     one session: its history, audit entries and prompts
-  hud purge --project .        a project: its sessions, audit entries and checkpoints
+  hud purge --session 7d85     one session: its history, usage, audit entries and prompts
+  hud purge --project .        a project: its sessions, usage, audit entries and checkpoints
   hud purge                    everything; your settings and the installed hooks stay
 """
 
@@ -40,6 +40,8 @@ def _announce(plan: Plan) -> None:
         besides = f"the audit entries and all checkpoints of {_projects(plan.scope)}, named ones too"
     sessions = plural(len(plan.sessions), "session")
     print(f"This removes {sessions} with {plural(plan.calls, 'tool call')}, {besides}.")
+    if plan.sessions:
+        print("Usage and cost go too. The agents' own logs stay, and hud won't read this from them again.")
     if plan.has_live_session:
         print("An agent is still running; what it does from now on will be recorded.")
 

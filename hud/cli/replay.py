@@ -8,7 +8,7 @@ examples:
 import argparse
 from contextlib import suppress
 
-from hud.cli.recorded import current_history
+from hud.cli.recorded import opened_session
 
 _MAX_SPEED = 1e9  # keeps infinity out of the replay's clock
 
@@ -23,10 +23,11 @@ def run(args: argparse.Namespace) -> int:
     from hud.history.replay import Replay
     from hud.ui.sources import Replayed
 
-    with current_history() as history:
-        session = history.find(args.id or args.session)
-        with Replay(history, session, args.speed) as replay:
-            return ui.run(Replayed(replay), ui.load_settings(), args.tab)
+    with (
+        opened_session(args.id or args.session) as (history, session),
+        Replay(history, session, args.speed) as replay,
+    ):
+        return ui.run(Replayed(replay), ui.load_settings(), args.tab)
 
 
 def _speed(text: str) -> float:

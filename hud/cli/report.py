@@ -14,7 +14,7 @@ from hud import __version__
 from hud.base import config, text
 from hud.cli import output
 from hud.cli.output import marked
-from hud.cli.recorded import add_session_flag, current_history
+from hud.cli.recorded import add_session_flag, opened_session
 from hud.history.report import report
 from hud.history.store import History
 from hud.services import session_report
@@ -40,8 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = config.load("alerts", AlertSettings)
-    with current_history() as history:
-        session = history.find(args.session)
+    with opened_session(args.session) as (history, session):
         if args.json:
             output.stream_json(report(history, session, settings))
         else:

@@ -71,7 +71,7 @@ def agents_seen() -> set[str]:
     if not _history_exists():
         return set()
     with History() as history:
-        return {row.agent for row in history.sessions()}
+        return {row.agent for row in history.sessions() if not row.is_imported}
 
 
 def latest_session(agent: str, project: str) -> LatestSession:

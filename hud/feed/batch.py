@@ -21,7 +21,7 @@ from hud.feed.log_owners import LogWriters
 from hud.feed.senders import Senders
 from hud.feed.spool import MAX_EVENT, SpooledEvent
 from hud.feed.time_order import TimeOrder
-from hud.history import activity, followed
+from hud.history import activity, followed, imported
 from hud.history.database import Database
 from hud.history.followed import Tail
 from hud.history.journal import Journal
@@ -114,16 +114,17 @@ class Batch:
             if agent := activity.agent_of(self._database, parent):  # else it has been purged
                 self.tell(parent, agent, event)
 
-    def _inbox(self, session: str, agent: str, at: float) -> Inbox:
+    def _inbox(self, session: str, agent: str, at: float, transcript: str = "") -> Inbox:
         if session not in self._inboxes:
+            imported.hand_to_hooks(self._database, session, transcript)
             journal = Journal.open(self._database, session, agent, at, self._levels)
             self._inboxes[session] = Inbox(self._database, journal)
         return self._inboxes[session]
 
-    def _checked_inbox(self, session: str, agent: str, at: float) -> Inbox:
+    def _checked_inbox(self, session: str, agent: str, at: float, transcript: str = "") -> Inbox:
         if not 0 < len(session) <= MAX_ID or agent not in agents.NAMES:
             raise Malformed("no usable session id")
-        return self._inbox(session, agent, at)
+        return self._inbox(session, agent, at, transcript)
 
     def _add_whole(self, spooled: SpooledEvent) -> None:
         if not spooled.whole:
@@ -144,7 +145,7 @@ class Batch:
         if isinstance(first, events.Unread) and first.name == "HudProbe":
             _answer_probe(decoded.session, spooled)
             return
-        inbox = self._checked_inbox(decoded.session, spooled.agent, spooled.at)
+        inbox = self._checked_inbox(decoded.session, spooled.agent, spooled.at, _main_transcript(decoded))
         self._context.sites.note_start(decoded.session, decoded.cwd)
         if inbox.is_echo(spooled):
             return
@@ -223,6 +224,12 @@ class Batch:
             by_time[owner.inbox].add([event for event in found if event.at >= owner.since])
             found = [event for event in found if event.at < owner.since]
         by_time[first.inbox].add(found)
+
+
+def _main_transcript(decoded: Decoded) -> str:
+    if decoded.follow and not decoded.follow.subagent:
+        return decoded.follow.path
+    return ""
 
 
 def _answer_probe(nonce: str, spooled: SpooledEvent) -> None:

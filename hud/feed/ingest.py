@@ -5,7 +5,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 from hud import events
@@ -42,6 +42,18 @@ def tidy() -> None:
     """Apply the limits on history's age and size."""
     with closing(Database()) as database, files.locked(paths.state("lock"), LOCK_WAIT):
         retention.prune(database, privacy.settings())
+
+
+@contextmanager
+def history_locked() -> Iterator[None]:
+    """Holds off the ingest of every process."""
+    files.private_dir(paths.state())
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(files.locked(paths.state("lock"), LOCK_WAIT))
+        except TimeoutError:
+            raise HudError("another hud has held the history too long; resume or end it") from None
+        yield
 
 
 class Ingester:

@@ -20,7 +20,7 @@ from hud.agents.documents import DocumentReader
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.events import Event, HookRan, SubagentStarted, SubagentStopped, Unread, WorkEnded
-from hud.feed import records
+from hud.feed import packed, records
 from hud.feed.spool import MAX_EVENT
 from hud.history import followed, tombstones
 from hud.history.database import Database
@@ -39,9 +39,11 @@ class TailBatch(msgspec.Struct):
     is_full: bool = False  # so the file may hold more
 
 
-class _Memory(ReaderMemory, omit_defaults=True):
+class TailMemory(ReaderMemory, omit_defaults=True):
     digests: list[int] = msgspec.field(default_factory=list)  # of a document's records that were read
     tells_ends: bool = False  # of a subagent: it is read by a release that takes the subagent's end from it
+    latest: float = 0  # the date of the last record that an import has read
+    is_unpacked: bool = False  # an import has read all of this packed file
 
 
 def log_path(run: str) -> str:
@@ -61,8 +63,10 @@ def reader_of(agent: str, kind: Kind) -> RecordReader | None:
 
 
 def has_grown(tail: Tail) -> bool:
-    if _is_folder(tail):
+    if is_folder(tail):
         return len(_transcripts_in(tail.path)) != tail.offset
+    if packed.is_packed(tail.path):  # only an import reads it
+        return False
     try:
         status = os.stat(tail.path)
     except (OSError, ValueError):
@@ -75,14 +79,16 @@ def read(database: Database, tail: Tail, cwd: str, context: Context, until: floa
     reader = reader_of(tail.agent, tail.kind)
     if reader is None:
         return
-    if _is_folder(tail):
-        yield _read_folder(database, tail)
+    if is_folder(tail):
+        follows = list_folder(tail)
+        followed.save_progress(database, tail)
+        yield TailBatch(follows=follows)
         return
     # The client's files still hold what was purged, and may repeat it.
     removed = tombstones.for_file(database, tail.path, tail.session, tail.project)
     stored = (tail.offset, tail.memory)
     tail.offset = tail.offset or removed.offset
-    reading = _Reading(tail, reader, cwd, context, until)
+    reading = Reading(tail, reader, cwd, context, until)
     while True:
         batch = reading.next_batch()
         if (tail.offset, tail.memory) != stored:
@@ -96,7 +102,7 @@ def read(database: Database, tail: Tail, cwd: str, context: Context, until: floa
 
 def may_hide_an_end(tail: Tail) -> bool:
     """Up to 0.2.0 a subagent's transcript was read past the record of its failure, of which no hook tells."""
-    return bool(tail.subagent and tail.offset) and not _is_folder(tail) and not _memory_of(tail).tells_ends
+    return bool(tail.subagent and tail.offset) and not is_folder(tail) and not memory_of(tail).tells_ends
 
 
 def starts_and_stops(
@@ -104,11 +110,11 @@ def starts_and_stops(
 ) -> Iterator[Event]:
     """Those of these subagents, from the file's beginning. Unlike other events, they may be told twice."""
     reader = reader_of(tail.agent, tail.kind)
-    if reader is None or tail.kind != "transcript" or _is_folder(tail):
+    if reader is None or tail.kind != "transcript" or is_folder(tail):
         return
     removed = tombstones.for_file(database, tail.path, tail.session, tail.project)
     rewound = msgspec.structs.replace(tail, offset=removed.offset, memory=b"")
-    reading = _Reading(rewound, reader, cwd, context, until)
+    reading = Reading(rewound, reader, cwd, context, until)
     while True:
         batch = reading.next_batch()
         for event in batch.events:
@@ -131,14 +137,18 @@ def blank(path: str, start: int, end: int) -> None:
                 view.madvise(mmap.MADV_REMOVE)
 
 
-def _memory_of(tail: Tail) -> _Memory:
+def memory_of(tail: Tail) -> TailMemory:
     with suppress(msgspec.DecodeError, UnicodeError):
-        return msgspec.json.decode(tail.memory, type=_Memory)
-    return _Memory()
+        return msgspec.json.decode(tail.memory, type=TailMemory)
+    return TailMemory()
 
 
-def _is_folder(tail: Tail) -> bool:
+def is_folder(tail: Tail) -> bool:
     return tail.path.endswith("/")
+
+
+def is_document(reader: RecordReader, path: str) -> bool:
+    return isinstance(reader, DocumentReader) and reader.is_document(path)
 
 
 def _transcripts_in(folder: str) -> list[str]:
@@ -148,15 +158,14 @@ def _transcripts_in(folder: str) -> list[str]:
         return []
 
 
-def _read_folder(database: Database, tail: Tail) -> TailBatch:
+def list_folder(tail: Tail) -> list[Follow]:
     """Its offset is the number of transcripts that it had."""
     names = sorted(_transcripts_in(tail.path))
     tail.offset = len(names)
-    followed.save_progress(database, tail)
-    return TailBatch(follows=[Follow(tail.path + name, name.removesuffix(_TRANSCRIPT)) for name in names])
+    return [Follow(tail.path + name, name.removesuffix(_TRANSCRIPT)) for name in names]
 
 
-class _Reading:
+class Reading:
     """The file is open only during a batch: thousands may be read side by side."""
 
     def __init__(self, tail: Tail, reader: RecordReader, cwd: str, context: Context, until: float) -> None:
@@ -167,7 +176,7 @@ class _Reading:
         self._until = until
         self._latest = 0.0
         self._written_at = 0.0
-        self._memory = _memory_of(tail)
+        self._memory = memory_of(tail)
         self._memory.tells_ends = bool(tail.subagent)
 
     def next_batch(self) -> TailBatch:

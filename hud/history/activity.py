@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from hud.history.database import Database
+from hud.history.schema import IS_IMPORTED
 
 
 class Activity(msgspec.Struct):
@@ -60,7 +61,8 @@ def agent_of(database: Database, id: str) -> str:
 
 
 def latest(database: Database) -> Identity | None:
-    found = database.rows("SELECT id, agent FROM sessions ORDER BY active_at DESC LIMIT 1")
+    query = f"SELECT id, agent FROM sessions WHERE NOT {IS_IMPORTED} ORDER BY active_at DESC LIMIT 1"
+    found = database.rows(query)
     return Identity(*found[0]) if found else None
 
 

@@ -85,6 +85,19 @@ def watched(database: Database, also: Collection[int] = ()) -> list[Tail]:
     return [Tail(*row) for row in database.rows(_WATCHED, [time.time() - LINGER, str(list(also))])]
 
 
+def transcripts(database: Database, session: str) -> list[Tail]:
+    """All of a session's, in the order in which they became known."""
+    query = (
+        f"SELECT {_COLUMNS} FROM sessions JOIN tails ON session = key WHERE id = ? AND kind = 'transcript'"
+    )
+    return [Tail(*row) for row in database.rows(f"{query} ORDER BY tails.rowid", [session])]
+
+
+def main_paths(database: Database, key: int) -> list[str]:
+    query = "SELECT path FROM tails WHERE session = ? AND kind = 'transcript' AND subagent = ''"
+    return [path for (path,) in database.rows(query, [key])]
+
+
 def watch(database: Database, key: int, path: str, subagent: str, rests_after: float | None) -> None:
     """Also wakes one that rests."""
     database.rows(
@@ -137,3 +150,13 @@ def save_progress(database: Database, tail: Tail) -> None:
 def put_to_rest(database: Database, tail: Tail) -> None:
     """It is not looked at again until a hook names it."""
     database.rows("UPDATE tails SET resting = 1 WHERE session = ? AND path = ?", [tail.key, tail.path])
+
+
+def put_all_to_rest(database: Database, key: int) -> None:
+    database.rows("UPDATE tails SET resting = 1 WHERE session = ? AND resting = 0 AND kind != 'log'", [key])
+
+
+def wake_all(database: Database, key: int, subagents_rest_after: float) -> None:
+    database.rows("UPDATE tails SET resting = 0 WHERE session = ?", [key])
+    update = "UPDATE tails SET rests_after = ? WHERE session = ? AND subagent != ''"
+    database.rows(update, [subagents_rest_after, key])

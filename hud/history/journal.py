@@ -49,7 +49,7 @@ class Journal:
         self.key = key
         self._database = database
         self._levels = levels
-        self._is_out_of_order = False
+        self.is_out_of_order = False
         if session is None:
             self._rebuild()
         else:
@@ -83,7 +83,7 @@ class Journal:
 
     def restore_order(self) -> None:
         """If an event came too late to count as it should, make the session again in the order of time."""
-        if self._is_out_of_order and self.session.events <= MOST_SORTED:
+        if self.is_out_of_order and self.session.events <= MOST_SORTED:
             event_log.sort_so_far(self._database, self.key)
             self._rebuild()
 
@@ -95,7 +95,7 @@ class Journal:
         events = event_log.read(self._database, self.key)
         while chunk := list(islice(events, CHUNK)):
             self._reduce(chunk, is_new=False)
-        self._is_out_of_order = False
+        self.is_out_of_order = False
         self._save()
 
     def _reduce(self, batch: Iterable[Event], is_new: bool) -> list[Event]:
@@ -114,7 +114,7 @@ class Journal:
             except Exception as error:
                 reducer.apply(self.session, changes, fault(error, event.at))
         rows.save(changes)
-        self._is_out_of_order = self._is_out_of_order or changes.out_of_order
+        self.is_out_of_order = self.is_out_of_order or changes.out_of_order
         return kept
 
     def _save(self) -> None:

@@ -8,6 +8,8 @@ from hud.base.text import storable
 from hud.history import call_filter, projection, repair
 from hud.history.call_filter import TURN_TEXT, CallFilter, Where, like
 from hud.history.database import Database
+from hud.history.imported import PARTLY_READ
+from hud.history.schema import IS_IMPORTED
 from hud.state.changes import DamagedRow
 from hud.state.model import Phase, Status, Want
 
@@ -39,6 +41,9 @@ class SessionRow(msgspec.Struct, kw_only=True):
     pid: int | None = None
     status: Status = "idle"
     active_at: float = 0
+    is_imported: bool = False  # it is from its client's log, and no hook has told of it
+    is_unread: bool = False  # so its turns, calls and the like are unknown
+    folder: str = ""  # where its client was started; only of one that is unread
     # The rest is from the session's summary.
     since: float = 0  # of the status
     started_at: float = 0
@@ -87,15 +92,17 @@ def sessions(
     if search:
         _add_search(where, search)
     query = (
-        f"SELECT key, id, agent, project, pid, status, active_at, CAST(glance AS BLOB) FROM sessions"
-        f" WHERE {where.sql}"
+        "SELECT key, id, agent, project, pid, status, active_at, CAST(glance AS BLOB),"
+        f" {IS_IMPORTED}, origin LIKE '{PARTLY_READ}%' FROM sessions WHERE {where.sql}"
         " ORDER BY status != 'waiting', status != 'working', status = 'ended', active_at DESC LIMIT ?"
     )
+    found = database.rows(query, [*where.values, limit])
     rows = []
-    for key, id, agent, folder, pid, status, active_at, summary in database.rows(
-        query, [*where.values, limit]
-    ):
+    for key, id, agent, folder, pid, status, active_at, summary, is_imported, is_partly_read in found:
         row = _summary(database, key, summary)
+        if is_partly_read:
+            row = _without_present(row, is_unread=bool(is_imported))
+        row.is_imported = bool(is_imported)
         row.id = id
         row.agent = agent
         row.project = folder
@@ -128,6 +135,13 @@ def _summary(database: Database, key: int, data: bytes) -> SessionRow:
         return projection.decode(
             _SUMMARIES, database.value("SELECT glance FROM sessions WHERE key = ?", [key])
         )
+
+
+def _without_present(row: SessionRow, is_unread: bool) -> SessionRow:
+    """Of a log that is partly read, the summary tells of some moment in the past."""
+    if is_unread:
+        return SessionRow(title=row.title, name=row.name, started_at=row.started_at, is_unread=True)
+    return msgspec.structs.replace(row, phase="", wants=None, subagents=0, background=0)
 
 
 def _add_error(database: Database, key: int, row: SessionRow) -> None:

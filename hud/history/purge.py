@@ -8,12 +8,15 @@ from typing import NamedTuple, TypeVar
 from hud.base import paths
 from hud.history import relocation, retention, tombstones
 from hud.history.database import Database
+from hud.history.ledger import Ledger
+from hud.history.ledger import schema as ledger_schema
 from hud.history.relocation import NoRoom
 from hud.history.schema import OF_SESSION
 from hud.history.store import History
 from hud.history.tombstones import Tombstone
 
 Result = TypeVar("Result")
+Store = TypeVar("Store", History, Ledger)
 
 _SESSIONS = """
     SELECT id, project, status, (SELECT count(*) FROM calls WHERE session = key AND number > 0)
@@ -22,7 +25,7 @@ _SESSIONS = """
 
 
 class Recorded(NamedTuple):
-    """A session that is stored, or still waits in the spool, or both."""
+    """A session that is in history, the spool or the usage ledger."""
 
     id: str
     project: str
@@ -34,7 +37,31 @@ class Recorded(NamedTuple):
 
 def stored_sessions() -> list[Recorded]:
     """Call with the ingest lock held, as for all here."""
-    return _with_room(_list, changes=False)
+    return _with_room(paths.state("history.db"), History, _list, changes=False)
+
+
+def past_sessions() -> list[Recorded]:
+    """Those in the usage ledger."""
+    if not os.path.exists(ledger_schema.path()):
+        return []
+    return _with_room(ledger_schema.path(), Ledger, _list_past, changes=False)
+
+
+def remove_usage(sessions: Sequence[Recorded], is_everything: bool) -> None:
+    """Call with the ledger's lock held too, after `remove`: its tombstones keep the rows from returning."""
+    path = ledger_schema.path()
+    relocation.remove_abandoned(path)
+    if not os.path.exists(path):
+        return
+    if is_everything:
+        relocation.discard(path)
+        return
+
+    def work(ledger: Ledger) -> None:
+        ledger.remove([session.id for session in sessions])
+        retention.scrub(ledger.database)
+
+    _with_room(path, Ledger, work, changes=True)
 
 
 def remove(sessions: Sequence[Recorded], scope: str | None) -> None:
@@ -47,25 +74,26 @@ def remove(sessions: Sequence[Recorded], scope: str | None) -> None:
         retention.scrub(history.database)
 
     try:
-        _with_room(work, changes=True)
+        _with_room(path, History, work, changes=True)
     except NoRoom:
         if scope != tombstones.EVERYTHING:
             raise
         relocation.discard(path)
-        _with_room(work, changes=True)
+        _with_room(path, History, work, changes=True)
 
 
-def _with_room(work: Callable[[History], Result], changes: bool) -> Result:
-    path = paths.state("history.db")
+def _with_room(
+    path: str, open_at: Callable[[str], Store], work: Callable[[Store], Result], changes: bool
+) -> Result:
     try:
-        with History() as history:
-            return work(history)
+        with open_at(path) as store:
+            return work(store)
     except NoRoom:
         pass
     with relocation.copy_of(path) as copy:
-        with History(copy) as history:
-            history.database.rows("PRAGMA temp_store = MEMORY")
-            result = work(history)
+        with open_at(copy) as store:
+            store.database.rows("PRAGMA temp_store = MEMORY")
+            result = work(store)
         if changes:
             relocation.keep(copy, path)
     return result
@@ -80,6 +108,14 @@ def _list(history: History) -> list[Recorded]:
         files = frozenset(path for (path,) in tails)
         heard_at = retention.last_heard(database, id)
         sessions.append(Recorded(id, project, heard_at, files, calls, is_live=status != "ended"))
+    return sessions
+
+
+def _list_past(ledger: Ledger) -> list[Recorded]:
+    sessions = []
+    for past in ledger.sessions():
+        files = frozenset(filter(None, [past.transcript]))
+        sessions.append(Recorded(past.id, past.project, past.active_at, files))
     return sessions
 
 

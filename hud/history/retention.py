@@ -1,16 +1,28 @@
 """Removing sessions by age and size, so that nothing of them stays on disk."""
 
+import math
 import time
 
 from hud.base.errors import HudError
 from hud.base.privacy import Privacy
-from hud.history import schema, tombstones
+from hud.history import holds, schema, tombstones
 from hud.history.database import Database
 from hud.history.ledger import recorded
 from hud.history.tombstones import Tombstone
 
 _DAY = 86_400
 _MEGABYTE = 1e6
+_EXPIRED = f"""
+    SELECT id FROM sessions
+    WHERE active_at < ? AND (status = 'ended' OR NOT pid_seen_alive) AND NOT {schema.IS_IMPORTED}
+"""
+_ANY_IMPORTED = f"SELECT 1 FROM sessions WHERE {schema.IS_IMPORTED} LIMIT 1"
+_OLDEST_IMPORTED = f"""
+    SELECT id FROM sessions
+    WHERE active_at < ? AND {schema.IS_IMPORTED} AND key NOT IN (SELECT value FROM json_each(?))
+    ORDER BY active_at LIMIT 1
+"""
+_GIVE_SPACE_BACK = "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)"
 
 
 def delete_rows(database: Database, id: str) -> None:
@@ -45,16 +57,44 @@ def scrub(database: Database) -> None:
 def prune(database: Database, privacy: Privacy) -> None:
     """Remove what is too old, then the oldest until the rest fits. A session that is under way stays."""
     changes_before = database.changes
-    expired = "SELECT id FROM sessions WHERE active_at < ? AND (status = 'ended' OR NOT pid_seen_alive)"
-    for (id,) in database.rows(expired, [time.time() - privacy.days * _DAY]):
+    for (id,) in database.rows(_EXPIRED, [oldest_kept(privacy)]):
         _expire(database, id)
-    while _used_bytes(database) > privacy.max_mb * _MEGABYTE:
+    _remove_imported(database, privacy)
+    # One that is being looked at may be what takes the room, and must cost no recorded session its place.
+    while is_too_large(database, privacy) and not database.value(_ANY_IMPORTED):
         oldest = database.value("SELECT id FROM sessions WHERE status = 'ended' ORDER BY active_at LIMIT 1")
         if oldest is None:
             break
         _expire(database, oldest)
     if database.changes != changes_before:
-        database.script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+        database.script(_GIVE_SPACE_BACK)
+
+
+def prune_imported(database: Database, privacy: Privacy) -> None:
+    _remove_imported(database, privacy)
+    database.script(_GIVE_SPACE_BACK)
+
+
+def next_imported_to_go(database: Database, privacy: Privacy) -> str | None:
+    """These make room first, as their logs can be read again."""
+    before = math.inf if is_too_large(database, privacy) else oldest_kept(privacy)
+    id: str | None = database.value(_OLDEST_IMPORTED, [before, str(holds.keys())])
+    return id
+
+
+def oldest_kept(privacy: Privacy) -> float:
+    return time.time() - privacy.days * _DAY
+
+
+def is_too_large(database: Database, privacy: Privacy) -> bool:
+    return _used_bytes(database) > privacy.max_mb * _MEGABYTE
+
+
+def _remove_imported(database: Database, privacy: Privacy) -> None:
+    """They leave no tombstone, so a hook that resumes one has it read from its start."""
+    while id := next_imported_to_go(database, privacy):
+        with database.transaction():
+            delete_rows(database, id)
 
 
 def _expire(database: Database, id: str) -> None:
@@ -62,11 +102,18 @@ def _expire(database: Database, id: str) -> None:
     recorded.copy_before_expiry(database, id)
     with database.transaction():
         heard = last_heard(database, id)
+        _remember_purge(database, id)
         tombstones.put(database, tombstones.of_session(id), Tombstone(heard, heard))
         tombstones.put(database, tombstones.of_expiry(id), Tombstone(heard, heard))
         for path, offset in database.rows(f"SELECT path, offset FROM tails WHERE {schema.OF_SESSION}", [id]):
             tombstones.put(database, tombstones.of_file(path), Tombstone(heard, heard, offset))
         delete_rows(database, id)
+
+
+def _remember_purge(database: Database, id: str) -> None:
+    query = f"SELECT path FROM tails WHERE {schema.OF_SESSION} AND kind = 'transcript' AND subagent = ''"
+    if until := tombstones.purged_until(database, database.value(query, [id]) or "", id, project=""):
+        tombstones.put(database, tombstones.of_purge(id), Tombstone(until, until))
 
 
 def _used_bytes(database: Database) -> int:

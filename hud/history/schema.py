@@ -169,4 +169,6 @@ PROJECTION_TABLES = ("calls", "turns", "actors", "runs", "responses", "hooks", "
 SESSION_TABLES = ("events", "tails", "chores", *PROJECTION_TABLES)
 # Such a session is part of its parent's work, so it is never the one that is shown by default.
 IS_NESTED = "(parent != '' AND parent IN (SELECT id FROM sessions WHERE status != 'ended'))"
+# It was read from its client's log, and no hook has told of it: see imported.py.
+IS_IMPORTED = "(origin LIKE 'import %' AND pid IS NULL)"
 OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"

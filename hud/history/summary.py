@@ -18,7 +18,7 @@ _BUSY_SECONDS = 0.5
 _SESSIONS = "SELECT key, id, agent, status, pid, pid_seen_alive, active_at, glance FROM sessions"
 _NAMED = f"{_SESSIONS} WHERE id = ?"
 _LATEST = (
-    f"{_SESSIONS} WHERE project = ?1 OR status != 'ended'"
+    f"{_SESSIONS} WHERE (project = ?1 OR status != 'ended') AND NOT {schema.IS_IMPORTED}"
     f" ORDER BY project = ?1 DESC, {schema.IS_NESTED}, active_at DESC LIMIT 1"
 )
 # The first test lets it use the index.

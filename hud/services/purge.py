@@ -9,13 +9,15 @@ from functools import partial
 from typing import NamedTuple
 
 from hud import checkpoints
-from hud.base import audit, change_signal, error_log, files, paths
+from hud.base import audit, change_signal, error_log, files, paths, privacy
 from hud.base.errors import HudError
 from hud.base.text import storable
 from hud.checks import memory
-from hud.feed import ingest, pending, tails
+from hud.feed import ingest, pending, tails, usage_scan
 from hud.history import purge as history_purge
 from hud.history import replay, tombstones
+from hud.history.ledger import Ledger
+from hud.history.ledger import schema as ledger_schema
 from hud.history.purge import Recorded
 from hud.history.relocation import NoRoom
 from hud.history.store import whole_id
@@ -70,7 +72,9 @@ def plan(asked: Scope) -> Plan:
         raise HudError("the project's folder is empty; name one, or use . for this one")
     with suppress(HudError, OSError):  # what can't be stored is removed from the spool instead
         ingest.ingest_pending(hurried=True)
-    with _ingest_held_off():
+    with suppress(HudError, OSError):
+        _look_through_logs()
+    with ingest.history_locked():
         known = _known_sessions(asked, pending.waiting())
     scope = _resolve(asked, known)
     return Plan(scope, scope.select(known))
@@ -88,24 +92,38 @@ def carry_out(agreed: Plan) -> None:
 
 
 def damaged_copies() -> list[str]:
-    """Histories that were set aside. Only a purge of everything removes them."""
-    return sorted(glob.glob(glob.escape(paths.state("history.db")) + ".damaged-*"))
+    """Databases that were set aside. Only a purge of everything removes them."""
+    return sorted(glob.glob(glob.escape(paths.state()) + "/*.db.damaged-*"))
+
+
+def _look_through_logs() -> None:
+    """So that the plan counts, and can name, the sessions that no list has shown yet."""
+    if privacy.settings().import_logs:
+        with Ledger() as ledger:
+            usage_scan.scan(ledger.database)
 
 
 @contextmanager
-def _ingest_held_off() -> Iterator[None]:
+def _ledger_locked() -> Iterator[None]:
     files.private_dir(paths.state())
     with ExitStack() as stack:
         try:
-            stack.enter_context(files.locked(paths.state("lock"), ingest.LOCK_WAIT))
+            stack.enter_context(files.locked(ledger_schema.lock(), usage_scan.LOCK_WAIT))
         except TimeoutError:
-            raise HudError("another hud has held the history too long; resume or end it") from None
+            raise HudError("another hud is still reading the clients' logs; resume or end it") from None
         yield
 
 
 def _known_sessions(scope: Scope, waiting: Sequence[pending.Waiting]) -> list[Recorded]:
-    """Those stored and those in the spool, whether in `scope` or not."""
-    sessions = {session.id: session for session in _stored_sessions(scope)}
+    """Those in history, the usage ledger and the spool, whether in `scope` or not."""
+    sessions = {session.id: session for session in _listed(history_purge.stored_sessions, scope)}
+    for logged in _listed(history_purge.past_sessions, scope):
+        session = sessions.get(logged.id, logged)
+        sessions[logged.id] = session._replace(
+            project=session.project or logged.project,
+            heard_at=max(session.heard_at, logged.heard_at),
+            files=session.files | logged.files,
+        )
     for event in waiting:
         if id := storable(event.session):
             session = sessions.get(id) or Recorded(id, project="", heard_at=0)
@@ -113,11 +131,11 @@ def _known_sessions(scope: Scope, waiting: Sequence[pending.Waiting]) -> list[Re
     return list(sessions.values())
 
 
-def _stored_sessions(scope: Scope) -> list[Recorded]:
+def _listed(read: Callable[[], list[Recorded]], scope: Scope) -> list[Recorded]:
     try:
-        return history_purge.stored_sessions()
+        return read()
     except NoRoom:
-        if scope.is_everything:  # the history can then go unopened
+        if scope.is_everything:  # the database can then go unopened
             return []
         raise
 
@@ -184,12 +202,13 @@ def _remove_leftovers() -> None:
 
 
 def _remove_history(scope: Scope) -> None:
-    with _ingest_held_off():
+    with _ledger_locked(), ingest.history_locked():
         waiting = pending.waiting()  # again, since the question may have taken long
         sessions = scope.select(_known_sessions(scope, waiting))
         _remove_from_spool(scope, sessions, waiting)
         _blank_logs(sessions)
         history_purge.remove(sessions, scope.tombstone)
+        history_purge.remove_usage(sessions, scope.is_everything)
     logs.remove_abandoned()
     change_signal.announce(change_signal.HISTORY)
 

@@ -18,7 +18,7 @@ def command(history: History, row: SessionRow) -> str:
     """Raises HudError, which says why, where there is none."""
     if row.status != "ended":
         raise HudError("This session has not ended.")
-    if not row.turns:
+    if not (row.turns or row.is_unread):
         raise HudError("This session had no prompt, so there is nothing to resume.")
     if row.agent not in agents.NAMES:
         raise HudError(f"hud doesn't know how to start {row.agent}.")
@@ -26,7 +26,7 @@ def command(history: History, row: SessionRow) -> str:
     arguments = launcher.resume(row.id) if _PLAIN_ID.fullmatch(row.id) else None
     if arguments is None:
         raise HudError(f"{row.agent} would not take this session's id.")
-    folder = history.start_folder(row.id) or row.project
+    folder = row.folder or history.start_folder(row.id) or row.project
     if not _is_there(folder):
         arguments = launcher.resume_elsewhere(row.id)
         if arguments is None:
