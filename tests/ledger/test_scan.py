@@ -86,12 +86,13 @@ def test_lines_that_cannot_be_read_are_counted_once_and_stop_nothing(monkeypatch
     log = Transcript()
     log.write(b'{"type":"assistant","mess\n\xff\xfe\0\n' + b'{"a":' * 50_000 + b"\n" + b"x" * 2**20 + b"\n")
     log.respond("m1", 10)
+    log.respond("m2", "many")
     log.write('{"type":"assist')  # still being written
     os.mkfifo(log.path.with_name("pipe.jsonl"))
     log.path.with_name("folder.jsonl").mkdir()
     log.path.with_name("link.jsonl").symlink_to("nowhere")
     assert fresh_input() == {"s1": 10}
-    assert "4 lines of the logs could not be read" in hud("usage").stdout
+    assert "5 lines of the logs could not be read" in hud("usage").stdout
 
 
 def test_a_run_that_is_killed_leaves_the_next_one_the_same_result():

@@ -116,6 +116,8 @@ class UsageReader(LogReader):
         try:
             row = _ROW.decode(record)
         except msgspec.ValidationError:
+            if b'"usage"' in record and _is_response(record):  # a loss, which is to be counted
+                raise
             return
         if row.type == WRITTEN_AHEAD:
             return
@@ -237,6 +239,11 @@ class UsageReader(LogReader):
             return
         models = tuple(_model_cost(model, usage) for model, usage in state.model_usage.items())
         self.found.reports.append(CostReport(self.found.active_at, state.usd, models, state.start_time))
+
+
+def _is_response(record: bytes) -> bool:
+    row = msgspec.json.decode(record)
+    return isinstance(row, dict) and row.get("type") == "assistant"
 
 
 def _count(request: Request, tokens: Tokens, message: _Message) -> None:
