@@ -56,7 +56,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         late, baseline = _latencies(ours, theirs, fresh, scratch, 30 if quick else 200)
         yield Row("Hook start to the row on screen, p95", late, BARE, baseline, 2)
         yield Row("Memory", ours.megabytes, BARE, theirs.megabytes, 1.6, "MB")
-        _fire(fresh, scratch, {"hook_event_name": "Stop"})
+        fire_hook(fresh, scratch, {"hook_event_name": "Stop"})
         ours.settle(15)
         seconds, before = 10 if quick else 120, (ours.cpu_seconds, theirs.cpu_seconds)
         ours.settle(seconds)
@@ -124,7 +124,7 @@ def _paint(start: Callable[[], Terminal], text: str) -> None:
         terminal.wait_for(text)
 
 
-def _fire(env: Environment, project: Path, fields: dict[str, object]) -> subprocess.Popen[bytes]:
+def fire_hook(env: Environment, project: Path, fields: dict[str, object]) -> subprocess.Popen[bytes]:
     payload = {"session_id": "bench", "cwd": str(project), **fields}
     return _hook(
         own_hooks.command(paths.packaged_hooks(), "claude", "capture-event"), env, json.dumps(payload)
@@ -146,7 +146,7 @@ def _latencies(ours: Terminal, theirs: Terminal, env: Environment, project: Path
         word = f"mark{number}x"
         call: dict[str, object] = {"tool_name": "Bash", "tool_input": {"command": word}, "tool_use_id": word}
         for terminal, fire in (
-            (ours, partial(_fire, env, project, call | {"hook_event_name": "PreToolUse"})),
+            (ours, partial(fire_hook, env, project, call | {"hook_event_name": "PreToolUse"})),
             (theirs, partial(_hook, f"cat >{shlex.quote(str(project))}/fifo", env, word)),
         ):
             ours.settle(pauses.uniform(0.08, 0.12))  # so that no event keeps step with the frames
@@ -154,7 +154,7 @@ def _latencies(ours: Terminal, theirs: Terminal, env: Environment, project: Path
             with fire():
                 terminal.wait_for(word)
                 times[terminal].append((time.perf_counter() - started) * 1000)
-        _fire(env, project, call | {"hook_event_name": "PostToolUse", "duration_ms": 1}).wait()
+        fire_hook(env, project, call | {"hook_event_name": "PostToolUse", "duration_ms": 1}).wait()
     return [statistics.quantiles(series, n=20)[-1] for series in times.values()]
 
 
