@@ -15,7 +15,6 @@ from hud.services.worktrees import Place
 
 PINNED_SECONDS = 8 * 3600  # a reply or an error is news for a working day; a wait is for as long as it lasts
 ENDED_UNDER_A_PARENT = 3  # more would push sessions that are under way out of sight
-SEARCH_AGAIN_AFTER = 10  # seconds: a search reads every call of every session
 
 _WANTS = {
     "permission": "a permission",
@@ -57,6 +56,16 @@ class Group(NamedTuple):
         return self.entries[0].row.status == "ended"
 
 
+class _Rank(NamedTuple):
+    urgency: Urgency
+    place: float  # among those of that urgency, the lowest first
+
+
+class _Section(NamedTuple):
+    has_ended: bool
+    repository: str
+
+
 # One session.
 
 
@@ -81,7 +90,7 @@ def is_unseen(row: SessionRow) -> bool:
 
 
 def is_empty(row: SessionRow) -> bool:
-    return not (row.turns or row.calls or row.wants or row.status == "working")
+    return not (row.is_unread or row.turns or row.calls or row.wants or row.status == "working")
 
 
 def title(row: SessionRow) -> str:
@@ -131,16 +140,16 @@ def _sentences(lines: Iterable[str]) -> list[str]:
     return [piece.strip() for piece in pieces if piece]
 
 
-def _rank(row: SessionRow) -> tuple[Urgency, float]:
+def _rank(row: SessionRow) -> _Rank:
     """The longest wait first, and else the latest. Work goes by its start, so that rows keep still."""
     level = urgency(row)
     if level == Urgency.NEEDS_YOU:
-        return level, row.since
+        return _Rank(level, row.since)
     if level == Urgency.WORKING:
-        return level, -row.started_at
+        return _Rank(level, -row.started_at)
     if level == Urgency.ENDED:
-        return level, -row.active_at
-    return level, -row.since
+        return _Rank(level, -row.active_at)
+    return _Rank(level, -row.since)
 
 
 # The pinned lines.
@@ -167,11 +176,11 @@ def grouped(rows: Iterable[SessionRow]) -> list[Group]:
     listed = sorted((row for row in rows if not is_empty(row)), key=_rank)
     families = sorted(_families(listed), key=lambda family: min(_rank(entry.row) for entry in family))
     places = worktrees.places({family[0].row.project for family in families})
-    repositories = defaultdict[tuple[bool, str], dict[Place, Group]](dict)
+    repositories = defaultdict[_Section, dict[Place, Group]](dict)
     for family in families:
         head = family[0].row
         place = places[head.project]
-        groups = repositories[head.status == "ended", place.repository]
+        groups = repositories[_Section(head.status == "ended", place.repository)]
         groups.setdefault(place, Group(place, [])).entries.extend(family)
     return [group for groups in repositories.values() for group in groups.values()]
 
@@ -207,30 +216,3 @@ def _goes_under(row: SessionRow, parent: SessionRow, siblings: Sequence[SessionR
     if row.status != "ended":
         return True
     return len([each for each in siblings if each.status == "ended"]) < ENDED_UNDER_A_PARENT
-
-
-class Reader:
-    """Reads the list again and again, on one thread, and does no more each time than it must."""
-
-    def __init__(self) -> None:
-        self._groups: list[Group] = []
-        self._read_for: tuple[object, ...] = ()
-        self._matches: list[SessionRow] = []
-        self._searched_for: tuple[object, ...] = ()
-
-    def read(self, history: History, search: str, now: float) -> list[Group]:
-        database = history.database
-        searching_for = (database.connection, search, now // SEARCH_AGAIN_AFTER)
-        reading_for = (*searching_for, database.foreign_changes)
-        if reading_for == self._read_for:
-            return self._groups
-        rows = history.sessions()
-        if search:
-            if searching_for != self._searched_for:
-                self._matches = history.sessions(search)
-                self._searched_for = searching_for
-            current = {row.id: row for row in rows}
-            rows = [current.get(row.id, row) for row in self._matches]
-        self._groups = grouped(rows)
-        self._read_for = reading_for
-        return self._groups

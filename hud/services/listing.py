@@ -21,7 +21,8 @@ _LAST_WRITES = 60  # seconds after its last hook in which a client may still add
 class Listing:
     """It keeps the titles that it has read from the logs, and only in memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, reads_logs: bool = True) -> None:
+        self._reads_logs = reads_logs
         self.unread: dict[str, Log] = {}  # the sessions of which history lacks something
         self._logs: list[Log] = []
         self._logs_stamp: list[object] | None = None
@@ -90,7 +91,7 @@ class Listing:
 
     def _current_logs(self, history: History) -> list[Log]:
         current = stamp()
-        if current != self._logs_stamp:
+        if self._reads_logs and current != self._logs_stamp:
             self._logs = past.logs(history)
             self._logs_stamp = current
         return self._logs

@@ -33,6 +33,7 @@ def open_history() -> History:
     """With whatever was pending taken in first."""
     history = History()
     Ingester(history.database).run()
+    past.tidy(history.database)
     return history
 
 

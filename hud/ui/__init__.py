@@ -12,19 +12,12 @@ if TYPE_CHECKING:
 
 
 def show(session: str | None = None, pid: int | None = None, tab: str | None = None) -> int:
-    """Show a session, or follow an agent's process, or else whichever session is current in this project."""
+    """Show the session of that whole id, or follow an agent's process, or else this project."""
     gc.disable()  # until `run` has loaded the rest
-    from hud.history.store import History
     from hud.ui.sources import Live
 
     if pid is not None and pid <= 0:
         raise HudError(f"--pid {pid} is no process id")
-    if session is not None:
-        from hud.feed.ingest import ingest_pending
-
-        ingest_pending()
-        with History() as history:
-            session = history.find(session).id
     return run(Live(session, pid), load_settings(), tab)
 
 
@@ -50,5 +43,14 @@ def run(source: "Source", settings: "UiSettings", tab: str | None = None) -> int
     app = HudApp(source, settings, tab)
     gc.freeze()
     gc.enable()
-    app.run(mouse=settings.mouse)
+    try:
+        app.run(mouse=settings.mouse)
+    finally:
+        _let_go_of_sessions()
     return app.return_code or 0
+
+
+def _let_go_of_sessions() -> None:
+    from hud.services import past
+
+    past.let_go()

@@ -5,17 +5,23 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hud.base import error_log, paths
 from hud.base.errors import HudError
 from hud.base.liveness import is_alive
+from hud.history import imported
 from hud.history.store import History
 from hud.state.model import Session
 from hud.ui import figures
 
 if TYPE_CHECKING:
     from hud.history.replay import Replay
+    from hud.services.past_jobs import PastJobs
+
+
+class Awaited(NamedTuple):
+    problem: str  # why it can't be read
 
 
 class Source(ABC):
@@ -31,6 +37,13 @@ class Source(ABC):
     def banner(self) -> str:
         return ""
 
+    def look_through_logs(self) -> None:  # noqa: B027
+        """Have the sessions that no hook told of found, in the background."""
+
+    def awaited(self) -> Awaited | None:
+        """The session that would be shown if it had been read."""
+        return None
+
     @abstractmethod
     def session(self, history: History) -> Session | None:
         """The session to show now."""
@@ -44,7 +57,12 @@ class Source(ABC):
 
 
 class Live(Source):
-    """One session by its id, or else whichever is current in an agent's process, or else in this project."""
+    """One session by its id, or else whichever is current in an agent's process, or else in this project.
+
+    Where hooks have told of none in this project, it is the latest in the clients' own logs.
+    """
+
+    shows_the_past = True
 
     def __init__(self, session: str | None = None, pid: int | None = None) -> None:
         self.project, self.pid = paths.project_root("."), pid
@@ -52,15 +70,66 @@ class Live(Source):
         self._pinned = session
         self._followed: str | None = None
         self._followed_since = 0.0
+        self._past: PastJobs | None = None
+        self._on_change: Callable[[], object] | None = None
+        self._from_log: str | None = None  # the session to show, unless that is one which is followed
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
 
     def banner(self) -> str:
-        return "Another session · esc goes back" if self.visiting else ""
+        past = self._past
+        if past and (news := past.news(self._from_log)):
+            return news
+        if self.visiting:
+            return "Another session · esc goes back"
+        if not (past and self._from_log) or self._pinned:
+            return ""
+        if past.has_hooks:
+            return "Past session, from its log"
+        return "Past session · for live ones: hud install"
+
+    def look_through_logs(self) -> None:
+        if past := self._past_jobs():
+            past.scan()
+
+    def awaited(self) -> Awaited | None:
+        if self._past is None or self._from_log is None:
+            return None
+        if self._past.is_at_work(self._from_log):
+            return Awaited(problem="")
+        return Awaited(self._past.problems.get(self._from_log, "It has been purged, or has expired."))
 
     def session(self, history: History) -> Session | None:
         if chosen := self.visiting or self._pinned:
-            return history.session(chosen)
+            return self._read(history, chosen)
+        followed = self._follow(history)
+        if followed is None and self.shows_the_past and not self.pid and (past := self._past_jobs()):
+            past.scan()
+            if past.latest:
+                return self._read(history, past.latest)
+        self._from_log = None
+        return followed
+
+    def _read(self, history: History, id: str) -> Session | None:
+        """None until all of its log has been read."""
+        self._from_log = id
+        history.database.reopen_if_replaced()
+        stored = imported.stored(history.database, id)
+        if (stored is None or stored.has_ended) and (past := self._past_jobs()):
+            past.read(id)
+        if stored and stored.is_imported and stored.is_partly_read:
+            return None
+        return history.session(id)
+
+    def _past_jobs(self) -> "PastJobs | None":
+        """They are loaded when first wanted, and never before the first paint."""
+        if self._past is None and self._on_change and not self._stopping.is_set():
+            from hud.services.past_jobs import PastJobs
+
+            self._past = self._past or PastJobs(self.project, self._on_change)
+        return self._past
+
+    def _follow(self, history: History) -> Session | None:
         latest = history.latest(pid=self.pid) if self.pid else history.latest(self.project)
         current = history.session(self._followed) if self._followed else None
         if latest in (None, self._followed) or (other := history.session(latest or "")) is None:
@@ -80,11 +149,14 @@ class Live(Source):
         return bool(at_rest and other.turn and other.turn.started_at > current.status_since)
 
     def start(self, on_change: Callable[[], object], on_gone: Callable[[], object]) -> None:
+        self._on_change = on_change
         self._thread = threading.Thread(target=self._run, args=(on_change, on_gone), name="live", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
+        if self._past:
+            self._past.stop()
         if self._thread:
             self._thread.join(timeout=3)
 
@@ -119,6 +191,8 @@ class Live(Source):
 
 
 class Demo(Live):
+    shows_the_past = False
+
     def banner(self) -> str:
         return super().banner() or "Demo · scripted model, real hooks · q quits"
 

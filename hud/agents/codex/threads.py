@@ -21,6 +21,8 @@ _COPYING_SECONDS = 5  # that a fork may take to write its parent's records
 _REVIEW_START_SECONDS = 30  # from a reviewer's thread to its turn
 _HEAD_BYTES = 4096  # the ids come before the instructions, which are long
 _INDEX_BYTES = 2**18  # the latest two thousand titles
+_ARCHIVE = "archived_sessions"
+_PACKED = ".jsonl.zst"
 
 
 def of_rollout(path: str) -> str:
@@ -67,8 +69,7 @@ def reviewers_rollouts(source: Source) -> Iterator[Follow]:
 
 def title(source: Source) -> Iterator[events.Event]:
     """Codex keeps titles in a file of their own. It is dated, so that a purged one stays gone."""
-    index = os.path.join(os.path.dirname(source.path), "../../../../session_index.jsonl")
-    for line in reversed(_last_lines(os.path.normpath(index))):
+    for line in reversed(_last_lines(os.path.join(_home_of(source.path), "session_index.jsonl"))):
         if source.session not in line:
             continue
         with suppress(ValueError, RecursionError):
@@ -84,22 +85,46 @@ def named(name: object, at: float, source: Source) -> Iterator[events.Event]:
 
 
 def _rollouts(id_pattern: str, began: float, source: Source) -> list[str]:
-    """One lies in the folder of the day on which it began, unless it was archived with its parent."""
-    parents_folder = os.path.dirname(source.path)
+    """One lies in the folder of the day on which it began, unless it was archived. It may be packed."""
+    home = _home_of(source.path)
     day = time.strftime("%Y/%m/%d", time.localtime(began))
-    days_folder = os.path.normpath(os.path.join(parents_folder, "../../..", day))
-    found = []
-    for folder in {parents_folder, days_folder}:
-        names = glob.glob(f"rollout-*-{id_pattern}.jsonl", root_dir=folder)
-        found += [os.path.join(folder, name) for name in names]
-    return [path for path in sorted(found) if os.path.isfile(path)]
+    folders = {
+        os.path.dirname(source.path),
+        os.path.join(home, "sessions", day),
+        os.path.join(home, _ARCHIVE),
+    }
+    found = set()
+    for folder in folders:
+        names = glob.glob(f"rollout-*-{id_pattern}.jsonl*", root_dir=folder)
+        found.update(os.path.join(folder, name) for name in names if name.endswith((".jsonl", _PACKED)))
+    packed_twins = {f"{path}.zst" for path in found}  # while one is being packed, the plain one is whole
+    return [path for path in sorted(found - packed_twins) if os.path.isfile(path)]
+
+
+def _home_of(rollout: str) -> str:
+    folder = os.path.dirname(rollout)
+    if os.path.basename(folder) == _ARCHIVE:
+        return os.path.dirname(folder)
+    return os.path.normpath(os.path.join(folder, "../../../.."))
 
 
 def _is_review_for(session: str, path: str) -> bool:
-    with suppress(OSError), open(path, "rb") as file:
-        head = file.read(_HEAD_BYTES).decode(errors="replace").replace(" ", "")
+    with suppress(OSError):
+        head = _head(path).decode(errors="replace").replace(" ", "")
         return f'"parent_thread_id":"{session}"' in head and '"subagent":"review"' in head
     return False
+
+
+def _head(path: str) -> bytes:
+    with open(path, "rb") as file:
+        if not path.endswith(_PACKED):
+            return file.read(_HEAD_BYTES)
+        import zstandard
+
+        try:
+            return zstandard.ZstdDecompressor().stream_reader(file).read(_HEAD_BYTES)
+        except zstandard.ZstdError:
+            return b""
 
 
 def _last_lines(path: str) -> list[str]:

@@ -7,7 +7,7 @@ from hud.state.attribution.model import HookRun
 from hud.state.calls import is_waiting
 from hud.state.model import Call
 from hud.ui import figures
-from hud.ui.details import code
+from hud.ui.details import choices, code
 from hud.ui.details.sheet import Sheet
 from hud.ui.lines import Line, joined
 
@@ -40,11 +40,16 @@ def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
         outcome.append([(took, "muted")])
     subject = ", ".join(call.files) or (call.description if call.kind == "shell" else "")
     sheet.sum_up(joined([*outcome, [(subject, "")]]), [ruling] if ruling else [])
-    sheet.section("Plan" if call.asked_for == "plan" else "Question", call.question)
+    questions = choices.of_call(call)
+    if questions:
+        sheet.heading("Question")
+        choices.add(sheet, questions)
+    else:
+        sheet.section("Plan" if call.asked_for == "plan" else "Question", call.question)
     if call.kind == "shell":
         sheet.heading("Command")
         sheet.extend(code.command(call.detail or call.summary))
-    elif call.detail or not call.files:
+    elif not questions and (call.detail or not call.files):
         sheet.section("Input", call.detail or call.summary)
     if call.diff:
         sheet.heading("Diff")

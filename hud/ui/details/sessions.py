@@ -5,6 +5,7 @@ from hud.base.errors import HudError
 from hud.history.store import History, SessionRow
 from hud.services import inbox, resume
 from hud.ui import figures, session_words
+from hud.ui.details import choices
 from hud.ui.details.sheet import Sheet
 
 EARLIER_TURNS = 8
@@ -18,10 +19,13 @@ def of_session(row: SessionRow, history: History, now: float) -> Sheet:
     sheet.line([(state, style), (f" {session_words.age(row, now)}", "muted"), (f"  {row.agent}", "muted")])
     if row.wants:
         sheet.heading(f"Waits for {inbox.waits_for(row)}")
-        sheet.text(_whole_want(row, history), "warn")
+        _add_want(sheet, row, history)
     sheet.section("Error", row.error)
     if row.status == "ended":
         _add_resume(sheet, row, history)
+    if row.is_unread:
+        _add_unread(sheet, row)
+        return sheet
     if row.status not in ("working", "waiting"):
         sheet.section("Reply", row.reply)
     _add_running(sheet, row, history, now)
@@ -39,13 +43,22 @@ def of_session(row: SessionRow, history: History, now: float) -> Sheet:
     return sheet
 
 
-def _whole_want(row: SessionRow, history: History) -> str:
+def _add_want(sheet: Sheet, row: SessionRow, history: History) -> None:
     """A command's summary is cut to a line, and what is to be allowed must be read whole."""
     assert row.wants
     call = history.call(row.id, row.wants.call) if row.wants.call else None
     if call and call.kind == "shell" and not call.question:
-        return call.detail or row.wants.text
-    return row.wants.text or "The client doesn't say what."
+        sheet.text(call.detail or row.wants.text, "warn")
+    elif call and (questions := choices.of_call(call)):
+        choices.add(sheet, questions, "warn")
+    else:
+        sheet.text(row.wants.text or "The client doesn't say what.", "warn")
+
+
+def _add_unread(sheet: Sheet, row: SessionRow) -> None:
+    sheet.section("First prompt", row.title)
+    sheet.blank()
+    sheet.facts(_facts(row) | {"Work": "not read yet; Enter reads it", "Context": None})
 
 
 def _add_resume(sheet: Sheet, row: SessionRow, history: History) -> None:
@@ -92,5 +105,6 @@ def _facts(row: SessionRow) -> dict[str, str | None]:
         "Work": f"{text.plural(row.turns, 'turn')}, {text.plural(row.calls, 'call')}",
         "Context": context,
         "Alert": None if row.error else row.alert,
+        "Source": f"{row.agent}'s own log" if row.is_imported else None,
         "Session": row.id,
     }

@@ -3,13 +3,16 @@
 from hud import agents
 from hud.history.store import History
 from hud.install import targets
+from hud.services import past
 from hud.ui.details.sheet import Sheet
-from hud.ui.sources import Source
+from hud.ui.sources import Awaited, Source
 
 
 def welcome(history: History, source: Source) -> Sheet:
+    if awaited := source.awaited():
+        return _instead_of_session(awaited)
     installed = [agent for agent in agents.NAMES if targets.installed(agent, source.project)]
-    heard = {row.agent for row in history.sessions(limit=200)}
+    heard = {row.agent for row in history.sessions(limit=200) if not row.is_imported}
     if source.pid:
         sheet = Sheet("Waiting for the agent")
         sheet.text("Its session shows here with its first event.")
@@ -34,7 +37,17 @@ def welcome(history: History, source: Source) -> Sheet:
     if installed:
         sheet.blank()
         sheet.text("`hud doctor` checks the set-up.", "muted")
-    if heard:
+    if heard or (not source.pid and past.logs(history)):
         sheet.blank()
-        sheet.text("Press 6 for the sessions of other projects.", "muted")
+        sheet.text("Press 6 for the sessions of other projects, and 7 for what they cost.")
+    return sheet
+
+
+def _instead_of_session(awaited: Awaited) -> Sheet:
+    if awaited.problem:
+        sheet = Sheet("This session can't be shown")
+        sheet.text(awaited.problem)
+    else:
+        sheet = Sheet("Reading the session")
+        sheet.text("It comes from the agent's own log.", "muted")
     return sheet

@@ -1,13 +1,12 @@
 """The inbox: who needs the user, and for what. It also browses and searches all sessions."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from textual.app import ComposeResult
 
 from hud.history.store import History, SessionRow
-from hud.services import inbox, resume
-from hud.services.inbox import Group
+from hud.services import resume
+from hud.services.inbox_reader import Listed, Reader
 from hud.ui.context import Context
 from hud.ui.details.sessions import of_session
 from hud.ui.details.sheet import Sheet
@@ -34,8 +33,8 @@ class SessionsTab(HudScreen):
         self.others.names_its_key = False  # here the keys act on the chosen session
         self._list = Sessions(classes="main")
         self._preview = Document(classes="aside")
-        self._reader = inbox.Reader()
-        self._groups: Sequence[Group] | None = None
+        self._reader = Reader(reads_logs=hud.source.is_live)
+        self._listed: Listed | None = None
         self._asked = ""
         self._previewed = ""
 
@@ -48,6 +47,7 @@ class SessionsTab(HudScreen):
         yield self._preview
 
     def update(self, snapshot: Snapshot) -> None:
+        self.hud.source.look_through_logs()
         self._ask()
 
     def moved(self) -> None:
@@ -80,17 +80,20 @@ class SessionsTab(HudScreen):
         read = partial(self._reader.read, search=words, now=self.hud.snapshot.now)
         self.hud.queries.run(self, "sessions", read, partial(self._fill, words))
 
-    def _fill(self, words: str, groups: Sequence[Group]) -> None:
+    def _fill(self, words: str, listed: Listed) -> None:
         if words != self._asked:
             return
-        if groups is not self._groups:
-            self._groups = groups
+        if listed is not self._listed:
+            self._listed = listed
             self._list.searched = words
-            self._list.empty = "No session matches." if words else "No session yet."
-            self._list.load(groups)
-            self.set_class(not groups, "-empty")
+            self._list.is_searching = listed.lacks_matches
+            self._list.empty = _nothing_to_list(words, listed)
+            self._list.load(listed.groups)
+            self.set_class(not listed.groups, "-empty")
             self.refresh_bindings()
         self._show_preview()
+        if not listed.is_whole and self.is_current:
+            self._ask()
 
     def _show_preview(self) -> None:
         spare = self.get_child_by_id("body").size.height - len(self._list.items) - 1
@@ -108,3 +111,9 @@ class SessionsTab(HudScreen):
     def _fill_preview(self, session: str, sheet: Sheet) -> None:
         self._preview.load(sheet, keep_place=session == self._previewed)
         self._previewed = session
+
+
+def _nothing_to_list(words: str, listed: Listed) -> str:
+    if listed.lacks_matches:
+        return "Searching the logs…"
+    return "No session matches." if words else "No session yet."

@@ -35,6 +35,7 @@ class Spacing(NamedTuple):
 class Sessions(Panel[ListLine]):
     title = "Sessions"
     searched = ""
+    is_searching = False
 
     _groups: Sequence[Group] = ()
     _spacing = Spacing(two_lines=False, gaps=False)
@@ -114,6 +115,8 @@ class Sessions(Panel[ListLine]):
     # Drawing.
 
     def subtitle(self) -> Line:
+        if self.is_searching:
+            return [(self.searched, "warn"), (" searching…", "muted")]
         if self.searched:
             return [(self.searched, "warn")]
         groups = (group for group in self._groups if not group.has_ended)
@@ -147,7 +150,7 @@ class Sessions(Panel[ListLine]):
     def _first_line(self, item: ListLine, title: Line, width: int) -> Line:
         row = item.entry.row
         state, style = session_words.state(row)
-        age = (session_words.age(row, self.snapshot.now).rjust(4), "muted")
+        age = (f" {session_words.age(row, self.snapshot.now):>3}", "muted")
         is_narrow = width < ROOM_FOR_ONE_LINE
         if row.status == "ended":  # the heading says so
             right = [(f" {row.agent:6}", "muted"), age]
@@ -171,7 +174,7 @@ class Sessions(Panel[ListLine]):
     def _group_heading(self, item: ListLine, width: int) -> Line:
         place = item.group.place
         style = "muted" if item.group.has_ended else "bold"
-        name = figures.project_name(place.repository)
+        name = figures.project_name(place.repository) if place.repository else "unknown folder"
         if name in self._namesakes:
             name = path_end(figures.short_path(place.repository), width * 2 // 3)
         left = [(name, style)]
