@@ -145,6 +145,7 @@ class ToolFinished(ToolEvent):
     added: int | None = None  # lines of an edit, counted before its diff was cut
     removed: int | None = None
     verdict: str = ""  # a test run's result in a few words
+    indirect: bool = False  # a script made the call, and the model gets only the script's result
 
 
 class ToolDelivered(ToolFinished):
@@ -227,6 +228,7 @@ class Compacted(Event):
 
     context: int | None = None
     subagent: str = ""
+    after_request: bool = False  # the latest request was the one for its summary
 
 
 class TokenKinds(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -251,6 +253,11 @@ class TokensUsed(Event):
     subagent: str = ""
     kinds: TokenKinds | None = None
     partial: bool = False  # it was recorded before it had finished, so its output is a lower bound
+    began_at: float = 0  # its first output, where it may be recorded only after its calls' results
+    after_message: bool = False  # its input has gained a message that no other event tells of
+    unkept: int = 0  # of its output, the thoughts that the next request doesn't hold
+    fast: bool = False
+    searches: int = 0  # of the web, by the server
 
 
 class TasksChanged(Event):
@@ -316,6 +323,8 @@ class HookRan(Event):
     voided: bool = False  # other text on stdout made the client ignore its JSON
     injected: str = ""
     error: str = ""
+    subagent: str = ""  # whose transcript has it
+    in_result: bool = False  # its text is part of the call's result
 
 
 class HookTextDelivered(Event):
@@ -324,6 +333,7 @@ class HookTextDelivered(Event):
     event: str = ""
     call: str = ""
     chars: int = 0
+    subagent: str = ""
 
 
 class GuardDecided(Event):

@@ -108,7 +108,7 @@ class TimedRecording:
 _TURN = ("number", "prompt", "by_machine", "started_at", "ended_at", "outcome")
 _CALL = (
     *("number", "turn", "name", "summary", "status", "subagent", "role", "started_at", "ended_at"),
-    *("duration_ms", "estimated", "output_chars", "cut", "preview", "diff"),
+    *("duration_ms", "estimated", "output_chars", "cut", "preview", "diff", "tokens", "tokens_exact"),
 )
 _SESSION = (
     "status",
@@ -127,8 +127,15 @@ def story(history, id):
     return _fields(history.session(id), _SESSION) | {
         "turns": [_fields(turn, _TURN) for turn in history.turns(id)],
         "tools": [_fields(call, _CALL) for call in history.every_call(id)],
-        "requests": list(history.requests(id)),
+        "requests": list(map(_without_call_ids, history.requests(id))),
     }
+
+
+def _without_call_ids(request):
+    """Where hooks give none, they depend on which source came first."""
+    if request.step:
+        request.step.results = list(request.step.results.values())
+    return request
 
 
 def _fields(row, names):

@@ -12,7 +12,16 @@ from hud.agents.withholding import Site, Sites
 from hud.base.privacy import Privacy
 from hud.base.redaction import redact, redact_part
 from hud.base.request import ToolRequest
-from hud.events import Event, HookRan, HookSource, Noticed, PromptSubmitted, TurnEnded, Unread
+from hud.events import (
+    Event,
+    HookRan,
+    HookSource,
+    HookTextDelivered,
+    Noticed,
+    PromptSubmitted,
+    TurnEnded,
+    Unread,
+)
 from hud.hookconfig.replies import HookVerdict
 
 PREVIEW = 1000
@@ -59,7 +68,16 @@ class ReaderMemory(msgspec.Struct, omit_defaults=True):
     total: str = ""  # the latest running total
     total_at: float = 0  # when it was first recorded
     responded_at: float = 0
+    response: str = ""  # the key of the latest
+    answering: bool = False  # a response has begun, and its tokens have not been told yet
+    answer_began_at: float = 0
+    has_message: bool = False  # since the latest response began, the model has got more than results
+    had_message: bool = False  # the same, before that response
     threshold: float | None = None  # the share of the window at which the client compacts; 0: unknown
+
+    def begin_response(self) -> None:
+        self.had_message = self.has_message
+        self.has_message = False
 
 
 class Source(NamedTuple):
@@ -206,6 +224,14 @@ def recorded_prompt(
 
 def tentative_end(at: float, key: str = "") -> TurnEnded:
     return TurnEnded(at=at, key=key, from_transcript=True, tentative=True)
+
+
+def in_transcript_of(subagent: str, traces: Iterable[Event]) -> Iterator[Event]:
+    """A hook's text goes to the agent in whose transcript it is."""
+    for trace in traces:
+        if isinstance(trace, HookRan | HookTextDelivered):
+            trace.subagent = subagent
+        yield trace
 
 
 def unsigned_run(at: float, event: str, verdict: HookVerdict, call: str = "") -> HookRan:

@@ -18,7 +18,7 @@ from hud.history.call_filter import ACTOR_TEXT, EVERY_CALL, TURN_TEXT, CallFilte
 from hud.history.database import Database
 from hud.history.overview import HookCost, SessionRow
 from hud.history.projection import ACTORS, CALLS, RESPONSES, RUNS, TURNS
-from hud.history.schema import IS_NESTED, OF_SESSION
+from hud.history.schema import IS_IMPORTED, IS_NESTED, OF_SESSION
 from hud.state.attribution.model import HookRun
 from hud.state.changes import DamagedRow
 from hud.state.model import Actor, Call, Response, Session, Turn
@@ -52,6 +52,11 @@ class EditedFiles(NamedTuple):
     removed: int | None
 
 
+class NewResponses(NamedTuple):
+    last_row: int
+    responses: list[Response]
+
+
 class History:
     def __init__(self, path: str | None = None) -> None:
         self.database = Database(path)
@@ -72,11 +77,11 @@ class History:
         return self._repairing(id, load)
 
     def latest(self, project: str | None = None, pid: int | None = None) -> str | None:
-        """The id of the session that was last at work: anywhere, in a project, or in a process."""
+        """The id of the recorded session that was last at work: anywhere, in a project, or in a process."""
         self.database.reopen_if_replaced()
         id: str | None = self.database.value(
             "SELECT id FROM sessions WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR pid = ?2)"
-            f" ORDER BY {IS_NESTED}, active_at DESC LIMIT 1",
+            f" AND NOT {IS_IMPORTED} ORDER BY {IS_NESTED}, active_at DESC LIMIT 1",
             [project and storable(project), pid],
         )
         return id
@@ -238,6 +243,12 @@ class History:
             yield from map(self._with_own_figures, page)
             after = page[-1].number
 
+    def launch_turns(self, session: str) -> dict[str, int]:
+        """The turn of each actor, under each of its names."""
+        actors = self._decoded(ACTORS, f"SELECT data FROM actors WHERE {OF_SESSION}", session)
+        turns = {actor.id: actor.turn for actor in actors}
+        return {actor.id: turns.get(actor.same_as or actor.id, 0) for actor in actors}
+
     def turns(self, session: str, first: int = 1, limit: int = -1) -> list[Turn]:
         query = f"SELECT data FROM turns WHERE {OF_SESSION} AND number >= ? ORDER BY number LIMIT ?"
         return self._decoded(TURNS, query, session, first, limit)
@@ -275,6 +286,20 @@ class History:
         """Each request to a model, oldest first."""
         query = f"SELECT data FROM responses WHERE {OF_SESSION} ORDER BY at, key"
         return (each for each in self._decoded(RESPONSES, query, session) if not each.compaction)
+
+    def responses_after(self, session: str, row: int) -> NewResponses:
+        """Those that were added or changed since that row was the last. 0 gives all."""
+
+        def read() -> NewResponses:
+            last = self.database.value("SELECT max(rowid) FROM responses") or 0
+            # The plus has SQLite go by the few new rows, and not by all of the session's.
+            scope = f"+{OF_SESSION}" if row else OF_SESSION
+            rows = self.database.rows(
+                f"SELECT data FROM responses WHERE {scope} AND rowid > ?", [session, row]
+            )
+            return NewResponses(last, [projection.decode(RESPONSES, data) for (data,) in rows])
+
+        return self._repairing(session, read)
 
     def context_curve(self, session: str, points: int = 400) -> list[Response]:
         """Context use over time, thinned to about that many points. Every compaction is among them."""

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from hud import agents, events
 from hud.state import actors, calls, pairing
 from hud.state.changes import RowChanges
-from hud.state.model import Actor, Call, Session
+from hud.state.model import Actor, Call, Chain, Session
 
 
 def start_subagent(session: Session, changes: RowChanges, event: events.SubagentStarted) -> None:
@@ -123,6 +123,9 @@ def _note_other_name(session: Session, changes: RowChanges, name: str, id: str) 
     if other.id != id and not (other.named or other.background):
         actor = actors.find_or_new(session, changes, id)
         actor.context = other.context or actor.context
+        if not actor.chain.steps:
+            actor.chain = other.chain
+            other.chain = Chain()
         actor.reply = other.reply or actor.reply
         other.same_as = id
         other.number = 0

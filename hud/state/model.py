@@ -25,6 +25,61 @@ from hud.state.attribution.model import Attribution, CallTiming, Hook, RunningHo
 Status = Literal["working", "waiting", "idle", "interrupted", "ended"]
 # What the status doesn't say: the first two go with "working", the others with "idle".
 Phase = Literal["", "compacting", "stop_hooks", "unseen", "api_error"]
+# Of a context. The start-up is what the first request held: system prompt, tools and instructions.
+Part = Literal["startup", "hooks", "results", "conversation"]
+PARTS: tuple[Part, ...] = ("startup", "hooks", "results", "conversation")
+
+
+class Composition(Struct, omit_defaults=True):
+    """What a context consists of."""
+
+    tokens: dict[Part, int] = {}
+    estimated: list[Part] = []
+    hook_chars: int = 0  # of which the hooks' part was made
+
+    @property
+    def total(self) -> int:
+        return sum(self.tokens.values())
+
+    def copy(self) -> "Composition":
+        return Composition(dict(self.tokens), list(self.estimated), self.hook_chars)
+
+    def mark(self, part: Part) -> None:
+        if part not in self.estimated:
+            self.estimated.append(part)
+
+
+class Addition(Struct, array_like=True):
+    """Something that has happened to a context, and that no request has measured yet."""
+
+    kind: Literal["result", "indirect", "hook", "message", "compaction"]
+    at: float
+    chars: int = 0
+    call: str = ""  # empty for a result that is no listed call's
+    key: str = ""  # the transcript's id for the result
+
+
+class Chain(Struct, omit_defaults=True):
+    """One actor's latest request, and what has been added to its context since."""
+
+    steps: int = 0
+    key: str = ""
+    at: float = 0  # when its response began
+    model: str | None = None
+    output: int = 0
+    is_whole: bool = False  # that output is just what the response added to the context
+    composition: Composition = field(default_factory=Composition)
+    additions: list[Addition] = []
+
+
+class Step(Struct, omit_defaults=True):
+    """A request's place in its actor's chain."""
+
+    number: int
+    composition: Composition
+    afresh: bool = False  # nothing but the start-up is left of the context before
+    added: dict[Part, int] = {}  # of results and hooks' text, the tokens that it was the first to read
+    results: dict[str, int] = {}  # those tokens, by call
 
 
 class Call(Struct, omit_defaults=True):
@@ -63,6 +118,8 @@ class Call(Struct, omit_defaults=True):
     exit_code: int | None = None  # of a background command
     output_chars: int | None = None
     full_chars: int | None = None
+    tokens: int | None = None  # of its result, once a request has read that: see sizes.py
+    tokens_exact: bool = False
     cut: bool = False
     preview: str = ""
     diff: str = ""
@@ -97,6 +154,7 @@ class Actor(Struct, omit_defaults=True):
     calls: int = 0
     latest_call: str = ""
     context: int | None = None
+    chain: Chain = field(default_factory=Chain)
     reply: str = ""
     named: bool = False  # a transcript of its own has been found, where hooks don't name it
     cut_short: bool = False  # the user stopped the wait for it, which is its outcome unless another is told
@@ -170,6 +228,9 @@ class Response(Struct, omit_defaults=True, gc=False):
     subagent: str = ""
     kinds: TokenKinds | None = None
     partial: bool = False
+    fast: bool = False
+    searches: int = 0
+    step: Step | None = None  # None for a consultation in passing
 
 
 class Sources(Struct, omit_defaults=True):
@@ -242,6 +303,8 @@ class Session(Struct, omit_defaults=True):
     compacts_at: int | None = None
     compacted_at: float = 0
     context_at: float = 0  # when that size was true
+    chain: Chain = field(default_factory=Chain)  # the main agent's
+    cache_lifetime: float | None = None  # seconds, by its latest write
     cost_usd: float | None = None
     cost_at: float = 0  # when it was reported
     cost_live_in: int | None = None  # the client's process, if its status line keeps telling the cost

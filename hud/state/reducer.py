@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from hud import events
-from hud.state import actors, calls, detaching, lateness, launches, permissions, status, turns, usage
+from hud.state import actors, calls, detaching, growth, lateness, launches, permissions, status, turns, usage
 from hud.state.attribution import gap_estimates, hook_runs, timers
 from hud.state.changes import RowChanges
 from hud.state.model import Check, Session
 
 # Raise it with any change to what the reducer makes of events: stored sessions are then made again.
-VERSION = 3
+VERSION = 4
 
 FACTS = ("pid", "project", "branch", "model", "window", "limit", "compacts_at", "mode", "parent", "name")
 KEPT_CHECKPOINTS = 200
@@ -61,6 +61,11 @@ def _end(session: Session, changes: RowChanges, event: events.SessionEnded) -> N
     session.ended = True
 
 
+def _submit_prompt(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:
+    turns.submit(session, changes, event)
+    growth.add_prompt(session, changes, event)
+
+
 def _request_call(session: Session, changes: RowChanges, event: events.ToolRequested) -> None:
     if changes.find_call(event.call or event.key) is None:  # else it is a repeat, or the hooks were quicker
         turns.carry_on_unheard(session, changes, event)
@@ -86,6 +91,8 @@ def _start_call(session: Session, changes: RowChanges, event: events.ToolStarted
 def _finish_call(session: Session, changes: RowChanges, event: events.ToolFinished) -> None:
     if call := calls.finish(session, changes, event):
         launches.note_result(session, changes, call, event)
+    if event.indirect:
+        growth.add_indirect_result(session, changes, event)
     if event.from_transcript:
         return
     _drop_question(session, event)
@@ -94,8 +101,11 @@ def _finish_call(session: Session, changes: RowChanges, event: events.ToolFinish
 
 
 def _deliver_call(session: Session, changes: RowChanges, event: events.ToolDelivered) -> None:
+    is_new_to_the_model = growth.is_new_result(changes, event)
     if call := calls.deliver(session, changes, event):
         launches.note_result(session, changes, call, event)
+    if is_new_to_the_model:
+        growth.add_result(session, changes, call, event)
 
 
 def _drop_question(session: Session, event: events.ToolEvent) -> None:
@@ -119,6 +129,12 @@ def _note_hook_run(session: Session, changes: RowChanges, event: events.HookRan)
     gap_estimates.record_run(session, changes, event)
     permissions.note_unsigned_refusal(session, changes, event)
     turns.note_stop_hook(session, changes, event)
+    growth.add_hook_text(session, changes, event)
+
+
+def _note_cut_hook_text(session: Session, changes: RowChanges, event: events.HookTextDelivered) -> None:
+    hook_runs.note_delivery(session, changes, event)
+    growth.add_cut_hook_text(session, changes, event)
 
 
 def _mark_checks_stale(session: Session) -> None:
@@ -174,7 +190,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, RowChanges, Any], None]] 
     events.FactsLearned: _learn,
     events.SessionStarted: _start,
     events.SessionEnded: _end,
-    events.PromptSubmitted: turns.submit,
+    events.PromptSubmitted: _submit_prompt,
     events.TurnEnded: turns.end,
     events.ReplySeen: status.note_seen,
     events.PermissionAsked: permissions.ask,
@@ -201,7 +217,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Session, RowChanges, Any], None]] 
     events.HooksPassed: gap_estimates.end_wait,
     events.HookStarted: hook_runs.start,
     events.HookRan: _note_hook_run,
-    events.HookTextDelivered: hook_runs.note_delivery,
+    events.HookTextDelivered: _note_cut_hook_text,
     events.CheckpointTaken: _take_checkpoint,
     events.CheckRan: _check,
     events.Noticed: _notice,

@@ -3,8 +3,10 @@
 import math
 from typing import NamedTuple
 
-from hud import events
-from hud.state import actors
+from hud import agents, events
+from hud.costs.misses import cache_lifetime
+from hud.costs.model import Request
+from hud.state import actors, growth
 from hud.state.changes import RowChanges
 from hud.state.model import Response, Session
 
@@ -21,6 +23,10 @@ def count_tokens(session: Session, changes: RowChanges, event: events.TokensUsed
         return
     if event.cumulative:
         _subtract_counted(session, response)
+    if earlier and earlier.step and earlier.subagent == event.subagent:
+        response.step = growth.amend_step(session, changes, earlier.step, event)
+    elif not earlier or earlier.subagent != event.subagent:
+        response.step = growth.take_step(session, changes, event)
     changes.responses[event.key] = response
     session.input_tokens = (session.input_tokens or 0) + response.input
     session.output_tokens = (session.output_tokens or 0) + response.output
@@ -33,13 +39,17 @@ def count_tokens(session: Session, changes: RowChanges, event: events.TokensUsed
         actors.note_context(session, changes, event.subagent, event.context)
     elif not event.subagent:
         _follow_main_agent(session, event)
+        _follow_cache(session, response)
 
 
 def compact(session: Session, changes: RowChanges, event: events.Compacted) -> None:
     if event.subagent:
         actors.note_context(session, changes, event.subagent, event.context)
+        growth.add_compaction(session, changes, event)
         return
     key = f"compaction {event.at}"
+    if changes.find_response(key) is None:
+        growth.add_compaction(session, changes, event)
     changes.responses[key] = Response(key, event.at, compaction=True)
     session.compacted_at = max(event.at, session.compacted_at)
     _resize(session, event.context, event.at)
@@ -72,6 +82,31 @@ def cost_is_old(session: Session) -> bool:
     return session.cost_usd is not None and session.requested_at > session.cost_at
 
 
+def cache_expires_at(session: Session) -> float | None:
+    """While the client waits for its user, if it is one whose cache keeps to a lifetime."""
+    if session.status not in ("waiting", "idle", "interrupted") or session.context is None:
+        return None
+    if session.cache_lifetime is None or not agents.client(session.agent).traits.cache_expires:
+        return None
+    return session.chain.at + session.cache_lifetime
+
+
+def as_request(response: Response) -> Request:
+    """In the form that has a price. Where the kinds of its tokens are unknown, it has none."""
+    request = Request(response.key, response.at, fresh=response.input, output=response.output)
+    if kinds := response.kinds:
+        request.model = response.model or ""
+        request.fresh = kinds.fresh
+        request.cache_write_5m = kinds.cache_write_5m
+        request.cache_write_1h = kinds.cache_write_1h
+        request.cache_read = kinds.cache_read
+    if response.step:
+        request.context = response.step.composition.total
+    request.fast = response.fast
+    request.searches = response.searches
+    return request
+
+
 def current_limits(session: Session, now: float) -> dict[str, float]:
     """The rate limits, without those whose window has been reset since they were told."""
     return {
@@ -101,6 +136,11 @@ def _follow_main_agent(session: Session, event: events.TokensUsed) -> None:
         _resize(session, event.context, event.at)
 
 
+def _follow_cache(session: Session, response: Response) -> None:
+    if response.key == session.chain.key:
+        session.cache_lifetime = cache_lifetime(as_request(response), session.cache_lifetime)
+
+
 def _resize(session: Session, tokens: int | None, at: float) -> None:
     if at >= session.context_at:
         session.context = tokens
@@ -123,6 +163,8 @@ def _response(event: events.TokensUsed) -> Response:
         subagent=event.subagent,
         kinds=event.kinds,
         partial=event.partial,
+        fast=event.fast,
+        searches=event.searches,
     )
 
 

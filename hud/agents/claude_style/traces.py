@@ -20,7 +20,9 @@ _PROMPT_REFUSAL = re.compile(
 
 def in_refused_call(call: str, text: str, at: float) -> Iterator[events.Event]:
     if refusal := _CALL_REFUSAL.match(text):
-        yield _refusal(at, "PreToolUse", refusal, call)
+        run = _refusal(at, "PreToolUse", refusal, call)
+        run.in_result = True
+        yield run
 
 
 def in_notice(text: str, at: float) -> Iterator[events.Event]:

@@ -58,6 +58,8 @@ class ClaudeStyleTranscript(TranscriptReader):
         for block in results:
             if block.tool_use_id:
                 yield from self._result(record, block, source)
+        if not (results or record.is_meta):  # what a tool adds to its result, such as a skill, is meta
+            source.memory.has_message = True
         was_interrupted = any(block.text.startswith(_INTERRUPTED) for block in message.blocks)
         if source.subagent and was_interrupted:
             yield subagents.stopped(record, source, "interrupted", "")
@@ -80,6 +82,7 @@ class ClaudeStyleTranscript(TranscriptReader):
         by_user = bool(block.is_error) and not record.tool_denial_kind and text.startswith(_UNWANTED)
         event.status = "interrupted" if by_user else _status(record, block, text)
         event.by_user = by_user and not record.tool_call_ended
+        event.subagent = record.subagent_in(source)
         event.cut = text.startswith(responses.SHORTENED)
         # Without the request, nothing tells whether the text may be kept.
         use = self._requested(block.tool_use_id, source)
@@ -113,10 +116,11 @@ def _is_main(record: Record, source: Source) -> bool:
 def _attached(attachment: Attachment, at: float, source: Source) -> Iterable[events.Event]:
     match attachment.type:
         case "queued_command":  # it keeps the time at which it was queued
+            source.memory.has_message = True
             return _notified(text_of(attachment.prompt), at, source)
         case "task_status":
             return background.polled_end({"taskId": attachment.task_id, "status": attachment.status}, at)
-    return traces.in_attachment(attachment, at)
+    return decoding.in_transcript_of(source.subagent, traces.in_attachment(attachment, at))
 
 
 def _notified(prompt: str, at: float, source: Source) -> Iterator[events.Event]:

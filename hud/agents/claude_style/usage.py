@@ -86,14 +86,25 @@ def _response(record: Record, subagent: str, source: Source, is_copy: bool) -> F
     if not used.input:  # an error, and some copies, have a usage of zero
         return
     used.context = message.usage.context
+    used.fast = message.usage.speed == "fast"
+    used.searches = message.usage.searches
+    if subagent == source.subagent:
+        used.after_message = _follows_message(used.key, source)
     if is_copy:
-        yield replace(used, input=0, output=0, kinds=events.TokenKinds())
+        yield replace(used, input=0, output=0, kinds=events.TokenKinds(), searches=0)
     else:
         yield used
         yield from _advice(record, message, message.usage, subagent)
     if not subagent:
         yield events.FactsLearned(at=record.at, model=used.model)
         yield from limit_notices.after_response(used.context, record.at, source.memory)
+
+
+def _follows_message(key: str, source: Source) -> bool:
+    if key != source.memory.response:
+        source.memory.response = key
+        source.memory.begin_response()
+    return source.memory.had_message
 
 
 def _advice(record: Record, message: Message, usage: Usage, subagent: str) -> Found:

@@ -74,6 +74,7 @@ def completed(item: Item, turn: str, at: float, source: Source) -> Iterator[even
             event.status = status
             event.from_transcript = True
         decode.add_result(event, use, text_of(item.aggregated_output or item.result))
+        event.indirect = True
     if item.tool == "spawn_agent" and item.receiver_thread_ids:
         event.spawned = event.task = item.receiver_thread_ids[0]
         yield from threads.rollouts_of(event.spawned, at, source)
@@ -86,6 +87,7 @@ def delivered(call: str, text: str, at: float, source: Source) -> Iterator[event
     event.status = next(
         (status for words, status in _OUTPUT_STATUS.items() if re.match(words, head)), "unknown"
     )
+    event.subagent = source.subagent
     event.cut = SHORTENED in head
     earlier = _earlier_records(call, source)
     # Without the request, nothing tells whether the text may be kept.

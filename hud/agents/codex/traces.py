@@ -24,7 +24,9 @@ def in_result(call: str, text: str, at: float) -> Iterator[Event]:
     in_script = text.startswith(("Script completed\n", "Script failed\n"))
     if refusal := _REFUSAL.match(text.partition("\nScript error:\n")[2] if in_script else text):
         verdict = verdicts.read_reply("PreToolUse", 2, "", refusal[1])
-        yield decoding.unsigned_run(at, "PreToolUse", verdict, "" if in_script else call)
+        run = decoding.unsigned_run(at, "PreToolUse", verdict, "" if in_script else call)
+        run.in_result = True
+        yield run
     elif in_script:
         yield HooksPassed(at=at, event="PostToolUse")
 

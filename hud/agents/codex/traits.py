@@ -21,6 +21,7 @@ TRAITS = Traits(
         "collaborationlist_agents",
         "clocksleep",
     ),
+    counts_late=True,
     has_limit_settings=True,
     reviewed_modes=(AUTO_REVIEW,),
     call_variable="CODEX_TOOL_CALL_ID",

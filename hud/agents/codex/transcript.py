@@ -26,7 +26,10 @@ class CodexTranscript(TranscriptReader):
             usage.note_inherited(body, source)
             return ()
         if kind == "message" and (b'"hooks.additional_context"' in raw or b"<hook_prompt " in raw):
-            return traces.in_message(body.provenance, text_of(body.content), at)
+            runs = traces.in_message(body.provenance, text_of(body.content), at)
+            return decoding.in_transcript_of(source.subagent, runs)
+        if record.type == "response_item":
+            usage.note_item(body, at, source)
         if item := records.item_in(body):
             return _of_item(body, item, at, source)
         return _of_any_thread(kind, body, at, source)
@@ -43,6 +46,7 @@ def _remember(kind: str, body: Body, at: float, source: Source) -> None:
         if memory.restating and threads.is_own_turn(body.turn_id or "", at, source):
             memory.restating = False
         memory.prompted = False
+        memory.answering = False
         memory.planning = body.collaboration_mode_kind == "plan"
     if kind in ("session_meta", "turn_context", "task_started"):
         memory.model = text_of(body.model) or memory.model
@@ -65,7 +69,7 @@ def _of_any_thread(kind: str, body: Body, at: float, source: Source) -> Found:
         case "task_complete" | "turn_aborted":
             return turns.ended(body, at, source)
         case "compacted":
-            return [events.Compacted(at=at, subagent=source.subagent)]
+            return [events.Compacted(at=at, subagent=source.subagent, after_request=bool(body.message))]
     if kind.endswith("_call_output") and body.call_id:
         return _of_result(body.call_id, text_of(body.output), at, source)
     if source.subagent:

@@ -6,7 +6,7 @@ from typing import Any
 
 from hud.agents import decoding
 from hud.agents.gemini import verdicts
-from hud.events import Event
+from hud.events import Event, HookRan
 from hud.hookconfig import replies
 from hud.hookconfig.replies import HookVerdict
 
@@ -22,6 +22,12 @@ AGENT_REFUSED = "Agent execution blocked: "  # at the prompt or at the stop
 
 
 def in_result(call: str, text: str, failed: bool, at: float) -> Iterator[Event]:
+    for run in _runs_in_result(call, text, failed, at):
+        run.in_result = True
+        yield run
+
+
+def _runs_in_result(call: str, text: str, failed: bool, at: float) -> Iterator[HookRan]:
     if text.startswith(_CALL_REFUSED):
         yield _refusal("BeforeTool", text.removeprefix(_CALL_REFUSED), at, call)
     elif failed:  # a refusal after the tool reads like the tool's own error; the reducer tells them apart
@@ -47,7 +53,7 @@ def _is_voided(shown: str) -> bool:
     return replies.json_object(shown) is None and replies.buries_json(shown)
 
 
-def _refusal(event: str, reason: str, at: float, call: str) -> Event:
+def _refusal(event: str, reason: str, at: float, call: str) -> HookRan:
     exit_code = 127 if _NOT_STARTED.fullmatch(reason.strip()) else 2  # unrecorded, but the words tell
     verdict = verdicts.read_reply(event or "AfterAgent", exit_code, "", reason.strip() or "refused")
     if verdict.outcome != "cannot_start":  # a reason in JSON is not a reply
@@ -55,7 +61,7 @@ def _refusal(event: str, reason: str, at: float, call: str) -> Event:
     return decoding.unsigned_run(at, event, verdict, call)
 
 
-def _added_text(text: str, event: str, at: float, call: str) -> Iterator[Event]:
+def _added_text(text: str, event: str, at: float, call: str) -> Iterator[HookRan]:
     if not text.endswith(_CLOSING):
         return
     _, opened, added = text.removesuffix(_CLOSING).rpartition(_OPENING)

@@ -15,6 +15,7 @@ from hud.agents.gemini.settings import GeminiSettings
 from hud.agents.tools import SUMMARY, CallRef, ToolUse
 
 _REFUSAL = re.compile(r"Tool execution (?:blocked|denied|for .* (?:denied|requires user))|.*User denied")
+_FORGETS_THOUGHTS = re.compile(r"gemini-[12]\.")  # later models get them back for the rest of the turn
 _ENDED = ("success", "error", "cancelled")
 _ENVIRONMENT_ID = "d04923d38bb0f6017037e74183378ef4"  # of the message with which the client opens a session
 _HEAD = 300  # characters of a result that hold the client's own words
@@ -80,6 +81,7 @@ class GeminiTranscript(TranscriptReader, DocumentReader):
             model=message.model or None,
             subagent=source.subagent,
             kinds=kinds,
+            unkept=tokens.thoughts if _FORGETS_THOUGHTS.search(message.model) else 0,
         )
         if message.model and not source.subagent:
             if source.memory.threshold is None:  # the client too reads its settings only once
