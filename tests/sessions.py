@@ -10,6 +10,7 @@ from hud.base import files, paths
 from hud.feed.ingest import ingest_pending
 from hud.history.report import report
 from hud.history.store import History
+from hud.services.session_report import spending_of
 from hud.state.alerts import AlertSettings
 
 RECORDINGS = Path(__file__).parent / "recordings"
@@ -43,7 +44,8 @@ def recording(name, folder):
 def report_of(session=None, settings=AlertSettings()):  # noqa: B008
     ingest_pending()
     with History() as history:
-        found = report(history, history.find(session), settings)
+        shown = history.find(session)
+        found = report(history, shown, settings, spending_of(history, shown))
         return found | {key: list(found[key]) for key in ("tools", "actors")}
 
 

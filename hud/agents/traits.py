@@ -21,6 +21,7 @@ class Traits(NamedTuple):
     command_mark: str = ""  # else a pattern in the arguments of the shell that runs a call, and of no hook's
     waiting_title: str = ""  # is in its terminal's title while it waits for its user
     busy_title: str = ""  # a pattern for the start of that title while it works
+    provider: str = ""  # whose API it speaks, as OpenTelemetry names them
     counts_late: bool = False  # it may record a response's tokens only after the results of its calls
     cache_expires: bool = False  # its cache lasts as long as a write says, and no longer
     has_limit_settings: bool = False  # `Client.configured_limit` is worth asking

@@ -21,6 +21,7 @@ from hud.cli import output
 from hud.cli.recorded import add_session_flag, opened_session
 from hud.history.export import document, table, trace
 from hud.history.store import History
+from hud.services.session_report import spending_of
 from hud.state.alerts import AlertSettings
 from hud.state.model import Session
 
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _write_json(history: History, session: Session) -> None:
     settings = config.load("alerts", AlertSettings)
-    output.stream_json(document.whole(history, session, settings))
+    output.stream_json(document.whole(history, session, settings, spending_of(history, session)))
 
 
 def _write_csv(history: History, session: Session) -> None:

@@ -15,11 +15,14 @@ from hud.base import config, text
 from hud.cli import output
 from hud.cli.output import marked
 from hud.cli.recorded import add_session_flag, opened_session
+from hud.history import contents
+from hud.history.contents import PART_NAMES, Contents, Item
 from hud.history.report import report
+from hud.history.spending import SessionCost, Spending
 from hud.history.store import History
 from hud.services import session_report
-from hud.services.session_report import LAST_TURNS, OutputSize, TimedTurn
-from hud.state import actors, context, usage, words
+from hud.services.session_report import LARGEST_OUTPUTS, LAST_TURNS, TimedTurn
+from hud.state import actors, context, sizes, usage, words
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook
@@ -41,25 +44,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     settings = config.load("alerts", AlertSettings)
     with opened_session(args.session) as (history, session):
+        spent = session_report.spending_of(history, session)
         if args.json:
-            output.stream_json(report(history, session, settings))
+            output.stream_json(report(history, session, settings, spent))
         else:
-            _print_report(history, session, settings)
+            _print_report(history, session, settings, spent)
     return 0
 
 
-def _print_report(history: History, session: Session, settings: AlertSettings) -> None:
-    _print_facts(session)
+def _print_report(history: History, session: Session, settings: AlertSettings, spent: Spending) -> None:
+    _print_facts(session, spent.total(session))
     _print_alerts(session, settings)
     _print_turns(history, session)
     _print_actors(history, session)
     _print_calls(history, session)
     _print_hooks(session)
-    _print_largest_outputs(history, session)
+    held = contents.of_main_agent(history, session, spent)
+    _print_composition(held)
+    _print_largest_outputs(held)
     print("\n~ marks an estimate, ? what the client didn't tell.")
 
 
-def _print_facts(session: Session) -> None:
+def _print_facts(session: Session, total: SessionCost | None) -> None:
     facts = {
         "Session": f"{session.id} ({session.status})",
         "Now": _now(session),
@@ -72,7 +78,8 @@ def _print_facts(session: Session) -> None:
         "Started": time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(session.started_at)),
         "Tokens": f"{text.count(session.input_tokens)} in, {text.count(session.output_tokens)} out",
         "Context": _context(session),
-        "Cost": _cost(session),
+        "Cost": _cost(session, total),
+        "Cache": _cache(session),
         "Limits": _limits(session),
         "Tasks": _tasks(session),
         "Checks": _checks(session),
@@ -109,12 +116,28 @@ def _context(session: Session) -> str:
     return f"{used} of {text.count(context.limit(session))} ({percent}%)"
 
 
-def _cost(session: Session) -> str:
-    if session.cost_usd is None:
+def _cost(session: Session, total: SessionCost | None) -> str:
+    if total is None:
         return ""
-    if usage.cost_is_old(session):
-        return f"${session.cost_usd:.2f} (old: there have been requests since)"
-    return f"${session.cost_usd:.2f}"
+    if not total.estimated:
+        return str(total)
+    left_out = f"{text.count(total.cost.unpriced)} tokens have no price"
+    if total.cost.known_usd is None:
+        return f"unpriced ({left_out})"
+    notes = ["at list prices"]
+    if session.cost_usd is not None:
+        notes = [f"the client's {text.dollars(session.cost_usd)}, and later requests at list prices"]
+    if total.cost.unpriced:
+        notes.append(left_out)
+    return f"{total} ({'; '.join(notes)})"
+
+
+def _cache(session: Session) -> str:
+    expires_at = usage.cache_expires_at(session)
+    if expires_at is None:
+        return ""
+    left = expires_at - time.time()
+    return f"expires in {text.age(left)}" if left >= 1 else "expired"
 
 
 def _limits(session: Session) -> str:
@@ -203,8 +226,8 @@ def _print_calls(history: History, session: Session) -> None:
 
 
 def _print_call_table(calls: Sequence[Call]) -> None:
-    header = ["#", "Status", "Time", "Chars", "Tool", "Summary"]
-    output.print_table(header, map(_call_cells, calls), right=("#", "Time", "Chars"))
+    header = ["#", "Status", "Time", "Chars", "Tokens", "Tool", "Summary"]
+    output.print_table(header, map(_call_cells, calls), right=("#", "Time", "Chars", "Tokens"))
 
 
 def _call_cells(call: Call) -> list[object]:
@@ -214,6 +237,7 @@ def _call_cells(call: Call) -> list[object]:
         call.status,
         marked(text.duration(call.duration_ms), call.estimated),
         text.count(call.output_chars),
+        sizes.of_result(call),
         label,
         text.cut_middle(call.summary, _SUMMARY_WIDTH),
     ]
@@ -246,21 +270,39 @@ def _hook_cells(hook: Hook) -> list[object]:
     ]
 
 
-def _print_largest_outputs(history: History, session: Session) -> None:
-    if sizes := session_report.largest_outputs(history, session):
+def _print_composition(held: Contents) -> None:
+    if not held.parts:
+        return
+    rows = [[share.size, share.cost or "", PART_NAMES[share.part]] for share in held.parts]
+    if held.dropped:
+        rows.append(["", held.dropped, "compacted away"])
+    print("\nIn the context, and its cost so far")
+    output.print_table(["Tokens", "Cost", "Part"], rows, right=("Tokens", "Cost"))
+
+
+def _print_largest_outputs(held: Contents) -> None:
+    if held.largest:
         print("\nLargest outputs")
-        header = ["Chars", "Tokens", "", "From", ""]
-        output.print_table(header, map(_size_cells, sizes), right=("Chars", "Tokens"))
+        figures = ("Chars", "Tokens", "Cost")
+        rows = map(_item_cells, held.largest[:LARGEST_OUTPUTS])
+        output.print_table([*figures, "", "From", ""], rows, right=figures)
 
 
-def _size_cells(size: OutputSize) -> list[object]:
-    tokens = text.estimate_tokens(size.characters)
+def _item_cells(item: Item) -> list[object]:
+    source = item.source
+    if isinstance(source, Call):
+        origin = source.label
+        summary = source.summary
+    else:
+        origin = "hook"
+        summary = text.one_line(source.name)
     return [
-        text.count(size.characters),
-        marked(text.count(tokens), estimated=True),
-        "cut" if size.cut else "",
-        size.origin,
-        text.cut_middle(size.summary, _SUMMARY_WIDTH),
+        text.count(item.chars),
+        item.size,
+        item.cost or "",
+        "cut" if item.cut else "",
+        origin,
+        text.cut_middle(summary, _SUMMARY_WIDTH),
     ]
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from hud.agents.claude_style.subagents import transcript as subagent_transcript
 from hud.demo import sample
-from hud.demo.stand_in import MODEL, WINDOW, HookRun, StandIn, append, ms_since, new_id, now
+from hud.demo.stand_in import MODEL, STARTUP, WINDOW, HookRun, StandIn, append, ms_since, new_id, now
 
 KEPT_OF_LONG_TEXT = 2000
 
@@ -118,7 +118,9 @@ class Client(StandIn):
         subagent._subagent = {"agent_id": id, "agent_type": role}
         subagent._file = subagent_transcript(self._transcript, id, finished=False).path
         subagent._last_row = None
-        subagent._characters = len(task)
+        subagent._context = STARTUP // 2  # it has fewer tools
+        subagent._cached = 0
+        subagent._tell(task)
         meta = {"agentType": role, "description": task, "toolUseId": self.call_id}
         sample.write(f"{subagent._file.removesuffix('.jsonl')}.meta.json", json.dumps(meta))
         subagent._fire("SubagentStart")
@@ -158,7 +160,7 @@ class Client(StandIn):
         return result
 
     def _hand_to_model(self, call: Call, result: Result) -> None:
-        self._characters += len(result.output)
+        self._tell(result.output or "(no output)")
         block = {
             "type": "tool_result",
             "tool_use_id": call["tool_use_id"],
@@ -176,7 +178,12 @@ class Client(StandIn):
             "model": MODEL,
             "content": [block],
             "stop_reason": stop_reason,
-            "usage": {"input_tokens": tokens.input, "output_tokens": tokens.output},
+            "usage": {
+                "input_tokens": 0,
+                "cache_read_input_tokens": tokens.cached,
+                "cache_creation_input_tokens": tokens.input - tokens.cached,
+                "output_tokens": tokens.output,
+            },
         }
         self._record(type="assistant", message=message)
 
@@ -197,7 +204,7 @@ class Client(StandIn):
         told = run.verdict.injected
         if run.verdict.cut:
             told = f"<persisted-output>{told[:KEPT_OF_LONG_TEXT]}"
-        self._characters += len(told)
+        self._tell(told)
         attachment = {
             "type": "hook_non_blocking_error" if run.done.returncode else "hook_success",
             "hookEvent": event,

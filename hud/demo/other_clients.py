@@ -43,7 +43,11 @@ class Codex(StandIn):
     def _answer(self, said: str, **item: Any) -> None:
         tokens = self._think(said)
         self._record("response_item", **item)
-        usage = {"input_tokens": tokens.input, "output_tokens": tokens.output, "total_tokens": sum(tokens)}
+        usage = {
+            "input_tokens": tokens.input,
+            "cached_input_tokens": tokens.cached,
+            "output_tokens": tokens.output,
+        }
         ids = {"thread_id": self._id, "turn_id": self._turn, "response_id": new_id()}
         self._record("token_usage_record", **ids, model=MODEL, usage=usage)
 
@@ -69,14 +73,14 @@ class Gemini(StandIn):
     def read(self, name: str) -> None:
         arguments = {"file_path": name}
         tokens = self._think(json.dumps(arguments))
-        usage = {"input": tokens.input, "output": tokens.output, "total": sum(tokens)}
+        usage = {"input": tokens.input, "cached": tokens.cached, "output": tokens.output}
         row = {"id": new_id(), "timestamp": now(), "type": "gemini", "model": MODEL, "tokens": usage}
         append(self._transcript, row | {"content": ""})
 
         tool = {"tool_name": "read_file", "tool_input": arguments}
         self._fire("BeforeTool", **tool)
         content = sample.read(os.path.join(self.project, name))
-        self._characters += len(content)
+        self._tell(content)
         self._fire("AfterTool", **tool, tool_response={"llmContent": content, "returnDisplay": ""})
 
         named = {"id": new_id(), "name": "read_file"}

@@ -15,7 +15,7 @@ from hud import agents
 from hud.agents.claude.client import CLIENT as CLAUDE
 from hud.base import paths, trust
 from hud.base.errors import HudError
-from hud.demo import sample
+from hud.demo import sample, stand_in
 from hud.install import apply, changes, targets
 from hud.install.record import open_record
 
@@ -133,6 +133,7 @@ def _wait_until_vacant(home: str) -> None:
 
 def _set_up(project: str) -> None:
     sample.make_project(project, sample.FILES, "feat/login")
+    sample.write(paths.config_file(), stand_in.PRICES)
     sample.make_hooks(CLAUDE.setup.user_file())
     trust.grant(os.path.join(project, paths.PROJECT_CONFIG), sample.FILES[paths.PROJECT_CONFIG].encode())
     install(CLAUDE.name, _EXTRA_HOOKS)

@@ -11,12 +11,23 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from hud import agents
-from hud.base.text import estimate_tokens
 from hud.hookconfig.replies import HookVerdict
 
 MODEL = "scripted"
-WINDOW = 16_000  # of that model, whose tokens are the conversation's characters / 4
+WINDOW = 60_000
+# The demo's settings price that model like a middling real one.
+PRICES = f"""\
+[[prices.models]]
+name = "{MODEL}"
+input = 3
+output = 15
+cache_read = 0.3
+cache_write = 3.75
+"""
+STARTUP = 14_200  # tokens of system prompt, tools and instructions
 
+_CHARACTERS_PER_TOKEN = 3  # as real tokenizers do with code
+_WRAPPING = 12  # tokens around each message
 _THINKING = 0.25  # seconds
 
 
@@ -29,6 +40,7 @@ class HookRun(NamedTuple):
 
 class Tokens(NamedTuple):
     input: int
+    cached: int  # of those
     output: int
 
 
@@ -43,7 +55,8 @@ class StandIn:
         self._pace = pace
         self._id = new_id()
         self._turn = ""
-        self._characters = 0
+        self._context = STARTUP
+        self._cached = 0
         self._transcript = os.path.expanduser(f"{self.transcripts}/{self._id}.jsonl")
         self._variables: dict[str, str] = {}
         client = agents.client(self.agent)
@@ -56,13 +69,19 @@ class StandIn:
 
     def _begin_turn(self, words: str) -> None:
         self._turn = new_id()
-        self._characters += len(words)
+        self._tell(words)
 
     def _think(self, said: str) -> Tokens:
         self.pause(_THINKING)
-        tokens = Tokens(estimate_tokens(self._characters), estimate_tokens(len(said)))
-        self._characters += len(said)
+        tokens = Tokens(self._context, self._cached, _tokens_of(said))
+        self._cached = self._context
+        self._context += tokens.output
         return tokens
+
+    def _tell(self, words: str) -> None:
+        """Add them to the model's context."""
+        if words:
+            self._context += _tokens_of(words)
 
     def _run_hooks(self, event: str, fields: dict[str, Any]) -> list[HookRun]:
         payload = {
@@ -99,6 +118,10 @@ class StandIn:
         event = payload["hook_event_name"]
         verdict = self._rules.read_reply(event, done.returncode, done.stdout, done.stderr)
         return HookRun(command, done, took_ms, verdict)
+
+
+def _tokens_of(words: str) -> int:
+    return len(words) // _CHARACTERS_PER_TOKEN + _WRAPPING
 
 
 def append(path: str, row: dict[str, Any]) -> None:

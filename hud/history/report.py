@@ -3,15 +3,22 @@
 import time
 from typing import Any
 
+from hud.history import contents
+from hud.history.contents import Contents, Item
+from hud.history.spending import SessionCost, Spending
 from hud.history.store import History
-from hud.state import actors, context, usage
+from hud.state import actors, context, sizes, usage
 from hud.state.alerts import AlertSettings, alerts
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook
+from hud.state.carrying import Cost
 from hud.state.model import Actor, Call, Check, Session, Turn, Want
+from hud.state.sizes import Size
+
+_LARGEST_ITEMS = 10
 
 
-def report(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
+def report(history: History, session: Session, settings: AlertSettings, spent: Spending) -> dict[str, Any]:
     """`tools` and `actors` are iterators, so that a long session need not fit in memory."""
     tasks = usage.task_progress(session)
     return {
@@ -38,11 +45,14 @@ def report(history: History, session: Session, settings: AlertSettings) -> dict[
         },
         "cost_usd": session.cost_usd,
         "cost_old": usage.cost_is_old(session),
+        "cost": _total_entry(spent.total(session)),
+        "cache_expires_at": usage.cache_expires_at(session),
+        "composition": _composition_entry(contents.of_main_agent(history, session, spent)),
         "rate_limits": usage.current_limits(session, time.time()),
         "tasks": tasks._asdict() if tasks.total else None,
         "turns": [turn_entry(turn) for turn in history.turns(session.id)],
-        "actors": map(_actor_entry, history.actors(session.id)),
-        "tools": map(tool_entry, history.every_call(session.id)),
+        "actors": (_actor_entry(history, session, actor, spent) for actor in history.actors(session.id)),
+        "tools": (tool_entry(call, spent) for call in history.every_call(session.id)),
         "hooks": [_hook_entry(hook) for hook in session.hooks.values()],
         "checks": [_check_entry(name, check) for name, check in session.checks.items()],
         "checkpoints": [{"id": id} for id in session.checkpoints],
@@ -51,7 +61,7 @@ def report(history: History, session: Session, settings: AlertSettings) -> dict[
     }
 
 
-def tool_entry(call: Call) -> dict[str, Any]:
+def tool_entry(call: Call, spent: Spending) -> dict[str, Any]:
     return {
         "name": call.name,
         "summary": call.summary,
@@ -59,6 +69,7 @@ def tool_entry(call: Call) -> dict[str, Any]:
         "duration_ms": _rounded(call.duration_ms),
         "estimated": call.estimated,
         "output_chars": call.output_chars,
+        **_size_fields(sizes.of_result(call), spent.of_result(call.id)),
         "cut": call.cut,
         "background": bool(call.task),
         "turn": call.turn,
@@ -84,7 +95,7 @@ def turn_entry(turn: Turn) -> dict[str, Any]:
     }
 
 
-def _actor_entry(actor: Actor) -> dict[str, Any]:
+def _actor_entry(history: History, session: Session, actor: Actor, spent: Spending) -> dict[str, Any]:
     return {
         "id": actor.id,
         "kind": actor.kind,
@@ -101,8 +112,53 @@ def _actor_entry(actor: Actor) -> dict[str, Any]:
         "exit_code": actor.exit_code,
         "calls": actor.calls,
         "context": actor.context,
+        "composition": _composition_entry(contents.of_subagent(history, session, actor, spent)),
         "reply": actor.reply or None,
     }
+
+
+def _total_entry(total: SessionCost | None) -> dict[str, Any] | None:
+    if total is None:
+        return None
+    return {
+        "usd": _dollars(total.cost),
+        "estimated": total.estimated,
+        "unpriced_tokens": round(total.cost.unpriced),
+    }
+
+
+def _composition_entry(held: Contents) -> dict[str, Any] | None:
+    if not (held.parts or held.largest):
+        return None
+    return {
+        "parts": {share.part: _size_fields(share.size, share.cost) for share in held.parts},
+        "largest": [_item_entry(item) for item in held.largest[:_LARGEST_ITEMS]],
+        "compacted_cost_usd": _dollars(held.dropped),
+    }
+
+
+def _item_entry(item: Item) -> dict[str, Any]:
+    source = item.source
+    if isinstance(source, Call):
+        named = {"kind": "tool", "name": source.name, "summary": source.summary}
+    else:
+        named = {"kind": "hook", "name": source.name, "summary": source.command}
+    return named | _size_fields(item.size, item.cost)
+
+
+def _size_fields(size: Size, cost: Cost | None) -> dict[str, Any]:
+    return {
+        "tokens": size.tokens,
+        "tokens_estimated": size.estimated,
+        "cost_usd": _dollars(cost),
+        "unpriced": cost is not None and cost.unpriced > 0,
+    }
+
+
+def _dollars(cost: Cost | None) -> float | None:
+    if cost is None or cost.known_usd is None:
+        return None
+    return round(cost.known_usd, 6)
 
 
 def _check_entry(name: str, check: Check) -> dict[str, Any]:

@@ -1,17 +1,24 @@
 """What a session has cost, worked out from its requests as they are read. No dollars are stored."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hud.costs.prices import Prices
+from hud.base import text
+from hud.costs.model import Request
 from hud.history.store import History
 from hud.state import usage
 from hud.state.carrying import Carrying, Cost, cost_of
 from hud.state.model import Response, Session
 
+if TYPE_CHECKING:  # the first paint needs no price
+    from hud.costs.prices import Prices
+
 
 class SessionCost(NamedTuple):
     cost: Cost
     estimated: bool  # else it is the client's own figure, and current
+
+    def __str__(self) -> str:
+        return str(self.cost) if self.estimated else text.dollars(self.cost.usd)
 
 
 class _Paid(NamedTuple):
@@ -27,8 +34,9 @@ _NOTHING = _Paid(0, 0, 0, Cost())
 class Spending:
     """Keep one while a session is on screen: `follow` reads only the requests that are new."""
 
-    def __init__(self, prices: Prices) -> None:
+    def __init__(self, prices: "Prices") -> None:
         self._prices = prices
+        self._events = 0
         self._forget("")
 
     def follow(self, history: History, session: Session) -> None:
@@ -41,36 +49,47 @@ class Spending:
             self._read_on(history, session)
         self._events = session.events
 
-    def carrying(self, subagent: str = "") -> Carrying:
-        """By the name that the requests have for it."""
-        return self._chains.get(subagent) or Carrying()
+    @property
+    def has_unpriced(self) -> bool:
+        return bool(self._unpriced)
 
-    def owner_of(self, request: str) -> str | None:
-        """The name of the subagent whose chain has that request: hooks may know it by another."""
-        return self._owners.get(request)
+    def learn(self, prices: "Prices") -> None:
+        """Begin again with these, if they have a price that was missing."""
+        if any(map(prices.rates, self._unpriced.values())):
+            self._prices = prices
+            self._forget("")
+
+    def carrying(self) -> Carrying | None:
+        """The main agent's."""
+        return self._chains.get("")
+
+    def carrying_with(self, request: str) -> Carrying | None:
+        """That of the actor which made the request. Hooks may know a subagent by another name."""
+        return self._by_request.get(request)
 
     def of_result(self, call: str) -> Cost | None:
-        return self.carrying(self._readers.get(call, "")).of_result(call)
+        chain = self._by_call.get(call)
+        return chain.of_result(call) if chain else None
 
     def total(self, session: Session) -> SessionCost | None:
         """The client's own figure, and list prices for the requests that came after it."""
         if session.cost_usd is None:
             return SessionCost(self._since(0), estimated=True) if self._paid else None
-        told = Cost(session.cost_usd)
         if usage.cost_is_old(session):
-            return SessionCost(told + self._since(session.cost_at), estimated=True)
-        return SessionCost(told, estimated=False)
+            return SessionCost(Cost(session.cost_usd) + self._since(session.cost_at), estimated=True)
+        return told_cost(session)
 
     def _forget(self, session: str) -> None:
         self._session = session
-        self._events: int = 0
+        self._events = 0
         self._row = 0
         self._paid: dict[str, _Paid] = {}
         self._input = 0
         self._output = 0
         self._chains: dict[str, Carrying] = {}
-        self._owners: dict[str, str] = {}  # by request
-        self._readers: dict[str, str] = {}  # by call
+        self._by_request: dict[str, Carrying] = {}
+        self._by_call: dict[str, Carrying] = {}
+        self._unpriced: dict[str, Request] = {}  # one for each model
         self._summed_after = 0.0
         self._sum = Cost()
 
@@ -88,6 +107,8 @@ class Spending:
         """False for one that comes before the latest of its chain."""
         request = usage.as_request(response)
         rates = self._prices.rates(request)
+        if rates is None:
+            self._unpriced[request.model] = request
         earlier = self._paid.get(response.key, _NOTHING)
         paid = _Paid(response.at, response.input, response.output, cost_of(request, rates))
         self._paid[response.key] = paid
@@ -100,11 +121,11 @@ class Spending:
         if response.step is None:
             return True
         chain = self._chains.setdefault(response.subagent, Carrying())
-        if chain.step and response.step.number < chain.step.number:
+        if response.step.number < chain.steps:
             return False
         chain.add(response.step, request, rates)
-        self._owners[response.key] = response.subagent
-        self._readers.update(dict.fromkeys(response.step.results, response.subagent))
+        self._by_request[response.key] = chain
+        self._by_call.update(dict.fromkeys(response.step.results, chain))
         return True
 
     def _since(self, at: float) -> Cost:
@@ -114,7 +135,14 @@ class Spending:
         return self._sum
 
 
-def of_session(history: History, session: Session, prices: Prices) -> Spending:
+def told_cost(session: Session) -> SessionCost | None:
+    """The client's own figure, if that is current."""
+    if session.cost_usd is None or usage.cost_is_old(session):
+        return None
+    return SessionCost(Cost(session.cost_usd), estimated=False)
+
+
+def of_session(history: History, session: Session, prices: "Prices") -> Spending:
     spending = Spending(prices)
     spending.follow(history, session)
     return spending

@@ -145,6 +145,10 @@ class History:
         query = f"SELECT data FROM calls WHERE {OF_SESSION} AND id = ?"
         return next(iter(self._decoded(CALLS, query, session, id)), None)
 
+    def calls_by_id(self, session: str, ids: list[str]) -> list[Call]:
+        query = f"SELECT data FROM calls WHERE {OF_SESSION} AND id IN (SELECT value FROM json_each(?))"
+        return self._decoded(CALLS, query, session, msgspec.json.encode(ids).decode())
+
     def call_numbers(self, session: str, only: CallFilter) -> list[CallNumbers]:
         """Of those that match, for each actor in each turn."""
         where = call_filter.where(only)
@@ -243,11 +247,11 @@ class History:
             yield from map(self._with_own_figures, page)
             after = page[-1].number
 
-    def launch_turns(self, session: str) -> dict[str, int]:
-        """The turn of each actor, under each of its names."""
-        actors = self._decoded(ACTORS, f"SELECT data FROM actors WHERE {OF_SESSION}", session)
-        turns = {actor.id: actor.turn for actor in actors}
-        return {actor.id: turns.get(actor.same_as or actor.id, 0) for actor in actors}
+    def actors_by_name(self, session: str) -> dict[str, Actor]:
+        """Also by the name that only its transcript has for one."""
+        query = f"SELECT data FROM actors WHERE {OF_SESSION}"
+        actors = {actor.id: actor for actor in self._decoded(ACTORS, query, session)}
+        return {name: actors.get(actor.same_as, actor) for name, actor in actors.items()}
 
     def turns(self, session: str, first: int = 1, limit: int = -1) -> list[Turn]:
         query = f"SELECT data FROM turns WHERE {OF_SESSION} AND number >= ? ORDER BY number LIMIT ?"

@@ -1,10 +1,9 @@
 """What each turn of a session cost, and each call's result."""
 
-from bisect import bisect_right
 from typing import NamedTuple
 
 from hud.costs.prices import Prices
-from hud.history import spending
+from hud.history import spending, turn_requests
 from hud.history.store import History
 from hud.state import sizes, usage
 from hud.state.carrying import cost_of
@@ -32,21 +31,17 @@ class CallCost(NamedTuple):
 
 def turn_costs(history: History, session_id: str, prices: Prices) -> list[TurnCost]:
     """In the order of the turns. A subagent's requests count for the turn that launched it."""
-    turns = history.turns(session_id)
-    if not turns:
+    rows = {turn.number: TurnCost(turn) for turn in history.turns(session_id)}
+    if not rows:
         return []
-    rows = {turn.number: TurnCost(turn) for turn in turns}
-    starts = [turn.started_at for turn in turns]
-    launched_in = history.launch_turns(session_id)
-    for response in history.requests(session_id):
-        under_way = turns[max(bisect_right(starts, response.at) - 1, 0)]
-        row = rows.get(launched_in.get(response.subagent, 0)) or rows[under_way.number]
+    for turn, _, response in turn_requests.placed(history, session_id):
+        row = rows[turn]
         request = usage.as_request(response)
         cost = cost_of(request, prices.rates(request))
         cost_usd = row.cost_usd
         if not cost.unpriced:
             cost_usd = (cost_usd or 0) + cost.usd
-        rows[row.turn.number] = TurnCost(
+        rows[turn] = TurnCost(
             row.turn,
             requests=row.requests + 1,
             input=row.input + request.fresh,

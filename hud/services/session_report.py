@@ -4,10 +4,11 @@ import time
 from collections import deque
 from typing import NamedTuple
 
-from hud.base.text import one_line
+from hud.history import spending
+from hud.history.spending import Spending
 from hud.history.store import CallFilter, History
 from hud.history.turn_time import TurnTimer
-from hud.state.attribution import hook_totals
+from hud.services.usage import current_prices
 from hud.state.model import Actor, Call, Session, Turn
 from hud.state.spans import Split
 
@@ -15,7 +16,7 @@ from hud.state.spans import Split
 LAST_TURNS = 20
 _LAST_CALLS = 60
 _LAST_ACTORS = 20
-_LARGEST_OUTPUTS = 5
+LARGEST_OUTPUTS = 5
 
 _WENT_WRONG = CallFilter(statuses=("failed", "denied"))
 
@@ -23,15 +24,6 @@ _WENT_WRONG = CallFilter(statuses=("failed", "denied"))
 class TimedTurn(NamedTuple):
     turn: Turn
     split: Split
-
-
-class OutputSize(NamedTuple):
-    """Sorts by size."""
-
-    characters: int
-    cut: bool
-    origin: str  # a tool's label, or "hook"
-    summary: str
 
 
 def last_turns(history: History, session: Session) -> list[TimedTurn]:
@@ -59,13 +51,5 @@ def failures_before(history: History, session: Session, first_shown: Call) -> li
     return [call for call in failures if call.number < first_shown.number]
 
 
-def largest_outputs(history: History, session: Session) -> list[OutputSize]:
-    """Of tools and hooks alike, the largest first."""
-    sizes = []
-    for call in history.largest_outputs(session):
-        sizes.append(OutputSize(call.output_chars or 0, call.cut, call.label, call.summary))
-    for hook in session.hooks.values():
-        if characters := hook_totals.chars_in_context(session, hook):
-            was_cut = hook_totals.totals(hook).cuts > 0
-            sizes.append(OutputSize(characters, was_cut, "hook", one_line(hook.name)))
-    return sorted(sizes, reverse=True)[:_LARGEST_OUTPUTS]
+def spending_of(history: History, session: Session) -> Spending:
+    return spending.of_session(history, session, current_prices())

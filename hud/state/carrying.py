@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from hud.base import text
 from hud.costs.model import Request
 from hud.costs.rates import Rates
 from hud.state.model import PARTS, Part, Step
@@ -36,7 +37,14 @@ class Cost(Struct, frozen=True, gc=False):
         """None if nothing of it has a price."""
         if self.unpriced and not self.usd:
             return None
-        return self.usd
+        return max(self.usd, 0)
+
+    def __str__(self) -> str:
+        """A + marks a sum that leaves out tokens with no price."""
+        if self.known_usd is None:
+            return "unpriced"
+        figure = f"~{text.dollars(self.known_usd)}"
+        return f"{figure}+" if self.unpriced else figure
 
 
 _UNPRICED_TOKEN = Cost(0, 1)
@@ -53,61 +61,69 @@ class Result(NamedTuple):
 class _Totals(NamedTuple):
     """As they stood after one request."""
 
-    step: Step
+    number: int
+    context: int
     parts: dict[Part, Cost]  # of what is in the context
     dropped: Cost  # of what has been compacted away
     new_token: Cost  # what it paid for a token that it was the first to read
-    old_token: Cost  # summed since the context began afresh: what each request paid for one read before
+    old_token: Cost  # summed over the era: what each request paid for a token that had been read before
     largest: list[Result]
-    era: int  # how often the context had begun afresh
+    era: int  # how often the context has begun afresh
+
+
+class _FirstRead(NamedTuple):
+    tokens: int
+    new_token: Cost
+    old_token: Cost
+    era: int
+
+
+_NOTHING = _Totals(0, 0, dict.fromkeys(PARTS, Cost()), Cost(), Cost(), Cost(), [], 0)
 
 
 class Carrying:
     """Follows one actor's requests. Each takes the same time, however many came before."""
 
     def __init__(self) -> None:
-        self._totals: list[_Totals] = []
-        self._places: dict[str, int] = {}  # by call: the request that first read its result
-        self._ends_of_eras: dict[int, int] = {}
+        self._before = _NOTHING
+        self._latest = _NOTHING
+        self._first_reads: dict[str, _FirstRead] = {}  # by call
+        self._old_token: dict[int, Cost] = {}  # by era, at its end
 
     @property
-    def step(self) -> Step | None:
-        return self._totals[-1].step if self._totals else None
+    def steps(self) -> int:
+        return self._latest.number
 
     @property
     def dropped(self) -> Cost:
-        return self._totals[-1].dropped if self._totals else Cost()
+        return self._latest.dropped
 
     @property
     def largest(self) -> list[Result]:
         """Of the results that are in the context, the largest first."""
-        return self._totals[-1].largest if self._totals else []
+        return self._latest.largest
 
     def of_part(self, part: Part) -> Cost:
         """The conversation's includes the model's output."""
-        return self._totals[-1].parts[part] if self._totals else Cost()
+        return self._latest.parts[part]
 
     def of_result(self, call: str) -> Cost | None:
         """Up to now, or to the compaction that dropped it. None if no request has read it."""
-        place = self._places.get(call)
-        if place is None:
+        first = self._first_reads.get(call)
+        if first is None:
             return None
-        first = self._totals[place]
-        last = self._totals[self._ends_of_eras[first.era]]
-        return (first.new_token + (last.old_token - first.old_token)) * first.step.results[call]
+        read_again = self._old_token[first.era] - first.old_token
+        return (first.new_token + read_again) * first.tokens
 
     def add(self, step: Step, request: Request, rates: Rates | None) -> None:
         """The next request, or the latest again."""
-        if self._totals and self._totals[-1].step.number == step.number:
-            self._totals.pop()
-        before = self._totals[-1] if self._totals else _nothing(step)
-        if step.afresh:
-            before = _after_compaction(before)
-        totals = _after(before, step, request, rates)
-        place = len(self._totals)
-        self._totals.append(totals)
-        self._places.update(dict.fromkeys(step.results, place))
-        self._ends_of_eras[totals.era] = place
+        if step.number != self._latest.number:
+            self._before = _after_compaction(self._latest) if step.afresh else self._latest
+        totals = _after(self._before, step, request, rates)
+        self._latest = totals
+        self._old_token[totals.era] = totals.old_token
+        for call, tokens in step.results.items():
+            self._first_reads[call] = _FirstRead(tokens, totals.new_token, totals.old_token, totals.era)
 
 
 def cost_of(request: Request, rates: Rates | None) -> Cost:
@@ -116,24 +132,18 @@ def cost_of(request: Request, rates: Rates | None) -> Cost:
     return Cost(rates.cost(request))
 
 
-def _nothing(step: Step) -> _Totals:
-    return _Totals(step, dict.fromkeys(PARTS, Cost()), Cost(), Cost(), Cost(), [], 0)
-
-
 def _after_compaction(totals: _Totals) -> _Totals:
     kept = dict.fromkeys(PARTS, Cost())
     kept["startup"] = totals.parts["startup"]
     dropped = sum((cost for part, cost in totals.parts.items() if part != "startup"), totals.dropped)
-    return _Totals(totals.step, kept, dropped, Cost(), Cost(), [], totals.era + 1)
+    return _NOTHING._replace(parts=kept, dropped=dropped, era=totals.era + 1)
 
 
 def _after(before: _Totals, step: Step, request: Request, rates: Rates | None) -> _Totals:
     tokens = step.composition.tokens
     context = step.composition.total
     startup = tokens.get("startup", 0)
-    old_until = min(before.step.composition.total, context - sum(step.added.values()))
-    if step.afresh or old_until < startup:
-        old_until = startup
+    old_until = max(min(before.context, context - sum(step.added.values())), startup)
     old_token = _token_between(startup, old_until, request, rates)
     new_token = _token_between(old_until, context, request, rates)
 
@@ -147,8 +157,14 @@ def _after(before: _Totals, step: Step, request: Request, rates: Rates | None) -
     if step.results:
         results = [Result(size, step.number, call) for call, size in step.results.items()]
         largest = heapq.nlargest(LARGEST, largest + results)
-    parts = {part: before.parts[part] + paid[part] for part in PARTS}
-    return _Totals(step, parts, before.dropped, new_token, before.old_token + old_token, largest, before.era)
+    return before._replace(
+        number=step.number,
+        context=context,
+        parts={part: before.parts[part] + paid[part] for part in PARTS},
+        new_token=new_token,
+        old_token=before.old_token + old_token,
+        largest=largest,
+    )
 
 
 def _token_between(start: int, end: int, request: Request, rates: Rates | None) -> Cost:

@@ -76,7 +76,7 @@ def take_step(session: Session, changes: RowChanges, event: events.TokensUsed) -
         changes.out_of_order = True
         return None
     added = _take_additions(session, chain, event)
-    step = Step(chain.steps + 1, chain.composition.copy())
+    step = Step(chain.steps + 1, chain.sent_at, chain.composition.copy())
     if chain.steps == 0 or any(each.kind == "compaction" for each in added):
         _begin_afresh(step, changes, added, event.context)
     else:
@@ -131,6 +131,7 @@ def _take_additions(session: Session, chain: Chain, event: events.TokensUsed) ->
         chain.at = event.at
         added = [each for each in chain.additions if each.at <= chain.at]
     chain.additions = [each for each in chain.additions if each not in added]
+    chain.sent_at = max((each.at for each in added), default=chain.at)
     is_unplaced = agents.client(session.agent).traits.counts_late and chain.at != event.began_at
     if event.after_message or is_unplaced:
         added.append(Addition("message", chain.at))

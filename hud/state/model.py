@@ -65,6 +65,7 @@ class Chain(Struct, omit_defaults=True):
     steps: int = 0
     key: str = ""
     at: float = 0  # when its response began
+    sent_at: float = 0  # at the earliest
     model: str | None = None
     output: int = 0
     is_whole: bool = False  # that output is just what the response added to the context
@@ -76,6 +77,7 @@ class Step(Struct, omit_defaults=True):
     """A request's place in its actor's chain."""
 
     number: int
+    sent_at: float
     composition: Composition
     afresh: bool = False  # nothing but the start-up is left of the context before
     added: dict[Part, int] = {}  # of results and hooks' text, the tokens that it was the first to read

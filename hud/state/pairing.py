@@ -8,6 +8,7 @@ from hud.state.changes import RowChanges
 from hud.state.model import Actor, Call, Session
 
 MAX_UNPAIRED = 200
+_MADE_UP = "#"  # begins such an id
 _SUBAGENT_START = 10  # seconds from its launch until its first message
 _RECORDING_DELAY = 1  # seconds from the end of a call until its record, if the same agent made it
 
@@ -16,6 +17,13 @@ def latest_first(session: Session, changes: RowChanges) -> list[Call]:
     """The calls that are open or recent."""
     ids = {*session.open_calls, *session.recent_calls}
     return sorted(map(changes.call, ids), key=lambda call: call.number, reverse=True)
+
+
+def clients_id(call: Call) -> str:
+    """Empty if it has only the one that we made up."""
+    if call.id.startswith(_MADE_UP):
+        return call.key
+    return call.id
 
 
 def await_hooks(session: Session, call: Call) -> None:
@@ -145,7 +153,7 @@ def _correct_owner(session: Session, changes: RowChanges, call: Call, subagent: 
 
 
 def _new_call(session: Session, changes: RowChanges) -> Call:
-    call = changes.call_or_new(f"#{session.calls + 1}")
+    call = changes.call_or_new(f"{_MADE_UP}{session.calls + 1}")
     session.sources.unrecorded_calls.append(call.id)
     del session.sources.unrecorded_calls[:-MAX_UNPAIRED]
     return call

@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 from hud.base import text
-from hud.state.attribution import hook_totals
-from hud.state.attribution.model import Hook
 from hud.state.model import Call, Session
 
 
@@ -45,8 +43,3 @@ def of_hook_text(session: Session, characters: int) -> Size:
     tokens = round(characters * composition.tokens.get("hooks", 0) / composition.hook_chars)
     is_all_of_it = characters == composition.hook_chars
     return Size(tokens, estimated="hooks" in composition.estimated or not is_all_of_it)
-
-
-def of_hook(session: Session, hook: Hook) -> Size:
-    """What the main agent has of it now."""
-    return of_hook_text(session, hook_totals.chars_in_context(session, hook))

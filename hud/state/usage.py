@@ -88,7 +88,7 @@ def cache_expires_at(session: Session) -> float | None:
         return None
     if session.cache_lifetime is None or not agents.client(session.agent).traits.cache_expires:
         return None
-    return session.chain.at + session.cache_lifetime
+    return session.chain.sent_at + session.cache_lifetime
 
 
 def as_request(response: Response) -> Request:

@@ -69,6 +69,7 @@ class HudApp(RowActions):
         await self.switch_mode(self._first_tab)
         self._notifier.new_waits(self.hud.snapshot)
         self._schedule_tick()
+        self.call_after_refresh(self.look_again)  # the first snapshot has no costs
         self.call_after_refresh(self.hud.source.start, self.look_again, partial(self.call_later, self.exit))
 
     def on_unmount(self) -> None:
@@ -95,6 +96,8 @@ class HudApp(RowActions):
         delay: float = AGES_CHANGE_EVERY
         if snapshot.ticks and self.hud.source.is_live:
             delay = 1.02 - snapshot.now % 1
+        elif (left := snapshot.cache_left) and left > 0:  # in step with the countdown, and no more often
+            delay = left % AGES_CHANGE_EVERY + 0.02
         if self._tick:
             self._tick.stop()
         self._tick = self.set_timer(delay, self.look_again)

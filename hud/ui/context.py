@@ -22,7 +22,7 @@ class Context:
         self.settings = settings
         self.reader = SnapshotReader(source)
         with History(source.database) as history:
-            self.snapshot = self.reader.take(history)  # always the latest
+            self.snapshot = self.reader.take(history, priced=False)  # always the latest
         # Three lanes, so that neither a search nor git holds up the live lines.
         self.snapshots = Lane("snapshots", source.database)
         self.queries = Lane("queries", source.database)

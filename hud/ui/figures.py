@@ -8,6 +8,7 @@ from hud.base import text
 from hud.checkpoints import Change, Checkpoint
 from hud.state import usage
 from hud.state.calls import is_waiting
+from hud.state.carrying import Cost
 from hud.state.model import Call, Session, Status, Want
 from hud.state.spans import Split
 from hud.ui.lines import Line, Span, joined
@@ -147,8 +148,8 @@ def moment(at: float) -> str:
     return clock(at, "%Y-%m-%d %H:%M:%S")
 
 
-def tokens(characters: int | None) -> str:
-    return "?" if characters is None else f"~{text.count(text.estimate_tokens(characters))}"
+def cost(of: Cost | None) -> Span:
+    return "" if of is None else str(of), "muted"
 
 
 def project_name(project: str) -> str:

@@ -7,10 +7,14 @@ from typing import Generic, NamedTuple, TypeVar
 from hud.base import config, paths
 from hud.base.errors import HudError
 from hud.checkpoints import Checkpoint
+from hud.history import contents
+from hud.history.contents import Contents
+from hud.history.spending import SessionCost, Spending, told_cost
 from hud.history.store import History, SessionRow
 from hud.history.turn_time import TurnTimer
 from hud.services import checkpoints, inbox
 from hud.services.checkpoints import CheckpointList
+from hud.state import usage
 from hud.state.alerts import Alert, AlertSettings, alerts
 from hud.state.model import Actor, Call, Session
 from hud.state.spans import Split
@@ -27,7 +31,8 @@ class Snapshot(NamedTuple):
     session: Session | None = None
     calls: Sequence[Call] = ()  # the latest, oldest first
     actors: Sequence[Actor] = ()  # those that run
-    largest: Sequence[Call] = ()
+    contents: Contents = Contents()  # of the main agent's context
+    cost: SessionCost | None = None
     split: Split | None = None  # of the latest turn
     alerts: Sequence[Alert] = ()
     limits: AlertSettings = AlertSettings()
@@ -43,6 +48,12 @@ class Snapshot(NamedTuple):
             return False
         return bool(session.status in ("working", "waiting") or session.open_calls or session.running_hooks)
 
+    @property
+    def cache_left(self) -> float | None:
+        """Seconds until the cache expires, while the client waits for its user."""
+        expires_at = self.session and usage.cache_expires_at(self.session)
+        return expires_at - self.now if expires_at else None
+
 
 class SnapshotReader:
     """Takes snapshots, all on one thread. It reads a file again only once that has changed."""
@@ -53,7 +64,7 @@ class SnapshotReader:
         self._limits = _FileCache[AlertSettings](AlertSettings())
         self._checkpoints = _FileCache[CheckpointList](CheckpointList())
 
-    def take(self, history: History) -> Snapshot:
+    def take(self, history: History, priced: bool = True) -> Snapshot:
         source = self._source
         session, now = source.session(history), source.now()
         project = (session and session.project) or source.project
@@ -79,14 +90,28 @@ class SnapshotReader:
             return snapshot
         if self._timer is None or self._timer[0] is not history:
             self._timer = history, TurnTimer(history)
+        spending = None
+        try:
+            if priced and session.requested_at:
+                spending = _spending(history, session)
+        except HudError as error:
+            if str(error) not in problems:
+                pinned.append(Alert("hud", "error", str(error), str(error)))
         return snapshot._replace(
             session=session,
             calls=_latest_calls(history, session),
             actors=_running_actors(history, session),
-            largest=history.largest_outputs(session),
+            contents=contents.of_main_agent(history, session, spending),
+            cost=spending.total(session) if spending else told_cost(session),
             split=self._timer[1].split(session, session.turn, now) if session.turn else None,
             alerts=pinned + alerts(session, limits),
         )
+
+
+def _spending(history: History, session: Session) -> Spending:
+    from hud.services import live_costs  # the first paint need not wait for the prices
+
+    return live_costs.of(history).follow(session)
 
 
 def _latest_calls(history: History, session: Session) -> list[Call]:

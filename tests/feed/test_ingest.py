@@ -20,6 +20,7 @@ from hud.feed.ingest import ingest_pending
 from hud.history.export import activities, document, otlp, table
 from hud.history.store import History
 from hud.history.turn_time import TurnTimer
+from hud.services.session_report import spending_of
 from hud.state.alerts import AlertSettings
 from tests.sessions import RECORDINGS, Claude, recording, report_of, spool
 from tests.support import capture, hud, wait_until, write_config
@@ -229,7 +230,7 @@ def test_mangled_recordings_never_crash_a_decoder_or_the_reducer(monkeypatch, pr
         with History() as history:
             for row in history.sessions():
                 session = history.session(row.id)
-                exported = document.whole(history, session, AlertSettings())
+                exported = document.whole(history, session, AlertSettings(), spending_of(history, session))
                 assert len(list(exported["tools"])) == session.calls
                 assert "internal_error" not in session.notices, session.notices
                 assert report_command.run(argparse.Namespace(session=row.id, json=False)) == 0

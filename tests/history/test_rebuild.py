@@ -138,4 +138,4 @@ def test_the_version_goes_up_with_what_the_reducer_makes():
             )
         )
     advice = "raise reducer.VERSION, unless no release has had it yet, and put both new values here"
-    assert (reducer.VERSION, digest.hexdigest()[:16]) == (4, "2b2bcb185361725c"), advice
+    assert (reducer.VERSION, digest.hexdigest()[:16]) == (4, "cb3a33ebc41d1705"), advice

@@ -13,6 +13,7 @@ from hud.history.journal import Journal
 from hud.history.report import report
 from hud.history.store import History
 from hud.history.turn_time import TurnTimer
+from hud.services.session_report import spending_of
 from hud.state import words
 from hud.state.alerts import AlertSettings
 from tests.support import hud, hud_json
@@ -61,7 +62,8 @@ class Story:
 
     def report(self):
         with History() as history:
-            found = report(history, history.session(self.id), AlertSettings())
+            session = history.session(self.id)
+            found = report(history, session, AlertSettings(), spending_of(history, session))
             return found | {key: list(found[key]) for key in ("tools", "actors")}
 
     def fields(self, part, *names):

@@ -15,6 +15,7 @@ def traits_for(name: str) -> Traits:
         unanswered="unknown",
         polling_tools=("TaskOutput", "BashOutput", "TaskList", "TaskGet", "ListAgents", "ScheduleWakeup"),
         timing_gap=f"Silent hooks may be missing; `hud run {name}` times them all.",
+        provider="anthropic",
         cache_expires=True,
         has_limit_settings=True,
     )

@@ -21,6 +21,7 @@ TRAITS = Traits(
         "collaborationlist_agents",
         "clocksleep",
     ),
+    provider="openai",
     counts_late=True,
     has_limit_settings=True,
     reviewed_modes=(AUTO_REVIEW,),

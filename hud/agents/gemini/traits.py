@@ -11,6 +11,7 @@ TRAITS = Traits(
     tags_subagents=False,
     resumes_turn=False,
     unanswered="denied",  # only a hook, a policy or the user keeps AfterTool from firing
+    provider="gcp.gen_ai",
     timing_gap="Your own hooks may be missing; `hud run gemini` times them all.",
     command_mark="/gemini-shell-|/shell_pgrep_",  # the file in which that shell lists its jobs
     polling_tools=("list_background_processes", "read_background_output"),

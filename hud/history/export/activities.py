@@ -6,17 +6,19 @@ from typing import Literal, NamedTuple
 from hud.base import text
 from hud.history import turn_time
 from hud.history.store import History
-from hud.state import actors, spans
+from hud.state import actors, pairing, sizes, spans
 from hud.state.attribution import hook_names
 from hud.state.attribution.model import HookRun
 from hud.state.model import Actor, Call, Session, Turn
 
 TITLE_WIDTH = 80
-_ATTRIBUTES = "turn name summary status duration_ms estimated output_chars subagent actor"
+_ATTRIBUTES = (
+    "turn name summary status duration_ms estimated output_chars tokens tokens_estimated subagent actor"
+)
 
 
 class Activity(NamedTuple):
-    kind: Literal["turn", "tool", "wait", "hook", "subagent", "command", "agent"]
+    kind: Literal["turn", "tool", "wait", "hook", "subagent", "command", "agent", "request"]
     number: int
     turn: int
     name: str
@@ -27,6 +29,10 @@ class Activity(NamedTuple):
     duration_ms: float | None  # None where unknown: then `start` and `end` only place it
     estimated: bool = False
     output_chars: int | None = None
+    tokens: int | None = None  # of a call's result
+    tokens_estimated: bool | None = None
+    call: str = ""  # its id, if the client gave it one
+    error: str = ""
     subagent: str = ""  # whose work it is; for an actor, who launched it
     actor: str = ""  # the id of the one whose life this is
 
@@ -66,6 +72,7 @@ def _of_turn(turn: Turn, session: Session) -> Activity:
         start=turn.started_at,
         end=end,
         duration_ms=(end - turn.started_at) * 1000 if has_known_end else None,
+        error=turn.error,
     )
 
 
@@ -98,6 +105,7 @@ def _of_call(call: Call, session: Session) -> Iterator[Activity]:
     for span in spans.call_spans(call):
         if span.share == "waiting":
             yield _of_wait(call, span.start, max(span.end or end, span.start), span.estimated)
+    size = sizes.of_result(call)
     yield Activity(
         kind="tool",
         number=call.number,
@@ -110,6 +118,9 @@ def _of_call(call: Call, session: Session) -> Iterator[Activity]:
         duration_ms=call.duration_ms,
         estimated=call.estimated,
         output_chars=call.output_chars,
+        tokens=size.tokens,
+        tokens_estimated=None if size.tokens is None else size.estimated,
+        call=pairing.clients_id(call),
         subagent=call.subagent,
     )
 
@@ -143,4 +154,5 @@ def _of_run(run: HookRun) -> Activity:
         duration_ms=run.duration_ms,
         estimated=run.estimated,
         output_chars=run.output_chars,
+        error=run.error,
     )

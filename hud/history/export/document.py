@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from hud.history.report import report, tool_entry, turn_entry
+from hud.history.spending import Spending
 from hud.history.store import History
 from hud.state.alerts import AlertSettings
 from hud.state.attribution.model import HookRun
@@ -16,9 +17,9 @@ _RUN_FIELDS = "command event turn call outcome exit_code duration_ms estimated o
 _TOKEN_KINDS = "fresh cache_write_5m cache_write_1h cache_read"
 
 
-def whole(history: History, session: Session, settings: AlertSettings) -> dict[str, Any]:
-    return report(history, session, settings) | {
-        "tools": map(_call, history.every_call(session.id)),
+def whole(history: History, session: Session, settings: AlertSettings, spent: Spending) -> dict[str, Any]:
+    return report(history, session, settings, spent) | {
+        "tools": (_call(call, spent) for call in history.every_call(session.id)),
         "turns": map(_turn, history.turns(session.id)),
         "hook_runs": map(_run, history.runs(session.id)),
         "requests": map(_request, history.requests(session.id)),
@@ -30,8 +31,8 @@ def _fields(row: object, names: str) -> dict[str, Any]:
     return {name: getattr(row, name) for name in names.split()}
 
 
-def _call(call: Call) -> dict[str, Any]:
-    return tool_entry(call) | _fields(call, _CALL_FIELDS)
+def _call(call: Call, spent: Spending) -> dict[str, Any]:
+    return tool_entry(call, spent) | _fields(call, _CALL_FIELDS)
 
 
 def _turn(turn: Turn) -> dict[str, Any]:

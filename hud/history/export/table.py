@@ -9,7 +9,7 @@ from hud.history.export.activities import Activity, activities
 from hud.history.store import History
 from hud.state.model import Session
 
-COLUMNS = "kind turn started name summary status duration_ms estimated output_chars subagent"
+COLUMNS = "kind turn started name summary status duration_ms estimated output_chars subagent tokens tokens_estimated"
 
 
 def write(history: History, session: Session, out: TextIO) -> None:
@@ -32,4 +32,6 @@ def _cells(item: Activity) -> list[object]:
         str(item.estimated).lower(),
         item.output_chars,
         spreadsheet_text(item.subagent),
+        item.tokens,
+        None if item.tokens_estimated is None else str(item.tokens_estimated).lower(),
     ]

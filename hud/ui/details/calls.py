@@ -2,12 +2,13 @@
 
 from hud.base import text
 from hud.history.store import History
+from hud.state import sizes
 from hud.state.attribution.hook_names import short_name
 from hud.state.attribution.model import HookRun
 from hud.state.calls import is_waiting
 from hud.state.model import Call
 from hud.ui import figures
-from hud.ui.details import choices, code
+from hud.ui.details import choices, code, context
 from hud.ui.details.sheet import Sheet
 from hud.ui.lines import Line, joined
 
@@ -30,6 +31,7 @@ def of_call(call: Call, history: History, session: str, now: float) -> Sheet:
             "Started": f"{started}, turn {call.turn}",
             "So far" if call.status == "running" else "Took": took if call.status != "denied" else "",
             "Output": _size(call),
+            "Cost": _cost(call, history, session),
             "Subagent": call.role or call.subagent,
             "Files": ", ".join(call.files),
             "Guard": ruling,
@@ -64,7 +66,7 @@ def of_reads(calls: list[Call]) -> Sheet:
     sheet = Sheet(text.plural(len(calls), "read"))
     for call in reversed(calls):
         took = figures.duration(call.duration_ms, call.estimated)
-        figure = f"{took:>6} {text.count(call.output_chars):>5} chars  "
+        figure = f"{took:>6} {sizes.of_result(call)!s:>6} tokens  "
         sheet.line([(figure, "muted"), (call.summary, "")], len(figure))
     return sheet
 
@@ -88,10 +90,22 @@ def _outcome(run: HookRun) -> Line:
 
 
 def _size(call: Call) -> str:
+    if call.output_chars is None and call.tokens is not None:
+        return f"{sizes.of_result(call)} tokens"
     if call.output_chars is None:
         return "" if call.status == "running" else "size unknown"
-    whole = f" from {call.full_chars:,}" if call.full_chars else ""
-    return (
-        f"{call.output_chars:,} chars, {figures.tokens(call.output_chars)} tokens"
-        + f"; cut{whole} by the client" * call.cut
-    )
+    words = f"{call.output_chars:,} chars, {sizes.of_result(call)} tokens"
+    if call.cut and call.full_chars:
+        return f"{words}; cut from {call.full_chars:,} by the client"
+    if call.cut:
+        return f"{words}; cut by the client"
+    return words
+
+
+def _cost(call: Call, history: History, session_id: str) -> str:
+    session = history.session(session_id) if call.tokens else None
+    spending = context.spending_of(session, history) if session else None
+    cost = spending.of_result(call.id) if spending else None
+    if cost is None:
+        return ""
+    return f"{cost}, in all the requests that have read it"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hud.base import own_hooks, text
 from hud.events import ConfiguredHook
 from hud.history.store import HookCost
+from hud.state import sizes
 from hud.state.alerts import Alert
 from hud.state.attribution import hook_totals
 from hud.state.attribution.model import Hook, RunningHook
@@ -51,7 +52,7 @@ def of_hook(row: HookRow, session: Session, week: Sequence[HookCost]) -> Sheet:
         last = next((run for run in reversed(hook.recent) if run.injected_chars), None)
         about = "~" * any(run.size_estimated for run in hook.recent)
         got = about * (not totals.cuts) + f"{totals.delivered_chars:,} chars"
-        got += f", {figures.tokens(totals.delivered_chars)} tokens"
+        got += f", {sizes.of_hook_text(session, totals.delivered_chars)} tokens"
         sheet.heading("What it told the model")
         sheet.facts(
             {

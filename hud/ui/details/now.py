@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from hud.base import text
 from hud.history.store import History
-from hud.state import actors
+from hud.state import actors, sizes
 from hud.state.model import Actor, Call, Session, Turn, Want
 from hud.ui import figures
-from hud.ui.details import code
+from hud.ui.details import code, context
 from hud.ui.details.sheet import Sheet
 from hud.ui.lines import joined
 from hud.ui.snapshot import Snapshot
@@ -20,7 +20,7 @@ _WANTS = {"permission": "Permission", "question": "Question", "plan": "Plan", "i
 _TASK_MARKS = {"completed": ("✓", "good"), "in_progress": ("◆", "accent")}
 
 
-def of_actor(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> Sheet:
+def of_actor(actor: Actor, launcher: Call | None, snapshot: Snapshot, history: History) -> Sheet:
     sheet = Sheet(_KINDS[actor.kind])
     mark, style = figures.CALL_MARKS[actor.status]
     outcome = f"{mark} {actor.status}"
@@ -42,9 +42,12 @@ def of_actor(actor: Actor, launcher: Call | None, snapshot: Snapshot) -> Sheet:
             "Time": _time(actor, launcher, snapshot),
             "Calls": f"{actor.calls:,}",
             "Context": "unknown" if actor.context is None else f"{text.count(actor.context)} tokens",
+            "Result": f"{sizes.of_result(launcher)} tokens" if launcher and launcher.tokens else "",
         }
     )
     sheet.section("Reply", actor.reply)
+    if snapshot.session:
+        context.add_subagents(sheet, actor, snapshot.session, history)
     _list_calls(sheet, "Latest calls", [call for call in snapshot.calls if call.subagent == actor.id])
     return sheet
 

@@ -2,21 +2,21 @@
 
 from hud.base.audit import Entry, RuleCount
 from hud.checkpoints import Checkpoint
+from hud.history.contents import Item, Share
 from hud.history.store import History, SessionRow
 from hud.history.timeline import ActorRow, CallRow, TurnRow
 from hud.services.checkpoints import changes_of
 from hud.state.alerts import Alert
-from hud.state.attribution.model import RunningHook
+from hud.state.attribution.model import Hook, RunningHook
 from hud.state.calls import is_waiting
 from hud.state.model import Actor, Call, Turn, Want
-from hud.ui.details import calls, checkpoints, guard, hooks, sessions, turns
+from hud.ui.details import calls, checkpoints, context, guard, hooks, sessions, turns
 from hud.ui.details import now as now_rows
 from hud.ui.details.sheet import Sheet
 from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.files import ChangedFile
-from hud.ui.widgets.hook_timings import HookRow, OwnHooks
+from hud.ui.widgets.hook_timings import HookRow, OwnHooks, hook_row
 from hud.ui.widgets.now import Lull, Prompt, Reply, Task
-from hud.ui.widgets.output_sizes import Output
 from hud.ui.widgets.tools import Calls
 from hud.ui.work import AtWork, Running
 
@@ -24,8 +24,12 @@ from hud.ui.work import AtWork, Running
 def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
     session, project, now = snapshot.session, snapshot.project, snapshot.now
     match item:
-        case Calls(calls=[call]) | CallRow(call=call) | Output(source=call):
+        case Calls(calls=[call]) | CallRow(call=call) | Item(source=Call() as call):
             return describe(call, snapshot, history)
+        case Item(source=Hook() as hook):
+            return describe(hook_row(hook, snapshot), snapshot, history)
+        case Share():
+            return context.of_main_agent(snapshot.contents)
         case Calls(calls=reads):
             return calls.of_reads(reads)
         case Call() if session:
@@ -35,7 +39,7 @@ def describe(item: object, snapshot: Snapshot, history: History) -> Sheet:
         case AtWork(actor=Actor(kind="subagent" | "command"), launcher=Call() as launcher):
             return describe(launcher, snapshot, history)
         case AtWork(actor=actor) if session:
-            return now_rows.of_actor(history.actor(session.id, actor.id) or actor, None, snapshot)
+            return now_rows.of_actor(history.actor(session.id, actor.id) or actor, None, snapshot, history)
         case Want():
             return now_rows.of_want(item, now)
         case Task() if session:
@@ -77,7 +81,7 @@ def _of_call(call: Call, session: str, snapshot: Snapshot, history: History) -> 
     actor = history.actor(session, launched) if launched else None
     if actor is None or (call.status == "running" and is_waiting(call)):
         return calls.of_call(call, history, session, snapshot.now)
-    sheet = now_rows.of_actor(actor, call, snapshot)
+    sheet = now_rows.of_actor(actor, call, snapshot, history)
     if actor.kind != "command":
         sheet.section("Input", call.detail)
     if call.preview != actor.reply:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from textual.geometry import clamp
 
 from hud.base import text
+from hud.history.contents import Item
 from hud.history.timeline import done_at
 from hud.state import context
 from hud.state.model import Call, Response
@@ -14,7 +15,6 @@ from hud.ui import figures
 from hud.ui.lines import Line, fit, joined, width_of
 from hud.ui.sizes import TALL
 from hud.ui.snapshot import Snapshot
-from hud.ui.widgets.output_sizes import Output, largest
 from hud.ui.widgets.panel import TextPanel
 
 AXIS = 5
@@ -72,7 +72,7 @@ class ContextChart(TextPanel):
             for first, last in pairwise(starts)
         ]
         chart = self._area(heights, top)
-        outputs = [output for output in largest(self.snapshot) if self._is_noticeable(output)]
+        outputs = [output for output in self.snapshot.contents.largest if self._is_noticeable(output)]
         outputs = outputs[: clamp(width // FOR_A_NAME, 1, MARKED)]
         moments = [(_arrival(output), (str(rank), "warn bold")) for rank, output in enumerate(outputs, 1)]
         moments += [(point.at, ("▼", "accent")) for point in self.curve if point.compaction]
@@ -85,8 +85,8 @@ class ContextChart(TextPanel):
                 marks[_free_place(marks, min(bisect_left(starts, following), across - 1))] = mark
         return [*chart, [(" " * AXIS, ""), *marks], *_legend(outputs, width)]
 
-    def _is_noticeable(self, output: Output) -> bool:
-        return output.chars is None or text.estimate_tokens(output.chars) >= self._peak * LEAST_MARKED
+    def _is_noticeable(self, output: Item) -> bool:
+        return output.size.tokens is None or output.size.tokens >= self._peak * LEAST_MARKED
 
     def _area(self, heights: list[float], top: int) -> list[Line]:
         """`heights` are in rows. However low, a column shows."""
@@ -117,22 +117,22 @@ def _free_place(marks: Line, column: int) -> int:
     return next(filter(is_free, by_distance[:5]), column)
 
 
-def _arrival(output: Output) -> float | None:
+def _arrival(output: Item) -> float | None:
     if isinstance(output.source, Call):
         return done_at(output.source)
-    told = [run for run in output.source.hook.recent if run.injected_chars]
+    told = [run for run in output.source.recent if run.injected_chars]
     return max(told, key=lambda run: run.injected_chars).at if told else None
 
 
-def _legend(outputs: list[Output], width: int) -> list[Line]:
+def _legend(outputs: list[Item], width: int) -> list[Line]:
     parts = []
     for rank, output in enumerate(outputs, 1):
         source = output.source
         name = (
             f"{source.label or source.name} {figures.call_summary(source)}"
             if isinstance(source, Call)
-            else source.hook.name
+            else source.name
         )
-        part = [(f"{rank} ", "warn bold"), (f"{figures.tokens(output.chars)} ", ""), (name, "muted")]
+        part = [(f"{rank} ", "warn bold"), (f"{output.size} ", ""), (name, "muted")]
         parts.append(fit(part, min(width_of(part), (width + 2) // len(outputs) - 2)))
     return [joined(parts)] if parts else []

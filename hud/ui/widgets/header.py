@@ -38,7 +38,9 @@ class Header(Drawing):
         status = self._whole_status(session, width - width_of(name) - 2)
         used = self._context_figure(session)
         everything = joined([figures.task_progress(session), used, self._spent(session), status], "   ")
-        right = first_that_fits(width - width_of(place) - 2, everything, joined([used, status]), status)
+        with_cost = joined([used, self._cost(), status])
+        room = width - width_of(place) - 2
+        right = first_that_fits(room, everything, with_cost, joined([used, status]), status)
         return spread(first_that_fits(width - width_of(right) - 1, place, name), right, width)
 
     def _two_lines(self, session: Session, width: int) -> list[Line]:
@@ -133,8 +135,29 @@ class Header(Drawing):
     def _is_nearly_full(self, session: Session) -> bool:
         return bool(context.warning(session, self.snapshot.limits.context_percent))
 
+    def _cost(self) -> Line:
+        total = self.snapshot.cost
+        if total is None:
+            return []
+        if total.cost.known_usd is None:
+            return [("cost ", "muted"), ("unpriced", "")]
+        if total.cost.unpriced:
+            return [(str(total), ""), ("unpriced", "muted")]
+        return [(str(total), "")]
+
+    def _cache(self) -> Line:
+        """In whole minutes, so that an idle screen stays still."""
+        left = self.snapshot.cache_left
+        if left is None:
+            return []
+        if left <= 0:
+            return [("cache expired", "muted")]
+        if left < 60:
+            return [("cache ", "muted"), ("<1m", "warn")]
+        return [("cache ", "muted"), (f"{left // 60:.0f}m", "")]
+
     def _spent(self, session: Session) -> Line:
-        parts = [_cost(session)]
+        parts = [self._cost(), self._cache()]
         for window, percent in list(usage.current_limits(session, self.snapshot.now).items())[:3]:
             style = "bad" if percent >= NEAR_A_RATE_LIMIT else ""
             parts.append([(f"{window} ", "muted"), (f"{percent:.0f}%", style)])
@@ -161,12 +184,3 @@ def _tokens(session: Session) -> Line:
     used_in = text.count(session.input_tokens)
     used_out = text.count(session.output_tokens)
     return [("tokens ", "muted"), (used_in, ""), (" in ", "muted"), (used_out, ""), (" out", "muted")]
-
-
-def _cost(session: Session) -> Line:
-    if session.cost_usd is None:
-        return []
-    figure = f"${session.cost_usd:,.2f}"
-    if usage.cost_is_old(session):
-        return [(f"{figure} (old)", "muted")]
-    return [(figure, "")]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from hud.base import text
+from hud.state import sizes
 from hud.state.model import Call
 from hud.ui import figures
 from hud.ui.lines import Line, Span, fit, flush_right, joined, path_end, spread, width_of
@@ -46,7 +46,7 @@ class Tools(Panel[Calls]):
         return [(f"{session.calls:,}", "muted")] if session and self.items else []
 
     def column_titles(self, width: int) -> str:
-        return "time chars" if width >= SIZES_FROM else ""
+        return "time tokens" if width >= SIZES_FROM else ""
 
     def lead(self, item: Calls, width: int) -> Line:
         call = item.calls[0]
@@ -67,9 +67,9 @@ class Tools(Panel[Calls]):
         line = flush_right([time], 6 if width >= 56 else 5)
         if width < SIZES_FROM:
             return line
-        sizes = [each.output_chars for each in item.calls if each.output_chars is not None]
-        size = [(text.count(sum(sizes)), "muted")] if sizes else []
-        return [*line, *flush_right(size, 6)]
+        size = sizes.of_results(item.calls)
+        figure = [] if size.tokens is None else [(str(size), "muted")]
+        return [*line, *flush_right(figure, 7)]
 
 
 def call_words(row: Calls, width: int, least_for_label: int) -> Line:
