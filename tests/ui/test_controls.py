@@ -34,10 +34,9 @@ async def test_j_and_k_move(opened, calls):
 
 async def test_every_tab_is_named_and_clicked_in_a_narrow_pane(opened):
     async with opened(45, 40) as screen:
-        for tab in reversed(tabs.TABS):
-            last_rows = screen.text.split("\n")[-2:]
-            y, row = next((y, row) for y, row in enumerate(last_rows, 38) if tab.title() in row)
-            await screen.pilot.click(offset=(row.index(tab.title()), y))
+        row = screen.text.split("\n")[38]
+        for tab, name in reversed(list(zip(tabs.TABS, row.split(), strict=True))):
+            await screen.pilot.click(offset=(row.index(name), 38))
             await screen.until(lambda tab=tab: screen.app.current_mode == tab)
             await screen.settle()
 
@@ -104,6 +103,28 @@ async def test_a_click_on_a_command_that_has_left_the_palette_does_nothing(opene
         assert screen.app.screen is palette
         await screen.click("heme  (")
         await screen.shows("Theme: ")
+
+
+async def test_paging_in_a_palette_that_is_not_laid_out_yet_does_nothing(opened):
+    async with opened(100, 30) as screen:
+        await screen.press("ctrl+p", *"zzzz")
+        commands = screen.app.screen.query_one(OptionList)
+        commands.display = False
+        await screen.settle()
+        commands.set_options(["one", "two"]).highlighted = 0
+        commands.action_page_down()
+        assert commands.highlighted == 0
+
+
+async def test_a_press_on_a_notice_that_has_just_gone_selects_nothing(opened):
+    async with opened(100, 30) as screen:
+        screen.app.notify("Fleeting")
+        await screen.shows("Fleeting")
+        x, y = screen.where("Fleeting")
+        with screen.app.batch_update():  # holds back the new layout
+            await screen.app.screen.query_one("Toast").remove()
+            await screen.app.on_event(events.MouseDown(None, x, y, 0, 0, 1, False, False, False))
+        assert not screen.app.screen.selections
 
 
 async def test_the_help_has_every_binding_of_every_tab(opened):

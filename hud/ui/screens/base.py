@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
+from textual.geometry import Offset
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -96,6 +97,13 @@ class HudScreen(Screen[None], inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return keys.applies(self, action, parameters)
+
+    def get_widget_and_offset_at(self, x: int, y: int) -> tuple[Widget | None, Offset | None]:
+        """A notice that has just gone is still in the layout, and no selection can begin in it."""
+        widget, offset = super().get_widget_and_offset_at(x, y)
+        if widget and not widget.is_attached:
+            return None, None
+        return widget, offset
 
     def _after_move(self) -> None:
         if self.is_mounted and self.is_current:

@@ -1,5 +1,7 @@
 """Textual's command palette. The app gives it the commands, from the bindings."""
 
+from typing import Literal
+
 from textual import events
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
@@ -12,8 +14,15 @@ class Commands(CommandList):
         if event.style.meta.get("option", 0) >= self.option_count:
             event.prevent_default().stop()
 
+    def _move_page(self, direction: Literal[-1, 1]) -> None:
+        """The list has no lines until it has been laid out with some room."""
+        if (self.highlighted or 0) in self._index_to_line:
+            super()._move_page(direction)
+
 
 class Palette(CommandPalette):
+    ALLOW_SELECT = False
+
     def compose(self) -> ComposeResult:
         for widget in super().compose():
             yield Commands() if isinstance(widget, CommandList) else widget
