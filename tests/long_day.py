@@ -37,6 +37,9 @@ class Stopped(Live):
     def now(self):
         return self._now
 
+    def has_looked_through_logs(self):
+        return True
+
     def start(self, on_change, on_gone):
         pass
 

@@ -130,10 +130,14 @@ def _misses(found: Why, is_one_session: bool) -> Iterator[str]:
     if not misses:
         return
     if is_one_session:
-        misses = sorted(misses, key=lambda priced: priced.miss.at)
+        listed = sorted(misses, key=lambda priced: priced.miss.at)
+        yield from _miss_table(found, listed)
     else:
-        misses = misses[:_MISSES_OF_MANY]
-    count = sum(cause.count for cause in found.breakdown.causes.values())
+        yield from _miss_table(found, misses[:_MISSES_OF_MANY])
+
+
+def _miss_table(found: Why, misses: list[PricedMiss]) -> Iterator[str]:
+    count = found.breakdown.miss_count
     yield ""
     if len(misses) < count:
         yield f"The {len(misses)} costliest of {count:,} cache misses"
@@ -166,7 +170,7 @@ def _notes(usage: Usage, selection: Selection, found: Why) -> Iterator[str]:
     yield f"~ is an estimate at the list prices of {usage.prices.dated}."
     reported = usage.table("agent", selection).total.cost_usd or 0
     if abs(reported - found.breakdown.total) >= _CENT:
-        yield f"`hud usage` says {text.dollars(reported)}, as it takes a client's own total where there is one."
+        yield f"`hud usage` says {text.dollars(reported)}, as it prefers a client's own total."
     yield from found.caveats()
 
 

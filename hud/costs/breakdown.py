@@ -68,6 +68,10 @@ class Breakdown(Struct):
         return sum(cause.usd for cause in self.causes.values())
 
     @property
+    def miss_count(self) -> int:
+        return sum(cause.count for cause in self.causes.values())
+
+    @property
     def total(self) -> float:
         return self.start_up + self.tool_results + self.conversation + self.output + self.cache_misses
 

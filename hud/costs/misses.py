@@ -19,8 +19,8 @@ CAUSES: dict[Cause, str] = {
     "tools": "the tools changed",
     "system": "the system prompt changed",
     "messages": "earlier messages changed",
-    "prompt": "at a new prompt, cause unknown",
-    "unknown": "within a turn, cause unknown",
+    "prompt": "unknown, at a prompt",
+    "unknown": "unknown, within a turn",
 }
 
 _REPORTED: dict[str, Cause] = {

@@ -42,10 +42,10 @@ def _idle_misses(breakdown: Breakdown) -> Iterator[Saving]:
         yield Saving(
             "idle",
             idle.usd,
-            "Come back before the cache expires",
+            "Avoid pauses in long sessions",
             f"After {plural(idle.count, 'pause')}, {count(idle.tokens)} tokens were paid for again. "
-            "Assumes that none had expired.",
-            "Answer sooner, or compact before a break. After a long one, start a new session.",
+            "Assumes that the cache had lasted.",
+            "Answer before the cache expires, or compact before a break.",
         )
 
 
@@ -93,7 +93,7 @@ def _start_up(breakdown: Breakdown) -> Iterator[Saving]:
             "Trim what loads at start-up",
             f"~{count(typical)} tokens of it went into each of {plural(breakdown.requests, 'request')}. "
             f"Assumes {START_UP_CUT:.0%} less.",
-            "Turn off MCP servers, plugins and skills that you don't use, and shorten instruction files.",
+            "Turn off unused MCP servers, plugins and skills, and shorten instruction files.",
         )
 
 

@@ -28,6 +28,7 @@ class PastJobs:
     def __init__(self, project: str, on_change: Callable[[], object]) -> None:
         self.latest: str | None = None  # the project's, among the sessions in the logs
         self.has_hooks = True
+        self.has_scanned = False
         self.problems: dict[str, str] = {}  # by job
         self._progress: dict[str, str] = {}
         self._project = project
@@ -76,6 +77,8 @@ class PastJobs:
         except Exception as error:
             self.problems[job] = error_log.explain("reading the clients' logs", error)
         self._progress.pop(job, None)
+        if job == SCAN:
+            self.has_scanned = True
         self._due_at[job] = time.monotonic() + AGAIN_AFTER
         if not self._is_stopped:
             self._on_change()

@@ -30,7 +30,7 @@ class Why(NamedTuple):
         tools = _tool_shares(sums, most_tools)
         causes = _cause_shares(sums)
         return [
-            Share("start_up", "start-up", sums.start_up, "system prompt, tools, instructions, first prompt"),
+            Share("start_up", "start-up", sums.start_up, "system prompt, tools, instructions"),
             Share("tool_results", "tool results", sums.tool_results, "added once, then carried", tools),
             Share("conversation", "conversation", sums.conversation, "prompts and replies, carried"),
             Share("output", "output", sums.output, "what the model wrote and thought"),

@@ -74,3 +74,8 @@ ANYWHERE = [
     bind("question_mark", "app.help", "list the keys and marks", "help"),
     bind("q", "app.quit", "quit"),
 ]
+
+
+def usual(*keys: str) -> list[Binding]:
+    """A screen that binds a key loses its usual bindings, unless it lists these after its own."""
+    return [binding for binding in (*ON_A_ROW, *MOVING) if binding.key in keys]

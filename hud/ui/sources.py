@@ -40,6 +40,13 @@ class Source(ABC):
     def look_through_logs(self) -> None:  # noqa: B027
         """Have the sessions that no hook told of found, in the background."""
 
+    def has_looked_through_logs(self) -> bool:
+        return True
+
+    def read_from_log(self, session: str) -> str:
+        """Have its details read in the background. Returns how far that is, or what went wrong."""
+        return ""
+
     def awaited(self) -> Awaited | None:
         """The session that would be shown if it had been read."""
         return None
@@ -91,6 +98,15 @@ class Live(Source):
     def look_through_logs(self) -> None:
         if past := self._past_jobs():
             past.scan()
+
+    def has_looked_through_logs(self) -> bool:
+        return self._past is not None and self._past.has_scanned
+
+    def read_from_log(self, session: str) -> str:
+        if past := self._past_jobs():
+            past.read(session)
+            return past.news(session)
+        return ""
 
     def awaited(self) -> Awaited | None:
         if self._past is None or self._from_log is None:

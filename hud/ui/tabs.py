@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-TABS = ("live", "timeline", "hooks", "checkpoints", "guard", "sessions")
+TABS = ("live", "timeline", "hooks", "checkpoints", "guard", "sessions", "usage")
 
 
 def screen_class(tab: str) -> Any:

@@ -1,6 +1,7 @@
 """Every screen as text, against tests/ui/layouts. HUD_TEST_NEW_LAYOUTS=1 writes those anew."""
 
 import os
+import re
 import time
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 
 from hud.ui.sources import Live
 from hud.ui.tabs import TABS
+from tests.ledger.transcripts import table
+from tests.month import write_month
 
 LAYOUTS = Path(__file__).parent / "layouts"
 SCREENS = {tab: [str(number)] for number, tab in enumerate(TABS, 1)} | {"details": ["1", "down", "enter"]}
@@ -42,6 +45,11 @@ def source(claude, monkeypatch):
     time.tzset()
 
 
+def without_dates(text):
+    text = re.sub(r"(?m)^ by day .*", " by day", text)
+    return re.sub(r"[A-Z][a-z]{2} \d\d(?= \d\d:)", "Mmm DD", text)
+
+
 @pytest.mark.parametrize(("columns", "rows"), [(45, 40), (80, 24), (120, 35), (80, 5)])
 async def test_the_layout_is_the_one_on_file(opened, source, columns, rows):
     day = time.strftime("%Y-%m-%d", time.gmtime(source.now()))
@@ -52,10 +60,13 @@ async def test_the_layout_is_the_one_on_file(opened, source, columns, rows):
     async with opened(columns, rows, source) as screen:
 
         def as_text(name):
-            lines = screen.text.replace(day, "YYYY-MM-DD").split("\n")
+            lines = without_dates(screen.text.replace(day, "YYYY-MM-DD")).split("\n")
             return "\n".join([name, *(line.rstrip() for line in lines), ""])
 
         for place, (name, keys) in enumerate(SCREENS.items()):
+            if name == "usage":  # not sooner, or its sessions would fill the tab before
+                write_month(Path.home(), source.now(), days=9)
+                table()
             await screen.press(*keys)
             if is_new:
                 await screen.pilot.pause(1)

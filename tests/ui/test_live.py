@@ -110,7 +110,7 @@ async def test_enter_and_a_second_click_open_the_details(opened, claude):
         assert "what it printed" not in screen.text
         await screen.click("echo first")
         await screen.shows("what it printed")
-        await screen.click("Timeline")
+        await screen.click("Time ")
         await screen.shows("Context")
 
 

@@ -6,11 +6,12 @@ import pytest
 from textual import events
 from textual.keys import key_to_character
 
+from tests.month import write_month
 from tests.support import hud
 
 KEYS = """
-1 2 3 4 5 6 left right up down j k g G home end pageup pagedown tab shift+tab enter enter enter escape escape
-slash question_mark ctrl+p colon f F o p m u r n c t a x backspace space plus left_square_bracket
+1 2 3 4 5 6 7 left right up down j k g G home end pageup pagedown tab shift+tab enter enter enter
+escape escape slash question_mark ctrl+p colon f F o p m u r n c t a w x backspace space plus left_square_bracket
 """.split()
 SIZES = [(1, 1), (2, 30), (80, 1), (5, 3), (20, 8), (80, 5), (45, 40), (80, 24), (100, 14), (130, 35)]
 
@@ -25,6 +26,7 @@ async def test_random_use_finds_no_crash(opened, claude, project, seed):
     claude.hook_ran("~/scan.sh", "hook_non_blocking_error", exitCode=127, stderr="not found")
     for number in range(40):
         claude.call(f"step {number}", output="out\n" * number, failed=number % 7 == 0)
+    write_month(project.parent, claude.now, days=3)
     dice = random.Random(seed)
     async with opened() as screen:
         app = screen.app

@@ -45,7 +45,7 @@ def _sections() -> Iterator[tuple[str, list[Binding]]]:
     yield "On a page", vars(Page)["BINDINGS"]
     for tab in tabs.TABS:
         if own := vars(tabs.screen_class(tab)).get("BINDINGS"):
-            yield tab.title(), own
+            yield tab.title(), [binding for binding in own if binding not in keys.usual(binding.key)]
     yield "Replay", keys.IN_A_REPLAY
 
 

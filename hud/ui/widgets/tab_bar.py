@@ -1,12 +1,13 @@
 """The last rows: the tabs by name, and Textual's footer beside or under them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from textual import events
 from textual.widget import Widget
 
 from hud.ui import sizes
-from hud.ui.lines import Line, fit
+from hud.ui.lines import Line, fit, width_of
 from hud.ui.tabs import TABS
 from hud.ui.widgets.painted import Painted
 
@@ -14,14 +15,36 @@ LEAST_FOR_HINTS = 26  # columns
 ENOUGH_FOR_HINTS = 70
 
 
-class Label(NamedTuple):
-    tab: str
-    x: int
-    y: int
+class Form(NamedTuple):
+    """A way to write the tabs' names."""
+
+    padding: int = 0  # on each side of a name
+    short_names: Mapping[str, str] = {}
+
+    def text(self, tab: str) -> str:
+        name = self.short_names.get(tab, tab.title())
+        return name.center(len(name) + 2 * self.padding)
 
     @property
-    def text(self) -> str:
-        return f" {self.tab.title()} "
+    def gap(self) -> int:
+        """Before each name."""
+        return 0 if self.padding else 1
+
+    @property
+    def width(self) -> int:
+        return sum(self.gap + len(self.text(tab)) for tab in TABS)
+
+
+PADDED = Form(padding=1)
+TIGHT = Form()
+SHORT = Form(short_names={"timeline": "Time", "checkpoints": "Ckpts"})  # for a side pane of 45 columns
+
+
+class Label(NamedTuple):
+    tab: str
+    text: str
+    x: int
+    y: int
 
     @property
     def end(self) -> int:
@@ -65,22 +88,34 @@ class TabBar(Painted):
         lines: list[Line] = [[] for _ in range(self.height_wanted(width))]
         for label in self._labels(width):
             is_current = label.tab == self.app.current_mode
-            lines[label.y].append((label.text, "accent bold current" if is_current else "muted"))
+            line = lines[label.y]
+            line.append((" " * (label.x - width_of(line)), ""))
+            line.append((label.text, "accent bold current" if is_current else "muted"))
         return [[(text, f"bar {style}") for text, style in fit(line, width)] for line in lines]
 
     def _labels(self, width: int) -> list[Label]:
         """On as many rows as it takes. A strip has but one, for the current tab if not for all."""
+        form = self._form(width)
         labels: list[Label] = []
         x = y = 0
         for tab in TABS:
-            label = Label(tab, x, y)
+            label = Label(tab, form.text(tab), x + form.gap, y)
             if x and label.end > width:
-                label = Label(tab, 0, y + 1)
+                label = label._replace(x=form.gap, y=y + 1)
             labels.append(label)
             x, y = label.end, label.y
         if self.is_in_a_strip and (y or width - x < LEAST_FOR_HINTS):
-            return [Label(self.app.current_mode, 0, 0)]
+            current = self.app.current_mode
+            return [Label(current, PADDED.text(current), 0, 0)]
         return labels
+
+    def _form(self, width: int) -> Form:
+        """The roomiest that takes one row. Where rows are short, one that leaves room for the hints."""
+        if self.app.size.height < sizes.MEDIUM:
+            for form in (PADDED, TIGHT):
+                if form.width + LEAST_FOR_HINTS <= width:
+                    return form
+        return next((form for form in (PADDED, TIGHT) if form.width <= width), SHORT)
 
     def _hints_fit_beside(self, width: int) -> bool:
         last = self._labels(width)[-1]
