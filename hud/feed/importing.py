@@ -178,6 +178,9 @@ class _Import:
         if not (is_recorded or self._purged_until):
             return Tombstone()
         removed = tombstones.for_file(self._database, tail.path, self._id, self._project)
+        is_from_expiry = removed.at == removed.until
+        if is_from_expiry and not is_recorded:
+            return Tombstone(until=self._purged_until)
         return removed._replace(until=max(removed.until, self._purged_until))
 
     def _pieces(self, tail: Tail, since: float, removed_until: float) -> Iterator[Piece]:

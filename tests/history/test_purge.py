@@ -30,7 +30,7 @@ def work(claude, words):
     claude.prompt(words)
     claude.call(f"echo {words}", output=words)
     claude.hook_ran("rules.sh", event="SessionStart", stdout=words)
-    claude.used(words, 1000)
+    claude.used(f"{claude.session} {claude.turn}", 1000)
 
 
 @SCOPES
