@@ -273,7 +273,8 @@ def _hook_cells(hook: Hook) -> list[object]:
 def _print_composition(held: Contents) -> None:
     if not held.parts:
         return
-    rows = [[share.size, share.cost or "", PART_NAMES[share.part]] for share in held.parts]
+    parts = [share for share in held.parts if share.size.tokens]
+    rows = [[share.size, share.cost or "", PART_NAMES[share.part]] for share in parts]
     if held.dropped:
         rows.append(["", held.dropped, "compacted away"])
     print("\nIn the context, and its cost so far")

@@ -43,7 +43,9 @@ class Cost(Struct, frozen=True, gc=False):
         """A + marks a sum that leaves out tokens with no price."""
         if self.known_usd is None:
             return "unpriced"
-        figure = f"~{text.dollars(self.known_usd)}"
+        figure = text.dollars(self.known_usd)
+        if not figure.startswith("<"):
+            figure = f"~{figure}"
         return f"{figure}+" if self.unpriced else figure
 
 

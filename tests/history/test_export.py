@@ -9,6 +9,7 @@ import pytest
 from google.protobuf import json_format
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from tests import billing
 from tests.support import hud
 from tests.ui.test_lanes import inside, launch, works
 
@@ -66,10 +67,39 @@ def test_otlp_fits_the_official_schema():
     turn, *inside = (
         json_format.Parse(text, ExportTraceServiceRequest()).resource_spans[0].scope_spans[0].spans
     )
-    assert (len(turn.trace_id), len(turn.span_id), len({span.span_id for span in inside})) == (16, 8, 10)
+    assert (len(turn.trace_id), len(turn.span_id), len({span.span_id for span in inside})) == (16, 8, 11)
     assert {(span.trace_id, span.parent_span_id) for span in inside} == {(turn.trace_id, turn.span_id)}
     assert [span.status.code for span in inside].count(2) == 1
     assert inside[0].end_time_unix_nano - inside[0].start_time_unix_nano == pytest.approx(5e8, abs=1000)
+
+
+def attributes(span):
+    return {each["key"]: next(iter(each["value"].values())) for each in span["attributes"]}
+
+
+def test_otlp_has_usage_call_ids_and_errors_by_the_genai_conventions(claude):
+    billing.step(claude, read=4000, written=1000)
+    billing.respond(claude, read=5000, written=350)
+    spans = json.loads(export("otlp"))["resourceSpans"][0]["scopeSpans"][0]["spans"]
+    *_, chat = (span for span in spans if span["name"] == f"chat {billing.MODEL}")
+    assert chat["kind"] == 3  # a client's
+    assert {name: value for name, value in attributes(chat).items() if name.startswith("gen_ai.")} == {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": "anthropic",
+        "gen_ai.conversation.id": claude.session,
+        "gen_ai.request.model": billing.MODEL,
+        "gen_ai.usage.input_tokens": "5350",
+        "gen_ai.usage.output_tokens": "100",
+        "gen_ai.usage.cache_read.input_tokens": "5000",
+        "gen_ai.usage.cache_write.input_tokens": "350",
+        "gen_ai.usage.cache_creation.input_tokens": "350",
+    }
+    *_, failed, measured = (attributes(span) for span in spans if span["name"] == "execute_tool Bash")
+    assert (failed["gen_ai.tool.call.id"], failed["error.type"]) == ("call-9", "failed")
+    assert (measured["hud.tokens"], measured["hud.tokens_estimated"]) == ("250", False)
+    assert "error.type" not in measured
+    *_, row = (row for row in csv.DictReader(io.StringIO(export("csv"))) if row["kind"] == "tool")
+    assert (row["tokens"], row["tokens_estimated"]) == ("250", "false")
 
 
 @pytest.fixture
@@ -99,9 +129,7 @@ def test_otlp_has_a_parent_span_for_each_actor(parallel):
     spans = json.loads(export("otlp"))["resourceSpans"][0]["scopeSpans"][0]["spans"]
 
     def summary(span):
-        return next(
-            each["value"]["stringValue"] for each in span["attributes"] if each["key"] == "hud.summary"
-        )
+        return attributes(span).get("hud.summary", span["name"])
 
     names = {(span["traceId"], span["spanId"]): summary(span) for span in spans}
     assert len(names) == len(spans)

@@ -69,16 +69,16 @@ async def test_the_header_follows_the_phases(opened, claude, size):
         await screen.shows("API error")
 
 
-async def test_an_old_cost_is_marked_and_a_limit_that_was_reset_is_gone(opened, claude):
+async def test_an_old_cost_is_an_estimate_and_a_limit_that_was_reset_is_gone(opened, claude):
     claude.prompt()
     resets = {"5h": time.time() - 1, "7d": time.time() + 9000}
     report(claude, "UsageReported", cost_usd=1.5, limits={"5h": 80, "7d": 30}, resets_at=resets, live=False)
     async with opened(80) as screen:
-        await screen.shows("1 turn", "$1.50", "7d 30%", without=["old", "80%"])
+        await screen.shows("1 turn", "$1.50", "7d 30%", without=["~$", "80%"])
         claude.now += 1
         claude.used("later", 100)
         claude.call()
-        await screen.shows("$1.50 (old)")
+        await screen.shows("~$1.50+unpriced")
 
 
 async def test_now_has_the_prompt_the_task_and_what_runs_and_tools_has_the_rest(opened, claude):

@@ -9,7 +9,10 @@ from hud.history.export.activities import Activity, activities
 from hud.history.store import History
 from hud.state.model import Session
 
-COLUMNS = "kind turn started name summary status duration_ms estimated output_chars subagent tokens tokens_estimated"
+COLUMNS = (
+    "kind turn started name summary status duration_ms estimated output_chars subagent"
+    " tokens tokens_estimated"
+)
 
 
 def write(history: History, session: Session, out: TextIO) -> None:

@@ -9,9 +9,12 @@ from hud.ui.snapshot import Snapshot
 from hud.ui.widgets.panel import Column, Panel
 
 SHOWN = 12
-LEAST_ITEMS = 3  # that must fit under the parts; in fewer rows the start-up stands for them
+LEAST_ITEMS = 3  # that must fit under the parts, or else they come first
 ROWS_FOR_THE_STARTUP = 3
 CHARS_FROM = 70  # columns
+
+# In the order of the rows: hooks' text and results stand over the largest of them.
+_STYLES = {"startup": "accent", "conversation": "accent", "hooks": "hook", "results": "size"}
 
 Row = Share | Item
 
@@ -19,26 +22,18 @@ Row = Share | Item
 class OutputSizes(Panel[Row]):
     title = "Output sizes"
     empty = "None is in the context."
+    _is_nested = False
 
     def collect(self, snapshot: Snapshot) -> list[Row]:
-        parts = self._parts
+        parts = [share for share in snapshot.contents.parts if share.size.tokens]
+        parts.sort(key=lambda share: list(_STYLES).index(share.part))
         largest = snapshot.contents.largest[:SHOWN]
-        if self.room >= len(parts) + min(len(largest), LEAST_ITEMS):
+        self._is_nested = bool(parts) and self.room >= len(parts) + min(len(largest), LEAST_ITEMS)
+        if self._is_nested:
             return [*parts, *largest]
-        if self.room >= ROWS_FOR_THE_STARTUP or not largest:
-            return [*parts[:1], *largest]
-        return list(largest)
-
-    @property
-    def _parts(self) -> list[Share]:
-        """The results come last, and so stand over the largest of them."""
-        parts = [share for share in self.snapshot.contents.parts if share.size.tokens]
-        return sorted(parts, key=lambda share: list(_STYLES).index(share.part))
-
-    def height_wanted(self, width: int) -> int:
-        """For all its rows, also while it has room only for some."""
-        left_out = len(self._parts) - len([row for row in self.items if isinstance(row, Share)])
-        return super().height_wanted(width) + left_out
+        if self.room >= ROWS_FOR_THE_STARTUP:
+            return [*parts[:1], *largest, *parts[1:]]
+        return [*largest, *parts]
 
     def on_resize(self) -> None:
         self.show(self.snapshot)
@@ -68,6 +63,8 @@ class OutputSizes(Panel[Row]):
             label = [("hook", "hook")]
             words = source.name
         label = fit(label, max(5, min(width_of(label), width // 3)))
+        if self._is_nested:
+            label = [("└ ", "faint"), *label]
         cut = [(" cut", "warn")] if item.cut else []
         room = width - width_of([*label, *cut]) - 1
         if isinstance(source, Call) and source.kind in ("read", "write"):
@@ -79,9 +76,6 @@ class OutputSizes(Panel[Row]):
         bar = figures.gauge((item.size.tokens or 0) / most, self.columns[0].width, _style(item), track=" ")
         chars = "" if isinstance(item, Share) else text.count(item.chars)
         return [bar, [(chars, "muted")], [(str(item.size), "")], [figures.cost(item.cost)]]
-
-
-_STYLES = {"startup": "accent", "conversation": "accent", "hooks": "hook", "results": "size"}
 
 
 def _style(row: Row) -> str:
