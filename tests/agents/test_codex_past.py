@@ -154,7 +154,7 @@ def test_a_rollout_is_the_same_file_when_archived_or_packed(home):
     assert list(logs.files()) == [(before.id, str(archived))]
 
 
-def test_only_what_is_not_json_is_an_error():
+def test_a_torn_row_or_a_lost_count_is_an_error_but_an_unknown_row_is_none():
     rollout([])
     logs = agents.client("codex").past_logs
     reader = logs.reader(next(logs.files()), b"")
@@ -162,5 +162,7 @@ def test_only_what_is_not_json_is_an_error():
     reader.read(b'{"type": "new", "payload": 1}')
     with pytest.raises(msgspec.DecodeError):
         reader.read(b'{"type": "event_msg", "payl')
+    with pytest.raises(msgspec.DecodeError):
+        reader.read(msgspec.json.encode(counted(1, "many", 500)))
     reader.read(msgspec.json.encode(counted(1, 500, 500)))
     assert column(reader.found, "fresh") == [500]

@@ -9,6 +9,7 @@ import pytest
 from hud import agents
 from hud.agents.gemini.records import AFTER_SUMMARY
 from tests.agents.past_logs import column, date, read, write_lines
+from tests.support import hud_json
 
 START = 1_780_000_020  # on the minute
 PROJECT = "/srv/my shop"
@@ -43,6 +44,13 @@ def test_input_includes_the_cache_and_output_excludes_thoughts(write):
     assert (request.key, request.at, request.model, request.tools) == ("a", START + 70, "pro", "grep")
     assert (found.session, found.is_main) == ("main", True)
     assert (found.started_at, found.active_at) == (START, START + 70)
+
+
+@pytest.mark.parametrize("write", [lines, document])
+def test_a_count_that_cannot_be_read_is_told_of_and_costs_no_other(write):
+    write([reply("a", 70, "many"), reply("b", 71, 200)])
+    answer = hud_json("usage")
+    assert (answer["total"]["input"], answer["unreadable_lines"]) == (200, 1)
 
 
 def test_a_message_that_is_written_again_counts_once():

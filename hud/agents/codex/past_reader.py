@@ -95,6 +95,8 @@ class RolloutReader(LogReader):
         try:
             row = _RECORD.decode(record)
         except msgspec.ValidationError:
+            if b'"input_tokens"' in record:  # a loss, which is to be counted
+                raise
             return
         at = parse_timestamp(row.timestamp, self.found.active_at)
         if at > self.found.active_at:

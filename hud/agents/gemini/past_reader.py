@@ -2,7 +2,6 @@
 
 import os
 from abc import abstractmethod
-from contextlib import suppress
 
 import msgspec
 
@@ -14,6 +13,7 @@ from hud.costs.model import Request
 
 _SEARCHED_BYTES = 2**16  # of a file's start, for the project's path; the first messages tend to name it
 _AFTER_SUMMARY = AFTER_SUMMARY.encode()
+_TOKENS = b'"tokens"'
 _SHORT_REPLY = 200  # bytes, with the JSON around it
 
 
@@ -66,6 +66,7 @@ class _Reader(LogReader):
         self._folder, name = os.path.split(path)
         self._name = os.path.splitext(name)[0]
         self._memory = _MEMORY.decode(memory or b"{}")
+        self._has_lost = False
         self.found = Found(active_at=self._memory.active_at)
         self._tell_session()
 
@@ -73,9 +74,14 @@ class _Reader(LogReader):
         try:
             row = _RECORD.decode(record)
         except msgspec.ValidationError:
+            if _TOKENS in record:  # a loss, which is to be counted
+                raise
             return
+        self._has_lost = False
         self._take(row)
         self._look_for_project(record)
+        if self._has_lost:  # only now, so that the messages beside it count
+            raise msgspec.ValidationError("a message's tokens can't be read")
 
     @abstractmethod
     def _take(self, row: _Record, /) -> None: ...
@@ -120,8 +126,10 @@ class _Reader(LogReader):
 
     def _read_messages(self, messages: list[msgspec.Raw], subagent: str) -> None:
         for raw in messages:
-            with suppress(msgspec.ValidationError):
+            try:
                 self._read_message(_MESSAGE.decode(raw), subagent)
+            except msgspec.ValidationError:
+                self._has_lost = self._has_lost or _TOKENS in bytes(raw)
 
     def _read_message(self, message: _Message, subagent: str) -> None:
         memory = self._memory
