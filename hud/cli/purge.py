@@ -10,6 +10,7 @@ import argparse
 
 from hud.base.text import one_line, plural
 from hud.cli import output
+from hud.cli.progress import ProgressLine
 from hud.services import purge
 from hud.services.purge import Plan, Scope
 
@@ -25,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    plan = purge.plan(Scope(args.session, args.project))
+    with ProgressLine() as line:
+        plan = purge.plan(Scope(args.session, args.project), line.show_scan)
     _announce(plan)
     output.confirm("Remove them for good?", args.yes)
     purge.carry_out(plan)

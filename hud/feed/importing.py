@@ -236,7 +236,7 @@ class _Import:
             retention.delete_rows(self._database, self._id)
             return None
         if self._stored:
-            imported.take_back_end(self._database, self._stored)
+            imported.go_on(self._database, self._stored)
         return self._stored
 
     @contextmanager

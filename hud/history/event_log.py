@@ -1,4 +1,4 @@
-"""A session's events: the record from which all else can be made again. Rows are only ever added."""
+"""A session's events: the record from which all else can be made again. Only imported.py takes one back."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

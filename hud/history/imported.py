@@ -12,12 +12,11 @@ from hud.events import Event, SessionEnded
 from hud.history import followed, journal, retention
 from hud.history.database import Database
 from hud.history.journal import Journal
-from hud.history.schema import IS_IMPORTED
+from hud.history.schema import IS_IMPORTED, PARTLY_READ
 from hud.state.model import Session
 
 # No hook's origin has a space.
-PARTLY_READ = "import begun"
-_UNSORTED = "import begun, out of order"
+_UNSORTED = f"{PARTLY_READ}, out of order"
 _READ = "import done"
 
 _AT_REST = "log ends"
@@ -58,21 +57,9 @@ def every_id(database: Database) -> list[str]:
     return [id for (id,) in database.rows("SELECT id FROM sessions")]
 
 
-def take_back_end(database: Database, session: Stored) -> None:
-    """What was running where the log ended was given up for lost, and the log has gone on after all.
-
-    A very long session would hold up the screen while it is made again, so there the outcomes stay unknown.
-    """
-    if session.origin != _READ:
-        return
-    last_row = (
-        "SELECT number, substr(CAST(batch AS BLOB), 1, ?) FROM events WHERE session = ?"
-        " ORDER BY number DESC LIMIT 1"
-    )
-    for number, data in database.rows(last_row, [_LONGEST_END, session.key]):
-        if _is_end_at_work(data) and _count_events(database, session.key) <= journal.MOST_SORTED:
-            database.rows("DELETE FROM events WHERE number = ?", [number])
-            journal.rebuild(database, session.key)
+def go_on(database: Database, session: Stored) -> None:
+    """What was running where the log ended was given up for lost, and the log has gone on after all."""
+    _take_back_end(database, session, reasons=[_AT_WORK])
 
 
 def pause(database: Database, opened: Journal, before: Stored | None) -> None:
@@ -104,10 +91,11 @@ def hand_to_hooks(database: Database, id: str, transcript: str) -> None:
     session = stored(database, id)
     if session is None or not (session.origin == _READ or session.is_partly_read):
         return
-    if session.is_imported and transcript and transcript not in followed.main_paths(database, session.key):
+    known = followed.main_paths(database, session.key)
+    if session.is_imported and not (known and transcript in ("", *known)):
         retention.delete_rows(database, id)
         return
-    take_back_end(database, session)
+    _take_back_end(database, session, reasons=[_AT_REST, _AT_WORK])
     database.rows("UPDATE sessions SET origin = '' WHERE key = ?", [session.key])
     followed.wake_all(database, session.key, subagents_rest_after=time.time())
 
@@ -132,12 +120,26 @@ def _end_of(session: Session) -> Event | None:
     return SessionEnded(at=at, reason=_AT_REST)
 
 
-def _is_end_at_work(row: bytes) -> bool:
+def _take_back_end(database: Database, session: Stored, reasons: list[str]) -> None:
+    """A very long session would hold up the screen while it is made again, so there the end stays."""
+    if session.origin != _READ:
+        return
+    last_row = (
+        "SELECT number, substr(CAST(batch AS BLOB), 1, ?) FROM events WHERE session = ?"
+        " ORDER BY number DESC LIMIT 1"
+    )
+    for number, data in database.rows(last_row, [_LONGEST_END, session.key]):
+        if _reason_in(data) in reasons and _count_events(database, session.key) <= journal.MOST_SORTED:
+            database.rows("DELETE FROM events WHERE number = ?", [number])
+            journal.rebuild(database, session.key)
+
+
+def _reason_in(row: bytes) -> str | None:
     try:
         (end,) = _ENDS.decode(row)
     except (msgspec.DecodeError, UnicodeError):
-        return False
-    return end.reason == _AT_WORK
+        return None
+    return end.reason
 
 
 def _count_events(database: Database, key: int) -> int:

@@ -8,8 +8,7 @@ from hud.base.text import storable
 from hud.history import call_filter, projection, repair
 from hud.history.call_filter import TURN_TEXT, CallFilter, Where, like
 from hud.history.database import Database
-from hud.history.imported import PARTLY_READ
-from hud.history.schema import IS_IMPORTED
+from hud.history.schema import IS_IMPORTED, PARTLY_READ
 from hud.state.changes import DamagedRow
 from hud.state.model import Phase, Status, Want
 

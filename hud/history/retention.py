@@ -12,6 +12,10 @@ from hud.history.tombstones import Tombstone
 
 _DAY = 86_400
 _MEGABYTE = 1e6
+_GOING = f"{schema.PARTLY_READ}, being removed"
+# Each takes a few hundredths of a second. A row of events holds hundreds.
+_ROWS_AT_ONCE = {"events": 5, "calls": 1000, "responses": 2000, "turns": 1000, "runs": 1000}
+_PAGES_AT_ONCE = 1000
 _EXPIRED = f"""
     SELECT id FROM sessions
     WHERE active_at < ? AND (status = 'ended' OR NOT pid_seen_alive) AND NOT {schema.IS_IMPORTED}
@@ -19,8 +23,8 @@ _EXPIRED = f"""
 _ANY_IMPORTED = f"SELECT 1 FROM sessions WHERE {schema.IS_IMPORTED} LIMIT 1"
 _OLDEST_IMPORTED = f"""
     SELECT id FROM sessions
-    WHERE active_at < ? AND {schema.IS_IMPORTED} AND key NOT IN (SELECT value FROM json_each(?))
-    ORDER BY active_at LIMIT 1
+    WHERE (active_at < ? OR origin = '{_GOING}') AND {schema.IS_IMPORTED}
+    AND key NOT IN (SELECT value FROM json_each(?)) ORDER BY active_at LIMIT 1
 """
 _GIVE_SPACE_BACK = "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)"
 
@@ -70,9 +74,18 @@ def prune(database: Database, privacy: Privacy) -> None:
         database.script(_GIVE_SPACE_BACK)
 
 
-def prune_imported(database: Database, privacy: Privacy) -> None:
-    _remove_imported(database, privacy)
+def shrink_imported(database: Database, privacy: Privacy) -> bool:
+    """One short step of what `prune` does to imported sessions. Returns whether another is needed."""
+    if id := next_imported_to_go(database, privacy):
+        with database.transaction():
+            _remove_part(database, id)
+        return True
+    free_pages = database.value("PRAGMA freelist_count")
+    database.script(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE})")
+    if 0 < database.value("PRAGMA freelist_count") < free_pages:
+        return True
     database.script(_GIVE_SPACE_BACK)
+    return False
 
 
 def next_imported_to_go(database: Database, privacy: Privacy) -> str | None:
@@ -95,6 +108,19 @@ def _remove_imported(database: Database, privacy: Privacy) -> None:
     while id := next_imported_to_go(database, privacy):
         with database.transaction():
             delete_rows(database, id)
+
+
+def _remove_part(database: Database, id: str) -> None:
+    """With no tails, it is read from its start if it is wanted again before all has gone."""
+    database.rows("UPDATE sessions SET origin = ? WHERE id = ?", [_GOING, id])
+    database.rows(f"DELETE FROM tails WHERE {schema.OF_SESSION}", [id])
+    has_more = False
+    for table, most in _ROWS_AT_ONCE.items():
+        some = f"SELECT rowid FROM {table} WHERE {schema.OF_SESSION} LIMIT {most}"
+        if len(database.rows(f"DELETE FROM {table} WHERE rowid IN ({some}) RETURNING 1", [id])) == most:
+            has_more = True
+    if not has_more:
+        delete_rows(database, id)
 
 
 def _expire(database: Database, id: str) -> None:

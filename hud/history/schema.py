@@ -171,4 +171,5 @@ SESSION_TABLES = ("events", "tails", "chores", *PROJECTION_TABLES)
 IS_NESTED = "(parent != '' AND parent IN (SELECT id FROM sessions WHERE status != 'ended'))"
 # It was read from its client's log, and no hook has told of it: see imported.py.
 IS_IMPORTED = "(origin LIKE 'import %' AND pid IS NULL)"
+PARTLY_READ = "import begun"  # how its `origin` begins until all of it is there
 OF_SESSION = "session = (SELECT key FROM sessions WHERE id = ?)"

@@ -1,6 +1,7 @@
 """The sessions in the clients' own logs: finding them, and reading their details into history."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -15,11 +16,12 @@ from hud.feed import importing, skim, usage_scan
 from hud.feed.importing import OnProgress
 from hud.feed.ingest import history_locked
 from hud.feed.skim import Log
-from hud.history import activity, holds, imported, retention, tombstones
+from hud.history import activity, followed, holds, imported, retention, tombstones
 from hud.history.database import Database
 from hud.history.ledger import Ledger, PastSession, Selection, schema
 from hud.history.store import History
 
+_YIELD_SECONDS = 0.01  # long enough for whoever waits for the lock to try it again
 _MOST_EMPTY = 20  # sessions with no prompt that are passed over, in search of the latest that had one
 
 
@@ -93,7 +95,7 @@ def is_behind(history: History, session_id: str, holder: int) -> bool:
             raise HudError("this session was not recorded, and `import_logs` is off under [history]")
         return False
     log = _log_of(history, session_id)
-    if stored is None and log is None:
+    if log is None and (stored is None or _is_being_removed(database, stored)):
         raise HudError("this session's log has been deleted or purged, so its details can't be read")
     return importing.has_news(database, session_id, log)
 
@@ -108,10 +110,12 @@ def let_go() -> None:
 def tidy(database: Database) -> None:
     """Where no hook runs, nothing else applies the limits on age and size."""
     limits = privacy.settings()
-    if retention.next_imported_to_go(database, limits):
+    has_more = retention.next_imported_to_go(database, limits) is not None
+    while has_more:
         with history_locked():
             database.reopen_if_replaced()
-            retention.prune_imported(database, limits)
+            has_more = retention.shrink_imported(database, limits)
+        time.sleep(_YIELD_SECONDS)
 
 
 def read_all(history: History, since: float, on_progress: Callable[[int, int], object]) -> Imported:
@@ -149,6 +153,10 @@ def _try_to_read(database: Database, session: PastSession, tell: Callable[[], ob
     finally:
         holds.release(os.getpid())
     return ""
+
+
+def _is_being_removed(database: Database, stored: imported.Stored) -> bool:
+    return stored.is_imported and not followed.main_paths(database, stored.key)
 
 
 def _log_of(history: History, session_id: str) -> PastSession | None:

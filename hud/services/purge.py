@@ -66,14 +66,14 @@ class Plan(NamedTuple):
         return any(session.is_live for session in self.sessions)
 
 
-def plan(asked: Scope) -> Plan:
+def plan(asked: Scope, on_progress: usage_scan.OnProgress = lambda _: None) -> Plan:
     """What would go. `asked` may hold the start of a session's id, or any folder of a project."""
     if asked.project == "":
         raise HudError("the project's folder is empty; name one, or use . for this one")
     with suppress(HudError, OSError):  # what can't be stored is removed from the spool instead
         ingest.ingest_pending(hurried=True)
     with suppress(HudError, OSError):
-        _look_through_logs()
+        _look_through_logs(on_progress)
     with ingest.history_locked():
         known = _known_sessions(asked, pending.waiting())
     scope = _resolve(asked, known)
@@ -96,11 +96,11 @@ def damaged_copies() -> list[str]:
     return sorted(glob.glob(glob.escape(paths.state()) + "/*.db.damaged-*"))
 
 
-def _look_through_logs() -> None:
+def _look_through_logs(on_progress: usage_scan.OnProgress) -> None:
     """So that the plan counts, and can name, the sessions that no list has shown yet."""
     if privacy.settings().import_logs:
         with Ledger() as ledger:
-            usage_scan.scan(ledger.database)
+            usage_scan.scan(ledger.database, on_progress)
 
 
 @contextmanager

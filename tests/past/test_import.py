@@ -8,8 +8,10 @@ import pytest
 import zstandard
 
 from hud.base import paths
+from hud.base.privacy import Privacy
 from hud.feed import importing
 from hud.feed.ingest import ingest_pending, tidy
+from hud.history import retention
 from hud.history.store import History
 from hud.services import past, sessions
 from tests.history.test_privacy import all_we_wrote
@@ -118,6 +120,19 @@ def test_a_run_that_is_killed_shows_nothing_alive_and_changes_nothing(project, m
                 [row] = history.sessions()
                 assert (row.status, row.is_unread) == ("ended", True)
     assert kills > 3
+    assert opened("s1") == whole
+
+
+def test_a_session_that_is_half_removed_is_read_from_its_start(project, monkeypatch):
+    log = Log(project)
+    log.turn("One")
+    log.turn("Two")
+    whole = opened("s1")
+    monkeypatch.setitem(retention._ROWS_AT_ONCE, "calls", 1)
+    with History() as history:
+        assert retention.shrink_imported(history.database, Privacy(days=0))
+        assert [row.is_unread for row in history.sessions()] == [True]
+        assert past.read_whole(history, "s1")
     assert opened("s1") == whole
 
 

@@ -93,7 +93,7 @@ def _rollouts(id_pattern: str, began: float, source: Source) -> list[str]:
         os.path.join(home, "sessions", day),
         os.path.join(home, _ARCHIVE),
     }
-    found = set()
+    found: set[str] = set()
     for folder in folders:
         names = glob.glob(f"rollout-*-{id_pattern}.jsonl*", root_dir=folder)
         found.update(os.path.join(folder, name) for name in names if name.endswith((".jsonl", _PACKED)))
