@@ -85,7 +85,7 @@ def test_each_agent_has_calls_and_a_context_of_its_own(scene):
     subagents = [actor for actor in scene["report"]["actors"] if actor["kind"] == "subagent"]
     assert [actor["calls"] for actor in subagents] == [2, 2, 3]
     assert all(0 < actor["context"] < tokens["context"] for actor in subagents)
-    assert tokens["context"] < tokens["limit"] == 16_000
+    assert tokens["context"] < tokens["limit"] == 60_000
 
 
 def test_only_the_users_prompts_are_turns_and_each_has_its_last_reply(scene):
