@@ -20,7 +20,7 @@ CAUSES: dict[Cause, str] = {
     "system": "the system prompt changed",
     "messages": "earlier messages changed",
     "prompt": "unknown, at a prompt",
-    "unknown": "unknown, within a turn",
+    "unknown": "unknown, in mid-turn",
 }
 
 _REPORTED: dict[str, Cause] = {

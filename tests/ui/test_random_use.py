@@ -11,7 +11,8 @@ from tests.support import hud
 
 KEYS = """
 1 2 3 4 5 6 7 left right up down j k g G home end pageup pagedown tab shift+tab enter enter enter
-escape escape slash question_mark ctrl+p colon f F o p m u r n c t a w x backspace space plus left_square_bracket
+escape escape slash question_mark ctrl+p colon f F o p m u r n c t a w x backspace space plus
+left_square_bracket
 """.split()
 SIZES = [(1, 1), (2, 30), (80, 1), (5, 3), (20, 8), (80, 5), (45, 40), (80, 24), (100, 14), (130, 35)]
 

@@ -19,7 +19,7 @@ _CONTENTS = {"all": "Projects", "project": "Sessions", "session": "Turns", "turn
 class UsageList(Panel[Entry]):
     title = "Projects"
     empty = "Reading…"
-    columns = (Column("", GAUGE, needs=64), Column("tokens", 6, needs=50), Column("cost", 9))
+    columns = (Column("", GAUGE, needs=56), Column("tokens", 6, needs=50), Column("cost", 9))
 
     _whole: Entry | None = None
     _path: Sequence[Entry] = ()
