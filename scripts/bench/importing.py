@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from scripts.bench.measure import Row, scratch_environment
+from scripts.bench.measure import Row, scratch_environment, wait_for, wait_out
 from scripts.bench.screen import HUD, PAINTED, Environment, fire_hook
 from scripts.bench.terminal import Terminal
 
@@ -23,7 +23,7 @@ _BASELINE = "no import"
 _marks = itertools.count()
 
 IsRunning = Callable[[], bool]
-Load = Callable[[Environment], AbstractContextManager[IsRunning]]
+Load = Callable[[Terminal, Environment], AbstractContextManager[IsRunning]]
 
 
 class Delay(NamedTuple):
@@ -32,21 +32,37 @@ class Delay(NamedTuple):
 
 
 def measure(scratch: Path, logs: Path, events: int) -> Iterator[Row]:
+    with_logs = {"HOME": str(logs)}
+
     @contextmanager
-    def nothing(env: Environment) -> Iterator[IsRunning]:
+    def nothing(terminal: Terminal, env: Environment) -> Iterator[IsRunning]:
         yield lambda: True
 
-    def first_usage(env: Environment) -> AbstractContextManager[IsRunning]:
-        return _running(["hud", "usage"], env | {"HOME": str(logs)})
+    @contextmanager
+    def its_own(terminal: Terminal, env: Environment) -> Iterator[IsRunning]:
+        def is_reading() -> bool:
+            terminal.settle(0.005)
+            return bool(terminal.process.children())
 
-    def whole_import(env: Environment) -> AbstractContextManager[IsRunning]:
-        env = env | {"HOME": str(logs)}
-        subprocess.run(["hud", "usage"], env=env, capture_output=True, check=True)  # it would begin with that
-        return _running(["hud", "import"], env)
+        terminal.press("7")  # a pane reads the logs once its Usage tab is opened
+        wait_for(is_reading, "the HUD to begin reading the logs", 20)
+        terminal.press("1")
+        terminal.wait_for(PAINTED)
+        yield is_reading
+
+    def first_usage(terminal: Terminal, env: Environment) -> AbstractContextManager[IsRunning]:
+        return _running(["hud", "usage"], env | with_logs)
+
+    def whole_import(terminal: Terminal, env: Environment) -> AbstractContextManager[IsRunning]:
+        subprocess.run(
+            ["hud", "usage"], env=env | with_logs, capture_output=True, check=True
+        )  # its first step
+        return _running(["hud", "import"], env | with_logs)
 
     quiet = _delays(scratch, nothing, events)
-    for name, load in {"the first `hud usage`": first_usage, "`hud import`": whole_import}.items():
-        yield from _rows(name, _delays(scratch, load, events), quiet)
+    yield from _rows("the HUD's own first read", _delays(scratch, its_own, events, logs), quiet)
+    yield from _rows("the first `hud usage`", _delays(scratch, first_usage, events), quiet)
+    yield from _rows("`hud import`", _delays(scratch, whole_import, events), quiet)
 
 
 def _rows(name: str, busy: list[Delay], quiet: list[Delay]) -> Iterator[Row]:
@@ -74,24 +90,22 @@ def _running(command: list[str], env: Environment) -> Iterator[IsRunning]:
             process.kill()
 
 
-def _delays(scratch: Path, load: Load, events: int) -> list[Delay]:
-    """An import that ends too soon is begun again, with a new HUD. That has no logs of its own to read."""
+def _delays(scratch: Path, load: Load, events: int, home: Path | None = None) -> list[Delay]:
+    """An import that ends too soon is begun again, with a new HUD. That has logs to read only in `home`."""
     delays: list[Delay] = []
-    pauses = random.Random(1)
+    pauses = random.Random(1)  # so that no event keeps step with the frames
     while len(delays) < events:
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             project = Path(folder)
-            env = scratch_environment(project / "home") | {"HUD_DIR": str(project / "state")}
+            env = scratch_environment(home or project / "home") | {"HUD_DIR": str(project / "state")}
             fire_hook(env, project, {"hook_event_name": "UserPromptSubmit", "prompt": "Go on"}).wait()
             with Terminal([*HUD, "--pid", str(os.getpid())], env, project) as terminal:
                 terminal.wait_for(PAINTED)
-                terminal.settle(1)
-                with load(env) as is_running:
+                with load(terminal, env) as is_running:
                     while is_running() and len(delays) < events:
-                        terminal.settle(
-                            pauses.uniform(0.08, 0.12)
-                        )  # so that no event keeps step with the frames
+                        terminal.settle(pauses.uniform(0.08, 0.12))
                         delays.append(_one_call(terminal, env, project))
+            wait_out(project)
     return delays
 
 

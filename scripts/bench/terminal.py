@@ -46,10 +46,13 @@ class Terminal:
             if select.select([self._screen], [], [], left)[0]:
                 os.read(self._screen, 1 << 16)
 
+    def press(self, keys: str) -> None:
+        os.write(self._screen, keys.encode())
+
     def answer_ms(self, keys: str, text: str) -> float:
         self.settle(0.5)
         started = time.perf_counter()
-        os.write(self._screen, keys.encode())
+        self.press(keys)
         self.wait_for(text)
         return (time.perf_counter() - started) * 1000
 

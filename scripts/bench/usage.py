@@ -45,7 +45,10 @@ class Program(NamedTuple):
 def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     if not (shutil.which(CCUSAGE[0]) and shutil.which(TOKSCALE[0])):
         raise SystemExit("ccusage or tokscale is missing; on Linux, install them with: bash .ci/run tools")
-    yield from _history(scratch / "history", 100 if quick else 1000, 3 if quick else 7)
+    if quick:  # the targets are for 1 GB: at this size, Python's start is much of the time
+        yield from (row._replace(target=None) for row in _history(scratch / "history", 200, 3))
+    else:
+        yield from _history(scratch / "history", 1000, 7)
     yield from importing.measure(scratch, scratch / "history", 30 if quick else 200)
     shutil.rmtree(scratch / "history")
     yield from _one_file(scratch / "one-file", 70 if quick else 700)
