@@ -85,13 +85,13 @@ class PastJobs:
 
     def _scan(self, history: History) -> None:
         stamp = _logs_stamp()
-        if stamp == self._logs_stamp and SCAN not in self.problems:
-            return
-        self._work(SCAN)
-        self._logs_stamp = stamp
-        with suppress(HudError):  # with a client's settings, which is for `hud doctor` to tell
-            self.has_hooks = any(targets.installed(agent, self._project) for agent in agents.NAMES)
+        if stamp != self._logs_stamp or SCAN in self.problems:
+            self._work(SCAN)
+            self._logs_stamp = stamp
         self.latest = past.latest(history, self._project)
+        if self.latest:
+            with suppress(HudError):  # with a client's settings, which is for `hud doctor` to tell
+                self.has_hooks = any(targets.installed(agent, self._project) for agent in agents.NAMES)
 
     def _read(self, session: str, history: History) -> None:
         if past.is_behind(history, session, os.getpid()):
