@@ -36,6 +36,10 @@ class LogReader(Protocol):
         readings, the ledger keeps the larger counts.
         """
 
+    def read_together(self, lines: list[bytes]) -> bool:
+        """Many lines at once, which is quicker. False if it took none of them: they then come one by one."""
+        return False
+
     def memory(self) -> bytes:
         """What a later reader needs to go on from here. It holds no text of the conversation."""
 

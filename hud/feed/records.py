@@ -1,5 +1,6 @@
 """Cuts a file that a client appends to into records."""
 
+import io
 import os
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
@@ -16,6 +17,11 @@ _ANY_JSON = msgspec.json.Decoder(msgspec.Raw)
 
 class Record(NamedTuple):
     content: bytes  # empty for one past the size limit
+    length: int
+
+
+class Batch(NamedTuple):
+    lines: list[bytes]  # one past the size limit is empty
     length: int
 
 
@@ -36,9 +42,33 @@ def finished(file: BinaryIO, separator: bytes) -> Iterator[Record]:
             skipped += len(buffer) - start - len(separator)
             start = len(buffer) - len(separator)
         del buffer[:start]
-    # A copied transcript often lacks its last newline. No object that is still being written parses.
-    if separator == b"\n" and not skipped and buffer.rstrip().endswith(b"}") and is_json(bytes(buffer)):
+    if separator == b"\n" and not skipped and _is_whole(bytes(buffer)):
         yield Record(bytes(buffer), len(buffer))
+
+
+def in_batches(file: BinaryIO) -> Iterator[Batch]:
+    """The same lines as `finished` gives, with fewer copies and calls."""
+    begun = bytearray()  # a line that an earlier chunk left open
+    skipped = 0
+    while chunk := file.read(_CHUNK):
+        lines = io.BytesIO(chunk).readlines()
+        rest = b"" if chunk.endswith(b"\n") else lines.pop()
+        if lines:
+            lines[0] = b"" if skipped else b"".join((begun, lines[0]))
+            yield Batch(lines, skipped + len(begun) + len(chunk) - len(rest))
+            begun.clear()
+            skipped = 0
+        begun += rest
+        if len(begun) > MAX_EVENT:
+            skipped += len(begun)
+            begun.clear()
+    if not skipped and _is_whole(last := bytes(begun)):
+        yield Batch([last], len(last))
+
+
+def _is_whole(last_line: bytes) -> bool:
+    """A copied transcript often lacks its last newline. No object that is still being written parses."""
+    return last_line.rstrip().endswith(b"}") and is_json(last_line)
 
 
 def is_json(content: bytes) -> bool:

@@ -43,7 +43,9 @@ def read(logs: PastLogs, log: LogFile, earlier: Progress, tell: Callable[[int], 
         file.seek(earlier.offset)
         lines = _read_lines(reader, file, lambda size: tell(earlier.offset + size))
         offset = earlier.offset + lines.size
-        reached = unread._replace(
+        reached = Progress(
+            size=status.st_size,
+            written_ns=status.st_mtime_ns,
             offset=offset,
             checksum=_checksum(file, offset),
             unreadable=earlier.unreadable + lines.unreadable,
@@ -67,10 +69,10 @@ def _read_lines(reader: LogReader, file: BinaryIO, tell: Callable[[int], object]
     size = 0
     told = 0
     unreadable = 0
-    for record in records.finished(file, b"\n"):
-        size += record.length
-        if not _take(reader, record.content):
-            unreadable += 1
+    for batch in records.in_batches(file):
+        size += batch.length
+        if not reader.read_together(batch.lines):
+            unreadable += [_take(reader, line) for line in batch.lines].count(False)
         if size > told + _TELL_EVERY:
             told = size
             tell(size)

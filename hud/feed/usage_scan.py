@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hud.feed.usage_file import FileReading
 
 LOCK_WAIT = 600  # seconds: another hud may be in a first read of many gigabytes
-_SAVE_SECONDS = 0.5  # a run that is killed loses this much work
+_SAVE_SECONDS = 1  # a run that is killed loses this much work
 
 
 class ScanProgress(NamedTuple):
@@ -39,6 +39,7 @@ class _Changed(NamedTuple):
     file: LogFile
     digest: bytes
     stamp: Stamp
+    is_new: bool
 
 
 class _Read(NamedTuple):
@@ -65,7 +66,7 @@ class _Scan:
         self._ledger = ledger
         self._history = history
         self._on_progress = on_progress
-        self._project_root = cache(paths.project_root)
+        self._project_of = cache(_project_of)
         self._unopened: list[str] = []
 
     def run(self, reads_logs: bool) -> list[str]:
@@ -90,7 +91,7 @@ class _Scan:
 
         for each in changed:
             tell(0)
-            earlier = writing.progress(self._ledger, each.digest)
+            earlier = Progress() if each.is_new else writing.progress(self._ledger, each.digest)
             try:
                 batch.append(_Read(each, usage_file.read(each.logs, each.file, earlier, tell)))
             except FileNotFoundError:  # the client has just deleted or moved it
@@ -120,11 +121,12 @@ class _Scan:
                 self._ledger, changed.digest, None, Progress(*changed.stamp, unreadable=unreadable)
             )
 
-    def _project_of(self, cwd: str) -> str:
-        """A folder that has gone must not be taken for the repository around it."""
-        if os.path.isabs(cwd) and os.path.isdir(cwd):
-            return self._project_root(cwd)
-        return cwd
+
+def _project_of(cwd: str) -> str:
+    """A folder that has gone must not be taken for the repository around it."""
+    if os.path.isabs(cwd) and os.path.isdir(cwd):
+        return paths.project_root(cwd)
+    return cwd
 
 
 def _changed_files(known: dict[bytes, Stamp]) -> list[_Changed]:
@@ -142,7 +144,7 @@ def _changed_files(known: dict[bytes, Stamp]) -> list[_Changed]:
                 continue
             seen.add(digest)
             if stamp != known.get(digest):
-                changed.append(_Changed(agent, logs, file, digest, stamp))
+                changed.append(_Changed(agent, logs, file, digest, stamp, digest not in known))
     return sorted(changed, key=lambda each: (each.stamp.written_ns, each.file.id))
 
 

@@ -19,6 +19,9 @@ _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _BAD_VALUE = ("malformed JSON", "Could not decode to UTF-8", "JSON cannot hold BLOB")  # these have no code
 SET_ASIDE = "set_aside"  # the note that tells the user of it
 
+# Else sqlite3 searches for a way to store each boolean, which was a quarter of the time to write a request.
+sqlite3.register_adapter(bool, int)
+
 
 class Damaged(HudError):
     """The database was damaged and has been set aside. A fresh one is open: try again."""
@@ -29,6 +32,7 @@ class Database:
 
     steps: Sequence[str] = schema.STEPS
     title = "history"
+    tuning: Sequence[str] = ()  # pragmas
 
     def __init__(self, path: str | None = None) -> None:
         self.path = path or paths.state("history.db")
@@ -143,6 +147,8 @@ class Database:
         )
         is_up_to_date = self._version() == len(self.steps)
         self.connection.execute("PRAGMA secure_delete = ON")
+        for pragma in self.tuning:
+            self.connection.execute(f"PRAGMA {pragma}")
         if not is_up_to_date:
             with files.locked(f"{self.path}.lock"):
                 self._migrate()

@@ -1,6 +1,9 @@
-"""A transcript's requests and its reports of cost, with all text passed over unread."""
+"""A transcript's requests and its reports of cost, with all text passed over unread.
 
-from contextlib import suppress
+Most of the time of a first `hud usage` is spent here, and most of that on calls: the usual row takes few.
+"""
+
+import re
 from typing import Annotated
 
 import msgspec
@@ -10,10 +13,15 @@ from hud.agents.claude_style.records import WRITTEN_AHEAD
 from hud.agents.claude_style.usage_records import Tokens, Usage
 from hud.agents.decoding import Count, parse_timestamp
 from hud.agents.past import Found, LogFile, LogReader
+from hud.agents.payload import table, text
 from hud.costs.model import CostReport, ModelCost, Request
 
 _NAME = 100  # characters of a model's or a tool's, or of the server's word
 _ANYWHERE = (None, "", "global", "not_available")  # as the region of a request
+# Results and progress are half of the rows and most of the bytes. Their first inner object gives them away.
+_WITHOUT_USAGE = re.compile(rb'\{"parentUuid":"[^{]*+\{"(?:role":"user"|type":"(?:hook|bash|mcp)_progress")')
+_FIRST_MESSAGE = b'{"parentUuid":null'
+_USAGE_WITHIN = 1000  # bytes of the end of a response's row
 
 Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 
@@ -24,21 +32,13 @@ class _Block(Struct, gc=False):
     name: str | None = None
 
 
-class _MissReason(Struct, gc=False):
-    type: str = ""
-
-
-class _Diagnostics(Struct, gc=False):
-    cache_miss_reason: _MissReason | None = None
-
-
 class _Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     usage: Usage | None = None
     stop_reason: str | None = None
-    content: msgspec.Raw = msgspec.Raw(b"[]")
-    diagnostics: msgspec.Raw = msgspec.Raw(b"null")
+    content: list[_Block | str | None] | dict[str, object] | str | None = None
+    diagnostics: object = None
 
 
 class _Progress(Struct, rename="camel", gc=False):
@@ -57,11 +57,10 @@ class _ModelUsage(Struct, rename="camel", gc=False):
     cache_creation_input_tokens: Count = 0
 
 
-class _CostState(Struct, rename="camel", gc=False):
-    usd: Dollars = msgspec.field(name="totalCostUSD")
-    start_time: float = 0
-    model_usage: dict[str, _ModelUsage] = {}
-    has_unknown_model_cost: bool = False
+class _CostState(Struct, gc=False):
+    usd: Dollars
+    start_time: float
+    model_usage: dict[str, _ModelUsage]
 
 
 class _Row(Struct, rename="camel", gc=False):
@@ -78,6 +77,20 @@ class _Row(Struct, rename="camel", gc=False):
     is_sidechain: bool = False
     message: _Message | None = None
     data: _Progress | None = None
+    # A report of cost. Other rows may use these names for something else.
+    usd: object = msgspec.field(default=None, name="totalCostUSD")
+    start_time: object = 0
+    model_usage: object = None
+    has_unknown_model_cost: object = False
+
+
+class _OpenResponse(Struct, gc=False):
+    """The latest. It has a row for each of its blocks, and they mostly differ only in their output."""
+
+    message_id: str
+    request_id: str | None
+    usage: Usage
+    request: Request
 
 
 class _Memory(Struct, omit_defaults=True):
@@ -93,9 +106,6 @@ class _Memory(Struct, omit_defaults=True):
 
 
 _ROW = msgspec.json.Decoder(_Row)
-_BLOCKS = msgspec.json.Decoder(list[_Block])
-_DIAGNOSTICS = msgspec.json.Decoder(_Diagnostics | None)
-_COST_STATE = msgspec.json.Decoder(_CostState)
 
 
 class UsageReader(LogReader):
@@ -108,6 +118,9 @@ class UsageReader(LogReader):
         if is_main or deeper:  # else only its rows name its parent
             self._memory.session = first
         self._calls: set[str] = set()
+        self._is_placed = False  # no later row can add to where and when it began
+        self._latest_date = ""  # parsed only when it is needed
+        self._open: _OpenResponse | None = None
         self.found = Found(
             self._memory.session, is_main, self._memory.cwd, self._memory.started_at, self._memory.active_at
         )
@@ -119,17 +132,33 @@ class UsageReader(LogReader):
             if b'"usage"' in record and _is_response(record):  # a loss, which is to be counted
                 raise
             return
-        if row.type == WRITTEN_AHEAD:
-            return
-        at = self._note_place(row)
-        if row.type == "assistant":
-            self._response(row, at, self._actor(row))
-        elif row.data and row.data.type == "agent_progress":
-            self._nested(row.data, at)
-        elif row.subtype == "compact_boundary":
-            self._memory.compacted.add(self._actor(row))
-        elif row.type == "cost-state":
-            self._report(record)
+        self._take([row])
+
+    def read_together(self, lines: list[bytes]) -> bool:
+        try:
+            rows = list(map(_ROW.decode, _worth_decoding(lines, self._memory.has_begun)))
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return False
+        self._take(rows)
+        return True
+
+    def _take(self, rows: list[_Row]) -> None:
+        for row in rows:
+            if row.type == WRITTEN_AHEAD:
+                continue
+            if not self._is_placed:
+                self._note_place(row)
+            if row.timestamp and row.timestamp > self._latest_date:
+                self._latest_date = row.timestamp
+            if row.type == "assistant":
+                self._response(row)
+            elif row.data and row.data.type == "agent_progress":
+                self._nested(row.data, row.timestamp)
+            elif row.subtype == "compact_boundary":
+                self._memory.compacted.add(self._actor(row))
+            elif row.type == "cost-state":
+                self._report(row)
+        self._update_active_at()
 
     def memory(self) -> bytes:
         memory = self._memory
@@ -147,45 +176,56 @@ class UsageReader(LogReader):
             return self._subagent or "sidechain"
         return self._subagent
 
-    def _note_place(self, row: _Row) -> float:
-        """Returns the row's time."""
+    def _update_active_at(self) -> float:
+        self.found.active_at = max(self.found.active_at, parse_timestamp(self._latest_date))
+        return self.found.active_at
+
+    def _note_place(self, row: _Row) -> None:
         found = self.found
         memory = self._memory
         if not memory.has_begun and row.parent_uuid is None:
             memory.has_begun = True
-            memory.begun_at = found.active_at
-        at = parse_timestamp(row.timestamp, found.active_at)
+            memory.begun_at = self._update_active_at()
         found.session = found.session or row.session_id or ""
         found.cwd = found.cwd or row.cwd or ""
-        found.started_at = found.started_at or at
-        if at > found.active_at:
-            found.active_at = at
-        return at
+        found.started_at = found.started_at or parse_timestamp(row.timestamp)
+        self._is_placed = all((memory.has_begun, found.session, found.cwd, found.started_at))
 
-    def _nested(self, progress: _Progress, told_at: float) -> None:
+    def _nested(self, progress: _Progress, told_at: str | None) -> None:
         row = progress.message
         if row and row.type == "assistant" and progress.agent_id:
-            self._response(row, parse_timestamp(row.timestamp, told_at), progress.agent_id)
+            row.timestamp = row.timestamp or told_at
+            self._response(row, progress.agent_id)
 
-    def _response(self, row: _Row, at: float, actor: str) -> None:
+    def _response(self, row: _Row, nested_actor: str = "") -> None:
         message = row.message
-        if not (message and message.usage and at):
+        if message is None or message.usage is None:
             return
         usage = message.usage
+        last = self._open
+        if last and last.message_id == message.id and last.request_id == row.request_id:
+            last.usage.output_tokens = usage.output_tokens
+            if last.usage == usage:
+                self._go_on(last.request, usage, message)
+                return
+        at = parse_timestamp(row.timestamp) or self._update_active_at()
+        if not at:
+            return
         key = self._key(row, message, at)
         if self._is_copy(row, at):
             self.found.copies.add(key)
-        if not usage.sent:  # an error, and some copies, have a usage of zero
+        sent = usage.sent
+        if not sent:  # an error, and some copies, have a usage of zero
             return
-        request = self._request(key, at, actor)
-        _count(request, usage, message)
-        request.context = usage.context
-        request.fast = usage.speed == "fast"
-        request.searches = max(usage.searches, request.searches)
-        if usage.inference_geo not in _ANYWHERE:
-            request.region = str(usage.inference_geo)[:_NAME]
-        self._add_details(request, message)
-        self._add_advice(request, usage, message)
+        request = self._request(key, at, nested_actor or self._actor(row))
+        request.model = (message.model or "")[:_NAME]
+        if request.context is None or sent >= request.input:
+            _count_input(request, usage)
+        request.context = usage.context if usage.iterations else sent
+        _add_modifiers(request, usage)
+        self._go_on(request, usage, message)
+        if message.id:
+            self._open = _OpenResponse(message.id, row.request_id, usage, request)
 
     def _key(self, row: _Row, message: _Message, at: float) -> str:
         """A gateway may give several responses one id."""
@@ -204,41 +244,70 @@ class UsageReader(LogReader):
         request = self.found.requests.get(key) or memory.latest.get(actor)
         if request is None or request.key != key:
             request = Request(key, at, subagent=actor, partial=True)
-            request.after_compaction = actor in memory.compacted
-            memory.compacted.discard(actor)
+            if actor in memory.compacted:
+                request.after_compaction = True
+                memory.compacted.remove(actor)
             memory.latest[actor] = request
         self.found.requests[key] = request
         return request
 
-    def _add_details(self, request: Request, message: _Message) -> None:
-        with suppress(msgspec.ValidationError):
-            for block in _BLOCKS.decode(message.content):
-                if block.type == "tool_use" and block.id and block.name and block.id not in self._calls:
-                    self._calls.add(block.id)
-                    request.tools = f"{request.tools} {block.name[:_NAME]}".lstrip()
-        with suppress(msgspec.ValidationError):
-            diagnostics = _DIAGNOSTICS.decode(message.diagnostics)
-            if diagnostics and diagnostics.cache_miss_reason:
-                request.miss_reason = diagnostics.cache_miss_reason.type[:_NAME]
+    def _go_on(self, request: Request, usage: Usage, message: _Message) -> None:
+        """What each row of a response may add to it."""
+        if usage.output_tokens > request.output:
+            request.output = usage.output_tokens
+        if message.stop_reason is not None:
+            request.partial = False
+        if isinstance(message.content, list):
+            for block in message.content:
+                if isinstance(block, _Block) and block.type == "tool_use":
+                    self._add_call(request, block)
+        if message.diagnostics:
+            reason = text(table(table(message.diagnostics).get("cache_miss_reason")), "type")
+            request.miss_reason = reason[:_NAME] or request.miss_reason
+        if usage.iterations:
+            self._add_advice(request, usage, message)
+
+    def _add_call(self, request: Request, call: _Block) -> None:
+        if call.id and call.name and call.id not in self._calls:
+            self._calls.add(call.id)
+            request.tools = f"{request.tools} {call.name[:_NAME]}".lstrip()
 
     def _add_advice(self, request: Request, usage: Usage, message: _Message) -> None:
         for key, iteration in usage.advice(request.key).items():
-            advice = Request(key, request.at, subagent=request.subagent, partial=True)
-            _count(advice, iteration, message)
-            advice.model = (iteration.model or "")[:_NAME]
+            advice = Request(key, request.at, (iteration.model or "")[:_NAME], subagent=request.subagent)
+            _count_input(advice, iteration)
+            advice.output = max(iteration.output_tokens, 0)
+            advice.partial = message.stop_reason is None
             self.found.requests[key] = advice
             if request.key in self.found.copies:
                 self.found.copies.add(key)
 
-    def _report(self, record: bytes) -> None:
+    def _report(self, row: _Row) -> None:
+        if row.has_unknown_model_cost:  # then its total is a guess too
+            return
+        fields = {"usd": row.usd, "start_time": row.start_time, "model_usage": row.model_usage or {}}
         try:
-            state = _COST_STATE.decode(record)
+            state = msgspec.convert(fields, _CostState)
         except msgspec.ValidationError:
             return
-        if state.has_unknown_model_cost:  # then its total is a guess too
-            return
         models = tuple(_model_cost(model, usage) for model, usage in state.model_usage.items())
-        self.found.reports.append(CostReport(self.found.active_at, state.usd, models, state.start_time))
+        self.found.reports.append(CostReport(self._update_active_at(), state.usd, models, state.start_time))
+
+
+def _worth_decoding(lines: list[bytes], has_begun: bool) -> list[bytes]:
+    """A torn row is among them, to be counted, also where a response was written straight after it."""
+    kept = []
+    passed_over = None
+    for line in lines:
+        has_begun = has_begun or line.startswith(_FIRST_MESSAGE)  # what comes before it dates the copies
+        is_plain = has_begun and _WITHOUT_USAGE.match(line) and line.endswith(b"}\n")
+        if is_plain and line.find(b'"output_tokens"', -_USAGE_WITHIN) < 0:
+            passed_over = line
+        else:
+            kept.append(line)
+    if passed_over:  # it may have the latest date
+        kept.append(passed_over)
+    return kept
 
 
 def _is_response(record: bytes) -> bool:
@@ -246,16 +315,19 @@ def _is_response(record: bytes) -> bool:
     return isinstance(row, dict) and row.get("type") == "assistant"
 
 
-def _count(request: Request, tokens: Tokens, message: _Message) -> None:
-    """A response has a row for each of its blocks, and its output grows from row to row."""
-    request.model = (message.model or "")[:_NAME]
-    request.output = max(tokens.output_tokens, request.output)
-    request.partial = request.partial and message.stop_reason is None
-    if tokens.sent >= request.input:
-        request.fresh = tokens.input_tokens
-        request.cache_write_1h = tokens.written_for_an_hour
-        request.cache_write_5m = tokens.written - request.cache_write_1h
-        request.cache_read = tokens.read
+def _count_input(request: Request, tokens: Tokens) -> None:
+    request.fresh = tokens.input_tokens
+    request.cache_write_1h = tokens.written_for_an_hour
+    request.cache_write_5m = (tokens.cache_creation_input_tokens or 0) - request.cache_write_1h
+    request.cache_read = tokens.cache_read_input_tokens or 0
+
+
+def _add_modifiers(request: Request, usage: Usage) -> None:
+    request.fast = usage.speed == "fast"
+    if usage.server_tool_use:
+        request.searches = max(usage.searches, request.searches)
+    if usage.inference_geo not in _ANYWHERE:
+        request.region = str(usage.inference_geo)[:_NAME]
 
 
 def _model_cost(model: str, usage: _ModelUsage) -> ModelCost:

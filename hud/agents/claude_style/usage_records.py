@@ -5,15 +5,15 @@ import msgspec
 from hud.agents.decoding import Count
 
 
-class CacheWrites(msgspec.Struct):
+class CacheWrites(msgspec.Struct, gc=False):
     ephemeral_1h_input_tokens: Count | None = None
 
 
-class ServerTools(msgspec.Struct):
+class ServerTools(msgspec.Struct, gc=False):
     web_search_requests: Count | None = None
 
 
-class Tokens(msgspec.Struct):
+class Tokens(msgspec.Struct, gc=False):
     input_tokens: Count = 0  # without those of the cache
     output_tokens: Count = 0
     cache_read_input_tokens: Count | None = None
@@ -30,13 +30,14 @@ class Tokens(msgspec.Struct):
 
     @property
     def written_for_an_hour(self) -> int:
-        if self.cache_creation is None:
-            return 0
-        return min(self.cache_creation.ephemeral_1h_input_tokens or 0, self.written)
+        if self.cache_creation and self.cache_creation.ephemeral_1h_input_tokens:
+            return min(self.cache_creation.ephemeral_1h_input_tokens, self.written)
+        return 0
 
     @property
     def sent(self) -> int:
-        return self.input_tokens + self.written + self.read
+        cached = (self.cache_creation_input_tokens or 0) + (self.cache_read_input_tokens or 0)
+        return self.input_tokens + cached
 
 
 class Iteration(Tokens):

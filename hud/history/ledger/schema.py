@@ -41,7 +41,7 @@ STEPS = (
         searches INTEGER NOT NULL,
         UNIQUE (key, agent)
     );
-    CREATE INDEX requests_in_order ON requests (session, at);
+    CREATE INDEX requests_by_session ON requests (session);
 
     CREATE TABLE reports (
         session INTEGER NOT NULL,
@@ -89,3 +89,5 @@ def lock() -> str:
 class LedgerDatabase(Database):
     steps = STEPS
     title = "usage ledger"
+    # A first read writes all over the index of keys. The cache is of 8 MB.
+    tuning = ("page_size = 16384", "cache_size = -8000")

@@ -100,9 +100,10 @@ def add_logged(database: Database, place: Place, found: Found) -> int:
     if found.is_main:
         _supersede_recorded(database, key, found.active_at)
     own = [each for each in found.requests.values() if each.key not in found.copies]
-    copied = [each for each in found.requests.values() if each.key in found.copies]
     _put_requests(database, place.agent, key, found.started_at, own)
-    _put_requests(database, place.agent, key, found.started_at + AS_A_COPY, copied)
+    if found.copies:
+        copied = [each for each in found.requests.values() if each.key in found.copies]
+        _put_requests(database, place.agent, key, found.started_at + AS_A_COPY, copied)
     for report in found.reports:
         data = msgspec.json.encode(report).decode()
         database.rows("INSERT OR IGNORE INTO reports VALUES (?, ?, ?)", [key, report.usd, data])
