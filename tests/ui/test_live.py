@@ -41,7 +41,7 @@ async def test_a_call_from_the_real_hook_runs_then_ends(opened, claude):
         timer = screen.row("make all")
         await screen.shows("▶ Bash  make all", without=[timer])
         capture(claude.payload("PostToolUse", **call, tool_response="x" * 4001, duration_ms=1234))
-        await screen.shows("✓ Bash  make all", "1.2s", "4.0k  ~1.0k")
+        await screen.shows("✓ Bash  make all", "1.2s", "━  ~1.0k")
 
 
 async def test_reads_fold_and_subagents_nest(opened, claude, project):

@@ -28,8 +28,9 @@ class OutputSizes(Panel[Row]):
         parts = [share for share in snapshot.contents.parts if share.size.tokens]
         parts.sort(key=lambda share: list(_STYLES).index(share.part))
         largest = snapshot.contents.largest[:SHOWN]
-        self._is_nested = bool(parts) and self.room >= len(parts) + min(len(largest), LEAST_ITEMS)
-        if self._is_nested:
+        all_parts_fit = self.room >= len(parts) + min(len(largest), LEAST_ITEMS)
+        self._is_nested = all_parts_fit and any(share.part in ("hooks", "results") for share in parts)
+        if all_parts_fit:
             return [*parts, *largest]
         if self.room >= ROWS_FOR_THE_STARTUP:
             return [*parts[:1], *largest, *parts[1:]]
