@@ -10,6 +10,7 @@ from hud.base import paths
 from hud.base.errors import HudError
 from hud.feed.ingest import ingest_pending, tidy
 from hud.history import schema
+from hud.history.database import Database
 from hud.history.replay import Replay
 from hud.history.store import CallFilter, History
 from tests.sessions import RECORDINGS, Claude, recording, report_of, spool
@@ -172,11 +173,11 @@ def test_a_migration_is_applied_whole_or_not_at_all(monkeypatch):
     load(FORMATS[0])
     released = schema.STEPS
     monkeypatch.setattr(
-        schema, "STEPS", (*released, "ALTER TABLE notes ADD extra; SELECT no_such_function()")
+        Database, "steps", (*released, "ALTER TABLE notes ADD extra; SELECT no_such_function()")
     )
     with pytest.raises(HudError):
         History()
-    monkeypatch.setattr(schema, "STEPS", (*released, "ALTER TABLE notes ADD extra"))
+    monkeypatch.setattr(Database, "steps", (*released, "ALTER TABLE notes ADD extra"))
     with History() as history:
         assert history.database.value("PRAGMA user_version") == len(released) + 1
         assert history.find(None).calls == 6
