@@ -158,6 +158,7 @@ class ToolFinished(ToolEvent):
     added: int | None = None  # lines of an edit, counted before its diff was cut
     removed: int | None = None
     verdict: str = ""  # a test run's result in a few words
+    indirect: bool = False  # a script made the call, and the model gets only the script's result
 
 
 class ToolDelivered(ToolFinished):
@@ -240,6 +241,7 @@ class Compacted(Event):
 
     context: int | None = None
     subagent: str = ""
+    after_request: bool = False  # the latest request was the one for its summary
 
 
 class TokenKinds(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -264,6 +266,11 @@ class TokensUsed(Event):
     subagent: str = ""
     kinds: TokenKinds | None = None
     partial: bool = False  # it was recorded before it had finished, so its output is a lower bound
+    began_at: float = 0  # its first output, where it may be recorded only after its calls' results
+    after_message: bool = False  # its input has gained a message that no other event tells of
+    unkept: int = 0  # of its output, the thoughts that the next request doesn't hold
+    fast: bool = False
+    searches: int = 0  # of the web, by the server
 
 
 class TasksChanged(Event):
@@ -343,6 +350,8 @@ class HookRan(Event):
     error: str = ""
     background: bool = False  # the client did not wait for it
     place: int | None = None  # where the record names no hook, but has its `ConfiguredHook.place`
+    subagent: str = ""  # whose transcript has it
+    in_result: bool = False  # its text is part of the call's result
 
 
 class HookTextDelivered(Event):
@@ -351,6 +360,7 @@ class HookTextDelivered(Event):
     event: str = ""
     call: str = ""
     chars: int = 0
+    subagent: str = ""
 
 
 class GuardDecided(Event):

@@ -12,7 +12,16 @@ from hud.agents.withholding import Site, Sites
 from hud.base.privacy import Privacy
 from hud.base.redaction import redact, redact_part
 from hud.base.request import ToolRequest
-from hud.events import Event, HookRan, HookSource, Noticed, PromptSubmitted, TurnEnded, Unread
+from hud.events import (
+    Event,
+    HookRan,
+    HookSource,
+    HookTextDelivered,
+    Noticed,
+    PromptSubmitted,
+    TurnEnded,
+    Unread,
+)
 from hud.hookconfig.replies import HookVerdict
 
 PREVIEW = 1000
@@ -60,7 +69,16 @@ class ReaderMemory(msgspec.Struct, omit_defaults=True):
     total: str = ""  # the latest running total
     total_at: float = 0  # when it was first recorded
     responded_at: float = 0
+    response: str = ""  # the key of the latest
+    answering: bool = False  # a response has begun, and its tokens have not been told yet
+    answer_began_at: float = 0
+    has_message: bool = False  # since the latest response began, the model has got more than results
+    had_message: bool = False  # the same, before that response
     threshold: float | None = None  # the share of the window at which the client compacts; 0: unknown
+
+    def begin_response(self) -> None:
+        self.had_message = self.has_message
+        self.has_message = False
 
 
 class Source(NamedTuple):
@@ -122,11 +140,15 @@ def validate(decoder: msgspec.json.Decoder[Shape], raw: bytes) -> Shape:
         except msgspec.ValidationError:
             raise
         except (msgspec.DecodeError, UnicodeError):
-            # Node writes a lone "\ud83d" for a string cut inside an emoji, which only json accepts.
-            value = json.loads(raw.decode("utf-8-sig", "replace"))
-            return decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+            return decoder.decode(mended(raw))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise Malformed(str(error)) from None
+
+
+def mended(raw: bytes) -> bytes:
+    """Node writes a lone surrogate for a string cut inside an emoji, which only json accepts."""
+    value = json.loads(raw.decode("utf-8-sig", "replace"))
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
 def parse_timestamp(timestamp: str | None, default: float = 0) -> float:
@@ -203,6 +225,14 @@ def recorded_prompt(
 
 def tentative_end(at: float, key: str = "") -> TurnEnded:
     return TurnEnded(at=at, key=key, from_transcript=True, tentative=True)
+
+
+def in_transcript_of(subagent: str, traces: Iterable[Event]) -> Iterator[Event]:
+    """A hook's text goes to the agent in whose transcript it is."""
+    for trace in traces:
+        if isinstance(trace, HookRan | HookTextDelivered):
+            trace.subagent = subagent
+        yield trace
 
 
 def unsigned_run(at: float, event: str, verdict: HookVerdict, call: str = "") -> HookRan:

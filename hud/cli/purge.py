@@ -1,8 +1,8 @@
 """Remove what hud has recorded, for good. It says what will go, and asks.
 
 examples:
-  hud purge --session 7d85     one session: its history, audit entries and prompts
-  hud purge --project .        a project: its sessions, audit entries and checkpoints
+  hud purge --session 7d85     one session: its history, usage, audit entries and prompts
+  hud purge --project .        a project: its sessions, usage, audit entries and checkpoints
   hud purge                    everything; your settings and the installed hooks stay
 """
 
@@ -10,6 +10,7 @@ import argparse
 
 from hud.base.text import one_line, plural
 from hud.cli import output
+from hud.cli.progress import ProgressLine
 from hud.services import purge
 from hud.services.purge import Plan, Scope
 
@@ -25,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    plan = purge.plan(Scope(args.session, args.project))
+    with ProgressLine() as line:
+        plan = purge.plan(Scope(args.session, args.project), line.show_scan)
     _announce(plan)
     output.confirm("Remove them for good?", args.yes)
     purge.carry_out(plan)
@@ -40,6 +42,8 @@ def _announce(plan: Plan) -> None:
         besides = f"the audit entries and all checkpoints of {_projects(plan.scope)}, named ones too"
     sessions = plural(len(plan.sessions), "session")
     print(f"This removes {sessions} with {plural(plan.calls, 'tool call')}, {besides}.")
+    if plan.sessions:
+        print("Usage and cost go too. The agents' own logs stay, and hud won't read this from them again.")
     if plan.has_live_session:
         print("An agent is still running; what it does from now on will be recorded.")
 

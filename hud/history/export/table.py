@@ -4,12 +4,15 @@ import csv
 from datetime import datetime
 from typing import TextIO
 
-from hud.base.text import one_line
+from hud.base.text import spreadsheet_text
 from hud.history.export.activities import Activity, activities
 from hud.history.store import History
 from hud.state.model import Session
 
-COLUMNS = "kind turn started name summary status duration_ms estimated output_chars subagent"
+COLUMNS = (
+    "kind turn started name summary status duration_ms estimated output_chars subagent"
+    " tokens tokens_estimated"
+)
 
 
 def write(history: History, session: Session, out: TextIO) -> None:
@@ -25,17 +28,13 @@ def _cells(item: Activity) -> list[object]:
         item.kind,
         item.turn,
         datetime.fromtimestamp(item.start).astimezone().isoformat(timespec="milliseconds"),
-        _as_text(item.name),
-        _as_text(item.summary),
+        spreadsheet_text(item.name),
+        spreadsheet_text(item.summary),
         item.status,
         None if item.duration_ms is None else round(item.duration_ms),
         str(item.estimated).lower(),
         item.output_chars,
-        _as_text(item.subagent),
+        spreadsheet_text(item.subagent),
+        item.tokens,
+        None if item.tokens_estimated is None else str(item.tokens_estimated).lower(),
     ]
-
-
-def _as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    cell = one_line(cell)
-    return f"'{cell}" if cell.startswith(tuple("=+-@＝＋－＠")) else cell
