@@ -5,6 +5,7 @@ import select
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hud.base import detached, privacy, spool
@@ -13,7 +14,7 @@ from hud.base.errors import ConfigError, HudError
 from hud.base.text import one_line, plural
 from hud.checkpoints import background, messages, projects, prune, repair, turns
 from hud.checkpoints.credit import Sources
-from hud.checkpoints.log import Log
+from hud.checkpoints.log import Log, Record
 from hud.checkpoints.model import MAX_LISTED_SKIPS, CheckpointResult, Occasion
 from hud.checkpoints.rules import SnapshotRules
 from hud.checkpoints.settings import Refused
@@ -103,8 +104,11 @@ def take_and_prune(
                 background.note_ends(log, occasion)
                 log.save()
                 return
+            previous = log.latest()
             result = _take(log, rules, occasion, Sources(transcripts, lambda: answer("taken\n")))
             answer(_in_a_word(result))
+            if previous and transcripts and result.new and log.work:
+                _note_subagents_files(log, previous, occasion, transcripts)
             step = "Pruning checkpoints"
             prune.keep_within_limits(log, rules.settings)
         prune.sweep()
@@ -135,6 +139,14 @@ def _take(log: Log, rules: SnapshotRules, occasion: Occasion, sources: Sources) 
     log.save()
     _report(occasion, notice, result)
     return result
+
+
+def _note_subagents_files(log: Log, previous: Record, occasion: Occasion, transcripts: Transcripts) -> None:
+    from hud.checkpoints import delegation  # most turns have no subagent
+
+    with suppress(HudError, OSError, ValueError):  # the checkpoint stands, with those files as the agent's
+        if delegation.note(log, previous, occasion, transcripts):
+            log.save()
 
 
 def _in_a_word(result: CheckpointResult) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -91,7 +91,7 @@ def share_out(
     if sources.transcripts:
         sources.before_reading()
         with suppress(OSError, ValueError):  # a transcript's odd path must not cost the checkpoint
-            inquiry = _Inquiry(log, occasion, default, parent.seen)
+            inquiry = Inquiry(log, occasion, default, parent.seen)
             return inquiry.share_out(changes, workers, sources.transcripts)
     return [undivided(changes, default)]
 
@@ -117,7 +117,7 @@ def _workers_since(log: Log, since: float, occasion: Occasion) -> list[Work]:
     return workers
 
 
-class _Inquiry:
+class Inquiry:
     def __init__(self, log: Log, occasion: Occasion, default: Credit, since: float) -> None:
         self._log = log
         self._occasion = occasion
@@ -139,6 +139,20 @@ class _Inquiry:
         if self._default.author == "agent":  # last, so that undoing this turn keeps the others' work
             last_change[self._default] = math.inf
         return [Share(credit, by_credit[credit]) for credit in sorted(by_credit, key=last_change.__getitem__)]
+
+    def written_by(self, workers: Sequence[Work], paths: list[str], transcripts: Transcripts) -> list[str]:
+        """Those of the files that their transcripts tie them to."""
+        from hud.checkpoints.evidence import ChangedFile, Evidence, Proof
+
+        suspects = [suspect for work in workers for suspect in self._suspects(work, transcripts)]
+        evidence = Evidence(self._log.project, suspects)
+        written = []
+        for path in paths:
+            findings = evidence.about(ChangedFile(path, self._changed_at(path)))
+            was_edited = any(evidence.was_edited_by(work.turn, path) for work in workers)
+            if was_edited or any(finding.proof >= Proof.TIMED for finding in findings):
+                written.append(path)
+        return written
 
     def _changed_at(self, path: str) -> float | None:
         with suppress(OSError):

@@ -37,13 +37,13 @@ def comparing(
             log = Log(store, project)
             before = _find_or_latest(log, old)
             now = repair.take_snapshot(log, SnapshotRules(project, lenient=True))
-            with _explaining_damage(log, before):
+            with explaining_damage(log, before):
                 yield Comparison(store, side_of(log, before), Side(now.tree, now.left_out), paths)
     else:
         log = Log(store, project)
         before = _find_or_latest(log, old)
         after = log.find(new)
-        with _explaining_damage(log, before, after):
+        with explaining_damage(log, before, after):
             yield Comparison(store, side_of(log, before), side_of(log, after), paths)
 
 
@@ -55,7 +55,7 @@ def _find_or_latest(log: Log, name: int | str | None) -> Record:
 
 
 @contextmanager
-def _explaining_damage(log: Log, *compared: Record) -> Iterator[None]:
+def explaining_damage(log: Log, *compared: Record) -> Iterator[None]:
     try:
         yield
     except (Damaged, git.GitError) as error:

@@ -17,6 +17,7 @@ VERSION = 1
 FILE = "log.json"
 COPY = "log.copy"
 LAST_GOOD = "last-good"
+ALL_FILES = ""  # in the place of a path
 TESTS = "tests"  # the check that `last-good` follows
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError)
@@ -96,6 +97,9 @@ class Log:
     sessions: dict[str, SessionNotes]
     work: dict[str, Work]  # by its key
     turn_of: dict[int, float]  # for a checkpoint of an agent's changes, when their turn began
+    # By checkpoint, the files that subagents wrote, and for each whether the main agent did too.
+    delegated: dict[int, dict[str, bool]]
+    reverts: dict[int, list[int]]  # by a revert's safety checkpoint, those that it takes back
     restore: Restore | None
     verdicts: dict[str, dict[str, bool]]  # by tree and check; the tree that was tested last comes last
     pinned: dict[str, PinnedTree]  # by tree
@@ -137,7 +141,11 @@ class Log:
     def with_checks_and_damage(self, record: Record) -> Checkpoint:
         checks = self.verdicts.get(record.tree, {})
         damage = self.damaged.get(record.id, "")
-        return record.checkpoint._replace(checks=checks, damage=damage, undo=self._before_turn(record))
+        checkpoint = record.checkpoint._replace(checks=checks, damage=damage, undo=self._before_turn(record))
+        safety = checkpoint.parent if checkpoint.moment == "restored" else checkpoint.id
+        if safety in self.reverts:
+            return checkpoint._replace(reverts=tuple(self.reverts[safety]))
+        return checkpoint
 
     def _before_turn(self, record: Record) -> int | None:
         """A turn has several checkpoints if its work went on after the agent had stopped."""
@@ -253,7 +261,11 @@ class Log:
             all_work = [work.work_from_json(**fields) for fields in data.get("work", ())]
             self.work = {each.key: each for each in all_work}
             self.turn_of = {int(id): began for id, began in data.get("turn_of", {}).items()}
+            self.delegated = {int(id): dict(files) for id, files in data.get("delegated", {}).items()}
+            self.reverts = {int(id): list(taken) for id, taken in data.get("reverts", {}).items()}
         except _MALFORMED:
+            self.delegated = {}
+            self.reverts = {}
             self.sessions = {}
             self.work = {}
             self.turn_of = {}
@@ -283,6 +295,8 @@ class Log:
             "sessions": {session: work.to_json(notes) for session, notes in sessions.items()},
             "work": [work.to_json(each) for each in self.work.values() if each.session in self.turns],
             "turn_of": {id: began for id, began in self.turn_of.items() if id in ids},
+            "delegated": {id: files for id, files in self.delegated.items() if id in ids},
+            "reverts": {id: taken for id, taken in self.reverts.items() if id in ids},
             "restore": self.restore._asdict() if self.restore else None,
             "clock": self._boot,
         }
@@ -330,7 +344,7 @@ def _without_tags(prompt: str) -> str:
 def _record_to_json(record: Record) -> dict[str, Any]:
     fields = record.checkpoint._asdict()
     del fields["checks"], fields["damage"]  # kept in `verdicts` and `damaged`
-    del fields["undo"]
+    del fields["undo"], fields["reverts"]
     return fields | {"left_out": record.left_out, "editors": record.editors, "seen": record.seen}
 
 

@@ -53,6 +53,7 @@ class Checkpoint(NamedTuple):
     checks: dict[str, bool]  # what passed and failed on this tree
     damage: str = ""  # what it has lost, as the last repair found
     undo: int | None = None  # the checkpoint before it and the earlier ones of its turn that adjoin it
+    reverts: tuple[int, ...] | None = None  # on either side of a revert, whose changes it took back, if known
 
     @property
     def verdict(self) -> bool | None:
@@ -70,6 +71,10 @@ class Checkpoint(NamedTuple):
             return f"before: {self.prompt}"
         if self.prompt and self.moment == "stop":
             return self.prompt
+        if self.reverts is not None:
+            when = "before" if self.moment == "safety" else "after"
+            what = ", ".join(f"#{id}" for id in self.reverts) or "a change"
+            return f"{when} reverting {what}"
         return _TITLES[self.moment]
 
 

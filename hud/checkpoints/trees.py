@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -143,6 +143,31 @@ def write(store: Store, base: str, edits: Iterable[Edit]) -> str:
             return id.decode()
     finally:
         store.remove_leftovers()
+
+
+def with_entries(
+    store: Store,
+    tree: str,
+    changed: Mapping[bytes, Entry | None],
+    contents: Mapping[str, bytes] | None = None,
+    folder_modes: Mapping[str, int] | None = None,
+) -> str:
+    """That tree with other versions of some files. `contents` are those that the store lacks, by blob."""
+    old = modes(store, tree)
+    unusual = old.unusual | dict(folder_modes or {})
+    edits: list[Edit] = []
+    for name, entry in changed.items():
+        unusual.pop(os.fsdecode(name), None)
+        if entry is None:
+            edits.insert(0, Edit(name, content=None))  # a file may be giving way to a folder
+            continue
+        if entry.mode not in (LINK, expected_mode(old.usual, entry.mode)):
+            unusual[os.fsdecode(name)] = entry.mode
+        if contents and entry.blob in contents:
+            edits.append(Edit(name, contents[entry.blob], git_mode(entry.mode)))
+        else:
+            edits.append(Edit(name, None, git_mode(entry.mode), entry.blob))
+    return tree_id(write(store, git_tree(tree), edits), store.write_note(Modes(old.usual, unusual)))
 
 
 def _import_commands(base: str, edits: Iterable[Edit]) -> Iterator[bytes]:

@@ -7,29 +7,28 @@ examples:
   hud checkpoint diff 13 14 -- src/auth           what one turn did to a folder
   hud checkpoint restore 13                       previews, asks, and can be undone
   hud checkpoint restore last-good src/app.py     one file, from the last tree whose tests passed
+  hud checkpoint revert 14                        take back its changes alone, and keep all later ones
   hud checkpoint prune --keep 10
 """
 
 import argparse
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from hud.base.errors import HudError
-from hud.base.text import age, one_line, plural, printable, size
-from hud.checkpoints import Change, Checkpoint, PrunePlan
-from hud.checkpoints.restore import RestorePlan, RestoreResult
+from hud.base.text import age, one_line, plural, size
+from hud.checkpoints import Change, Checkpoint, PrunePlan, messages
+from hud.checkpoints.restore import OfCheckpoint, RestorePlan, RestoreResult
+from hud.cli import patches
 from hud.cli.output import add_json_flag, add_yes_flag, confirm, print_json, print_table
-from hud.services import checkpoints, restore, restore_text
+from hud.services import checkpoints, restore, restore_text, review
 
 _AUTHORS = {"user": "you", "unknown": "?"}
 _VERDICTS = {True: "✓", False: "✗", None: ""}
-# SGR codes, by the start of a line. Headers come first, as theirs begin like added and removed lines.
-_PATCH_COLOURS = {r"diff --git |--- |\+\+\+ ": 1, "@@": 36, r"\+": 32, "-": 31}
-_ALL_BUT_TABS_AND_LINE_ENDS = r"[^\t\n\r]+|\r(?!\n)"
+_PREVIEWED_LINES = 200  # of a diff before a question; --dry-run prints them all
 
 
 class _ActionParser(argparse.ArgumentParser):
@@ -71,12 +70,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     restoring.add_argument("id", metavar="ID", help="a checkpoint's number, or last-good")
     restoring.add_argument("words", nargs="*", metavar="PATH", help="only these files and folders")
 
+    reverting = action("revert", _revert, "take back one checkpoint's changes, and keep all others")
+    reverting.add_argument("id", metavar="ID", help="a checkpoint's number")
+    reverting.add_argument("words", nargs="*", metavar="PATH", help="only these files and folders")
+    part = reverting.add_mutually_exclusive_group()
+    part.add_argument("--hunk", type=_whole_number, metavar="N", help="only the file's Nth hunk")
+    part.add_argument("--turn", action="store_true", help="with the other checkpoints of its turn")
+
     prune = action("prune", _prune, "drop what is past the limits, and the checkpoints of deleted projects")
     prune.add_argument("words", nargs="*", metavar="ID", help="drop just these, named or not")
     prune.add_argument("--keep", type=_whole_number, metavar="N", help="keep this many unnamed checkpoints")
     prune.add_argument("--days", type=_whole_number, metavar="N", help="drop those older than this")
 
-    for destructive in (restoring, prune):
+    for destructive in (restoring, reverting, prune):
         add_yes_flag(destructive)
         destructive.add_argument("-n", "--dry-run", action="store_true", help="preview only")
 
@@ -200,7 +206,7 @@ def _diff(args: argparse.Namespace) -> None:
     elif difference.patch is None:
         print_table(("CHANGE", "LINES", "PATH"), map(_change_row, difference.changes))
     else:
-        _print_patch(difference.patch)
+        sys.stdout.write(patches.coloured(review.safe_text(difference.patch)))
 
 
 def _pop_checkpoint_name(words: list[str]) -> str | None:
@@ -217,32 +223,52 @@ def _change_row(change: Change) -> list[str]:
     return [change.status, lines, change.path]
 
 
-def _print_patch(patch: str) -> None:
-    # Tabs and line ends stay as they are, so that the patch applies.
-    safe = re.sub(_ALL_BUT_TABS_AND_LINE_ENDS, lambda found: printable(found[0]), patch)
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        for start, colour in _PATCH_COLOURS.items():
-            safe = re.sub(rf"(?m)^(?:{start}).*", f"\x1b[{colour}m\\g<0>\x1b[m", safe)
-    sys.stdout.write(safe)
-
-
 def _restore(args: argparse.Namespace) -> None:
     project = checkpoints.nearest_project()
     chosen = checkpoints.paths_in_project(project, args.words + args.paths)
-    plan = restore.plan(project, restore.RestoreRequest(args.id, chosen))
+    _carry_out(restore.plan(project, restore.RestoreRequest(args.id, chosen)), args)
+
+
+def _revert(args: argparse.Namespace) -> None:
+    project = checkpoints.nearest_project()
+    chosen = checkpoints.paths_in_project(project, args.words + args.paths)
+    _carry_out(restore.plan(project, OfCheckpoint(args.id, chosen, args.hunk, args.turn)), args)
+
+
+def _carry_out(plan: RestorePlan, args: argparse.Namespace) -> None:
     if _wants_preview(args):
-        _tell(restore_text.preview(plan), args)
+        _tell(_previewed_patch(plan, args) + restore_text.preview(plan), args)
     result = None
     if plan.has_work and not args.dry_run:
-        confirm("Restore?", args.yes)
+        confirm("Revert?" if plan.revert else "Restore?", args.yes)
         result = _apply_or_advise(plan)
     if args.json:
         print_json(_restore_json(plan, result))
     elif result:
         print(restore_text.outcome(result))
+    if plan.revert and plan.revert.conflicts:
+        paths = messages.first_few([conflict.path for conflict in plan.revert.conflicts])
+        raise HudError(
+            f"conflict in {paths}, so nothing was changed; name other files, or revert the later first"
+        )
     if result and result.failed:
         files = plural(len(result.failed), "file")
-        raise HudError(f"{files} could not be restored; put that right and repeat")
+        raise HudError(
+            f"{files} could not be {'reverted' if plan.revert else 'restored'}; put that right and repeat"
+        )
+
+
+def _previewed_patch(plan: RestorePlan, args: argparse.Namespace) -> str:
+    """It comes first, so that the list of files and the warnings stand next to the question."""
+    if plan.patch is None:
+        return f"{restore_text.NO_DIFF}\n"
+    if not plan.patch:
+        return ""
+    lines = plan.patch.removesuffix("\n").split("\n")
+    hidden = len(lines) - _PREVIEWED_LINES
+    if hidden > 0 and not args.dry_run:
+        lines[_PREVIEWED_LINES:] = [f"… and {plural(hidden, 'more line')}; --dry-run shows them all"]
+    return patches.coloured(review.safe_text("\n".join(lines))) + "\n\n"
 
 
 def _apply_or_advise(plan: RestorePlan) -> RestoreResult:
@@ -262,7 +288,12 @@ def _restore_json(plan: RestorePlan, result: RestoreResult | None) -> dict[str, 
         "left": _json_objects(plan.left),
         "not_held": _json_objects(plan.not_held),
         "warnings": plan.warnings,
+        "patch": plan.patch,
     }
+    if plan.revert:
+        report["conflicts"] = _json_objects(plan.revert.conflicts)
+    else:
+        report["dropped"] = [checkpoint.id for checkpoint in plan.dropped]
     if result is None:
         return report | {"safety": None, "undo": None, "failed": []}
     return report | {"safety": result.safety, "undo": result.undo, "failed": _json_objects(result.failed)}

@@ -7,7 +7,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from hud.demo import stage
+from hud.demo import sample, stage
 from hud.demo.client import Client
 from hud.demo.tools import (
     bash,
@@ -31,6 +31,8 @@ def refresh(session, now=None):
         raise PermissionError("the session has expired")
     return start(session["user"], now)
 '''
+# Left behind by the second turn, for the Changes view to take back.
+DEBUG = """printf '\\n\\ndef dump(session):\\n    print("DEBUG", session)\\n' >> auth/session.py"""
 REFRESH_TEST = """\
 import unittest
 
@@ -60,6 +62,7 @@ def shorten_lifetime(client: Client) -> None:
     plan(client, TASKS, done=1)
     read(client, ".env")
     edit(client, "auth/session.py", "LIFETIME = 900", "LIFETIME = 300")
+    bash(client, DEBUG)
     bash(client, "python -m unittest")
     client.stop("Sessions last five minutes.", when_sent_back="One test still expects 15 minutes.")
 
@@ -69,6 +72,8 @@ def mend_test(client: Client) -> None:
         grep(subagent, "900")
         read(subagent, "tests/test_session.py")
 
+    users = os.path.join(client.project, "auth/users.py")  # the person's own edit, between two turns
+    sample.write(users, sample.read(users).replace('== "guest"', 'in ("guest", None)'))
     client.prompt("Fix the failing test")
     client.delegate("Explore", "Find what assumes 15 minutes", explore, "Only test_expires does.")
     edit(client, "tests/test_session.py", "now=900", "now=300")

@@ -8,7 +8,6 @@ from hud import checkpoints
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.checkpoints import Change, Checkpoint, CheckpointResult, PrunePlan, settings
-from hud.checkpoints.restore import interrupted_restore
 
 
 class CheckpointList(NamedTuple):
@@ -71,6 +70,10 @@ def create(name: str) -> CheckpointResult:
 
 
 def read_list(project: str) -> CheckpointList:
+    from hud.checkpoints.restore import (
+        interrupted_restore,  # slow to load, and `hud changes` needs none of it
+    )
+
     return CheckpointList(checkpoints.list_checkpoints(project), interrupted_restore(project))
 
 

@@ -1,4 +1,4 @@
-"""Restoring a checkpoint, or undoing one: first a plan to show, and then, if the user agrees, the restore."""
+"""Restoring, undoing or reverting: first a plan to show, and then, if the user agrees, the files."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hud.base.errors import HudError
 from hud.checkpoints import Checkpoint, restore
-from hud.checkpoints.restore import KnownSession, RestorePlan, RestoreResult
+from hud.checkpoints.restore import KnownSession, RestorePlan, RestoreResult, RevertRequest
 
 if TYPE_CHECKING:
     from hud.history.store import History
@@ -29,10 +29,14 @@ def to_undo(checkpoint: Checkpoint, paths: Sequence[str] = ()) -> RestoreRequest
     return RestoreRequest(checkpoint.undo)
 
 
-def plan(project: str, request: RestoreRequest, history: "History | None" = None) -> RestorePlan:
+def plan(
+    project: str, request: RestoreRequest | RevertRequest, history: "History | None" = None
+) -> RestorePlan:
     """History tells which agents are still at work. A caller that has it open passes it."""
     sessions = _read_sessions() if history is None else history.sessions()
-    return restore.plan_restore(project, request.target, request.paths, sessions)
+    if isinstance(request, RestoreRequest):
+        return restore.plan_restore(project, request.target, request.paths, sessions)
+    return restore.plan_revert(project, request, sessions)
 
 
 def apply(previewed: RestorePlan) -> RestoreResult:

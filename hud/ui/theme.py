@@ -32,6 +32,8 @@ _ROLES = {
     "badge": ("bold #171717 on #e8c174", "bold #262626 on #ffd166", "bold reverse yellow", "bold reverse"),
     "added": ("on #1b2e20", "on #e0f5e3", "green", "none"),
     "removed": ("on #382020", "on #fde5e3", "red", "none"),
+    "added_word": ("on #2a5a36", "on #aee8b8", "reverse green", "reverse"),
+    "removed_word": ("on #6e2f2f", "on #f8bdb8", "reverse red", "reverse"),
 }
 
 _ASCII = str.maketrans(

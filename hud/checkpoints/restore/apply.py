@@ -1,5 +1,6 @@
 """Carries out a restore: a safety checkpoint, an entry in the log, and only then the files."""
 
+import os
 import time
 from contextlib import suppress
 
@@ -7,11 +8,11 @@ from hud.base import git
 from hud.base.errors import HudError
 from hud.checkpoints import repair, timeline, trees
 from hud.checkpoints.compare import selects
-from hud.checkpoints.log import Log, Restore
+from hud.checkpoints.log import Log, Record, Restore
 from hud.checkpoints.model import Occasion
 from hud.checkpoints.restore.advice import restore_command
-from hud.checkpoints.restore.model import NotRestored, RestorePlan, RestoreResult, Step
-from hud.checkpoints.restore.plan import verified_work
+from hud.checkpoints.restore.model import NotRestored, RestorePlan, RestoreResult, Revert, Step
+from hud.checkpoints.restore.plan import reverted_target, verified_work
 from hud.checkpoints.restore.steps import RestoreWork
 from hud.checkpoints.restore.writer import Writer
 from hud.checkpoints.rules import SnapshotRules
@@ -28,8 +29,11 @@ def apply_restore(plan: RestorePlan) -> RestoreResult:
         target = log.find(plan.target.id)
         if target.tree != plan.target.tree:
             raise HudError(f"checkpoint {plan.target.id} is no longer the one previewed; start again")
-        work = verified_work(log, rules, target, plan.paths)
         previewed = {step.path for step in plan.steps}
+        if plan.revert:
+            work = _work_of_revert(log, rules, target, plan.revert, previewed)
+        else:
+            work = verified_work(log, rules, lambda _: target, plan.paths)
         steps = [step for step in work.steps if step.path in previewed]
 
         restore = _record_start(log, plan, work.sides.now, steps)
@@ -47,7 +51,22 @@ def apply_restore(plan: RestorePlan) -> RestoreResult:
         failed=tuple(sorted(failed)),
         left=len(plan.left),
         undo=undo,
+        reverted=plan.revert.subject if plan.revert else "",
     )
+
+
+def _work_of_revert(
+    log: Log, rules: SnapshotRules, record: Record, revert: Revert, previewed: set[str]
+) -> RestoreWork:
+    """Exactly what was previewed is written, and only over the version that it was merged from."""
+    if revert.conflicts:
+        raise HudError("the revert has conflicts, so nothing was changed")
+    work = verified_work(log, rules, lambda now: reverted_target(log, record, now, revert), paths=())
+    stale = [name for name, entry in revert.found.items() if work.sides.saved.get(name) != entry]
+    reasons = {os.fsdecode(name): "changed after the preview" for name in stale}
+    reasons |= dict(work.left)
+    steps = [step for step in work.steps if step.path in previewed and step.path not in reasons]
+    return work._replace(steps=steps, left=tuple(NotRestored(*each) for each in reasons.items()))
 
 
 def _changed_since_preview(work: RestoreWork, previewed: set[str]) -> list[NotRestored]:
@@ -61,7 +80,11 @@ def _record_start(log: Log, plan: RestorePlan, now: Snapshot, steps: list[Step])
     """Save all that is needed to finish or undo the restore, should it be interrupted."""
     restore = _resumed_restore(log, plan)
     safety = _add_safety_checkpoint(log, now)
-    if restore is None:
+    if plan.revert:
+        # No checkpoint holds its target. With this one, an earlier release advises nothing harmful.
+        restore = Restore(safety, safety, list(plan.paths), undo_paths=list(plan.paths), finished=False)
+        log.reverts[safety] = [] if plan.revert.is_of_a_hunk else sorted(plan.revert.ids)
+    elif restore is None:
         paths = list(plan.paths)
         restore = Restore(plan.target.id, safety, paths, undo_paths=paths, finished=False)
     in_the_way = [step.path for step in steps if not selects(plan.paths, step.path)]

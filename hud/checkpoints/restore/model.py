@@ -1,8 +1,10 @@
 """A restore's plan and its result. Paths are relative to the project, and are foreign text."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from hud.checkpoints.model import Checkpoint
+from hud.checkpoints.trees import Entry
 
 Action = Literal["create", "overwrite", "remove", "chmod"]
 
@@ -23,6 +25,18 @@ class NotRestored(NamedTuple):
     reason: str
 
 
+class Revert(NamedTuple):
+    """What makes a restore a revert: its target is the files now, with other versions of some."""
+
+    subject: str  # what is taken back, in words
+    ids: tuple[int, ...] = ()  # whose changes those are, newest first; none for what a review showed
+    is_of_a_hunk: bool = False
+    found: Mapping[bytes, Entry | None] = {}  # the files that it changes, as the preview found them
+    wanted: Mapping[bytes, Entry | None] = {}
+    contents: Mapping[str, bytes] = {}  # of merged files, by blob; a repacking would drop them from the store
+    conflicts: tuple[NotRestored, ...] = ()
+
+
 class RestorePlan(NamedTuple):
     project: str
     target: Checkpoint
@@ -32,9 +46,14 @@ class RestorePlan(NamedTuple):
     not_held: tuple[NotRestored, ...]  # what the target skipped or ignored, and so can't bring back
     warnings: tuple[str, ...]
     interrupted: str  # how to finish or undo an earlier restore that was cut short
+    patch: str | None = ""  # what the steps do to the files; None if it is too long, or can't be read
+    dropped: tuple[Checkpoint, ...] = ()  # the later ones whose changes go, oldest first
+    revert: Revert | None = None
 
     @property
     def has_work(self) -> bool:
+        if self.revert:
+            return bool(self.steps)
         return bool(self.steps or self.interrupted)
 
 
@@ -45,3 +64,4 @@ class RestoreResult(NamedTuple):
     failed: tuple[NotRestored, ...]
     left: int  # how many paths the preview said it would leave
     undo: str  # a command
+    reverted: str = ""  # the subject of a revert

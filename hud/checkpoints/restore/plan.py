@@ -1,18 +1,21 @@
 """The preview of a restore, and the proof that the store can carry it out and undo it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from hud.base import repository
 from hud.base.errors import HudError
-from hud.checkpoints import messages, objects, repair, trees
+from hud.checkpoints import disk, messages, objects, repair, trees
 from hud.checkpoints.log import Log, Record
+from hud.checkpoints.restore import preview
 from hud.checkpoints.restore.advice import interrupted_restore
-from hud.checkpoints.restore.model import RestorePlan
+from hud.checkpoints.restore.model import RestorePlan, Revert
 from hud.checkpoints.restore.sides import Sides
 from hud.checkpoints.restore.steps import RestoreWork, work_out
 from hud.checkpoints.restore.warnings import KnownSession, warnings_about
 from hud.checkpoints.rules import SnapshotRules
+from hud.checkpoints.snapshot import Snapshot
 from hud.checkpoints.store import Damaged, Store
 from hud.checkpoints.worktrees import Worktrees
 
@@ -26,11 +29,13 @@ def plan_restore(
     with store.locked():
         log = Log(store, project)
         record = log.find(target)
-        work = verified_work(log, rules, record, paths)
+        work = verified_work(log, rules, lambda _: record, paths)
         for path in paths:
-            _refuse_path_in_worktree(project, path)
+            refuse_path_in_worktree(project, path)
             _refuse_unknown_path(work, path)
         warnings = warnings_about(log, work, sessions)
+        patch = preview.patch(log, work)
+        dropped = preview.later_changes(log, record, {step.path for step in work.steps})
     return RestorePlan(
         project=project,
         target=log.with_checks_and_damage(record),
@@ -40,15 +45,42 @@ def plan_restore(
         not_held=work.not_held,
         warnings=tuple(warnings),
         interrupted=interrupted_restore(project),
+        patch=patch,
+        dropped=tuple(dropped),
     )
 
 
-def verified_work(log: Log, rules: SnapshotRules, target: Record, paths: Sequence[str]) -> RestoreWork:
+def reverted_target(log: Log, record: Record, now: Snapshot, revert: Revert) -> Record:
+    """Stands in for a checkpoint that holds the files `now`, with the revert's versions of some."""
+    tree = now.tree
+    if revert.wanted:
+        folder_modes = _modes_of_missing_folders(log, revert)
+        tree = trees.with_entries(log.store, now.tree, revert.wanted, revert.contents, folder_modes)
+    checkpoint = record.checkpoint._replace(tree=tree)
+    return record._replace(checkpoint=checkpoint, left_out=log.store.write_note(now.left_out))
+
+
+def _modes_of_missing_folders(log: Log, revert: Revert) -> dict[str, int]:
+    """A private folder must not come back open to all, so it gets the last unusual mode that it had."""
+    on_disk = disk.Disk(log.project)
+    folders = disk.folders_of(name for name, entry in revert.wanted.items() if entry)
+    missing = {os.fsdecode(name) + "/" for name in folders if not os.path.isdir(on_disk.root + name)}
+    modes: dict[str, int] = {}
+    for record in log.records if missing else ():
+        with suppress(Damaged):
+            unusual = trees.modes(log.store, record.tree).unusual
+            modes |= {folder: unusual[folder] for folder in missing & unusual.keys()}
+    return modes
+
+
+def verified_work(
+    log: Log, rules: SnapshotRules, target_for: Callable[[Snapshot], Record], paths: Sequence[str]
+) -> RestoreWork:
     """Take a snapshot and work out the steps. Raises Damaged unless all that they need has been read back."""
 
     def attempt() -> RestoreWork:
         now = repair.take_snapshot(log, rules)
-        work = work_out(Sides(log, target, now, paths))
+        work = work_out(Sides(log, target_for(now), now, paths))
         _read_back(log.store, work)
         return work
 
@@ -86,7 +118,7 @@ def _blobs_by_path(entries: dict[bytes, trees.Entry], work: RestoreWork) -> dict
     return blobs
 
 
-def _refuse_path_in_worktree(project: str, path: str) -> None:
+def refuse_path_in_worktree(project: str, path: str) -> None:
     as_folder = os.fsencode(path) + b"/"
     holder = Worktrees(project).holding([as_folder]).get(as_folder)
     if holder is None:

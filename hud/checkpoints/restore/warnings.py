@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
@@ -51,6 +51,23 @@ def warnings_about(log: Log, work: RestoreWork, sessions: Iterable[KnownSession]
     if work.sides.lacks_notes:
         warnings.append("its notes are lost, so modes may differ and no file is removed")
     return warnings
+
+
+def warnings_about_revert(
+    log: Log, work: RestoreWork, reverted: Sequence[Record], sessions: Iterable[KnownSession]
+) -> list[str]:
+    """A revert keeps others' edits, so it has fewer."""
+    warnings = []
+    if log.repair_message:
+        warnings.append(log.repair_message.removesuffix("."))
+    if not work.steps:
+        return warnings
+    warnings += _about_agents_at_work(log, sessions)
+    for record in reverted:
+        warnings += _about_target(log, record)
+        if any(other.checkpoint.late for other in log.records if other.id == record.checkpoint.parent):
+            warnings.append("the checkpoint before it was late, so the first of its edits may stay")
+    return list(dict.fromkeys(warnings))
 
 
 def _about_agents_at_work(log: Log, sessions: Iterable[KnownSession]) -> list[str]:

@@ -52,7 +52,8 @@ def of_checkpoint(project: str, checkpoint: Checkpoint, changes: Sequence[Change
         sheet.extend(code.diff(checkpoints.patch_of(project, checkpoint, paths)))
         if len(changes) > len(paths):
             sheet.heading(
-                f"{text.plural(len(changes) - len(paths), 'more file')}", "choose one to see its diff"
+                f"{text.plural(len(changes) - len(paths), 'more file')}",
+                "in the Checkpoints tab, v and d show all",
             )
     return sheet
 

@@ -31,7 +31,7 @@ _HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 def command(words: str) -> Iterator[Paragraph]:
     for line in printable(words).rstrip().split("\n"):
-        yield Paragraph(_coloured(line, "command.sh"), 2, "")
+        yield Paragraph(coloured(line, "command.sh"), 2, "")
 
 
 def diff(patch: str, path: str = "") -> Iterator[Paragraph]:
@@ -52,12 +52,12 @@ def diff(patch: str, path: str = "") -> Iterator[Paragraph]:
         elif line[:1] in (" ", "+", "-"):
             remaining -= 2 if line[0] == " " else 1
             style, ground = _SIGNS.get(line[0], ("", ""))
-            yield Paragraph([(line[0], style), *_coloured(line[1:], path)], 1, ground)
+            yield Paragraph([(line[0], style), *coloured(line[1:], path)], 1, ground)
         else:
             yield Paragraph([(line, "muted")])
 
 
-def _coloured(line: str, path: str) -> Line:
+def coloured(line: str, path: str) -> Line:
     if len(line) > LONGEST_LINE:
         return [(line[:LONGEST_LINE], ""), (f"… {len(line) - LONGEST_LINE:,} more characters", "warn")]
     if (lexer := _lexer(path.rpartition("/")[2])) is None:

@@ -5,6 +5,8 @@ from functools import partial
 from textual.app import ComposeResult
 
 from hud.checkpoints import Checkpoint
+from hud.checkpoints.restore import OfCheckpoint
+from hud.checkpoints.review.model import Scope
 from hud.history.store import History
 from hud.services import checkpoints
 from hud.ui.context import Context
@@ -12,7 +14,7 @@ from hud.ui.details.sheet import Sheet
 from hud.ui.keys import bind
 from hud.ui.screens.base import HudScreen
 from hud.ui.snapshot import Snapshot
-from hud.ui.widgets.checkpoints import Checkpoints
+from hud.ui.widgets.checkpoint_range import CheckpointRange
 from hud.ui.widgets.document import Document
 from hud.ui.widgets.files import ChangedFile, Files
 
@@ -21,13 +23,16 @@ Choice = tuple[str, Checkpoint, ChangedFile | None]  # project, checkpoint, file
 
 class CheckpointsTab(HudScreen):
     BINDINGS = [
+        bind("d", "changes", "review the session's changes, or the chosen range's", "changes"),
+        bind("x", "revert", "take back this turn or file alone, and keep later work", "revert"),
+        bind("v", "range", "begin a range of checkpoints here, or drop it", "range"),
         bind("tab", "files", "go to this checkpoint's files", "files"),
         bind("tab", "next_panel(1)", "next panel"),
     ]
 
     def __init__(self, hud: Context) -> None:
         super().__init__(hud)
-        self._list = Checkpoints(classes="main")
+        self._list = CheckpointRange(classes="main")
         self._files = Files(classes="aside")
         self._diff = Document(classes="aside")
         self._asked: Choice | None = None
@@ -59,6 +64,47 @@ class CheckpointsTab(HudScreen):
 
     def action_files(self) -> None:
         self.set_focus(self._files, scroll_visible=False)
+
+    def can_changes(self) -> bool:
+        return self.hud.source.is_live and bool(self._list.items)
+
+    can_range = can_changes
+
+    async def action_changes(self) -> None:
+        from hud.ui.screens.changes import ChangesPage
+
+        session = self.hud.snapshot.session
+        scope = Scope(session=session.id if session else "", or_latest=True)
+        if chosen := self._list.chosen_range:
+            kept = {checkpoint.id for checkpoint in self._list.items}
+            oldest = chosen[-1]
+            scope = Scope(old=oldest.parent if oldest.parent in kept else oldest.id, new=chosen[0].id)
+        self._list.anchor_id = None
+        await self.app.push_screen(ChangesPage(self.hud, scope))
+
+    def action_range(self) -> None:
+        if self._list.anchor_id is None and self._list.selected:
+            self._list.anchor_id = self._list.selected.id
+        else:
+            self._list.anchor_id = None
+        self._list.repaint()
+
+    def can_revert(self) -> bool:
+        return self.hud.source.is_live and self._to_revert() is not None
+
+    async def action_revert(self) -> None:
+        from hud.ui.screens.restore import RestorePage
+
+        if request := self._to_revert():
+            await self.app.push_screen(RestorePage(self.hud, request))
+
+    def _to_revert(self) -> OfCheckpoint | None:
+        match self.chosen:
+            case Checkpoint() as checkpoint if checkpoint.files and self._list.anchor_id is None:
+                return OfCheckpoint(checkpoint.id, whole_turn=True)
+            case ChangedFile(checkpoint, change):
+                return OfCheckpoint(checkpoint.id, [change.path])
+        return None
 
     def _fill(self, choice: Choice, found: tuple[list[ChangedFile] | None, Sheet]) -> None:
         if choice != self._asked:

@@ -9,6 +9,7 @@ from hud.ui.context import Context
 from hud.ui.details.sheet import Sheet
 from hud.ui.keys import bind
 from hud.ui.lines import joined
+from hud.ui.screens.changes import ChangesPage
 from hud.ui.screens.page import Page
 
 KEY_COLUMN = 10
@@ -46,6 +47,7 @@ def _sections() -> Iterator[tuple[str, list[Binding]]]:
     for tab in tabs.TABS:
         if own := vars(tabs.screen_class(tab)).get("BINDINGS"):
             yield tab.title(), own
+    yield "Changes", vars(ChangesPage)["BINDINGS"]
     yield "Replay", keys.IN_A_REPLAY
 
 

@@ -7,7 +7,7 @@ from hud.ui import figures
 from hud.ui.lines import Line, path_end, spread, width_of
 from hud.ui.widgets.panel import Panel
 
-_MARKS = {
+MARKS = {
     "added": ("A ", "good"),
     "modified": ("M ", "accent"),
     "deleted": ("D ", "bad"),
@@ -27,10 +27,10 @@ class ChangedFile(NamedTuple):
 
 
 def change_line(change: Change) -> Line:
-    return [_MARKS[change.status], (f"{change.path}  ", ""), *_size(change)]
+    return [MARKS[change.status], (f"{change.path}  ", ""), *size_of(change)]
 
 
-def _size(change: Change) -> Line:
+def size_of(change: Change) -> Line:
     if change.status == "mode":
         return [("mode", "muted")]
     return [("binary", "muted")] if change.added is None else figures.line_counts(change)
@@ -46,6 +46,6 @@ class Files(Panel[ChangedFile]):
         return [(f"#{self.checkpoint.id}, {_WHOSE[self.checkpoint.author]}", "muted")]
 
     def lead(self, item: ChangedFile, width: int) -> Line:
-        size = _size(item.change)
+        size = size_of(item.change)
         name = path_end(item.change.path, width - width_of(size) - 3)
-        return spread([_MARKS[item.change.status], (name, "")], size, width)
+        return spread([MARKS[item.change.status], (name, "")], size, width)

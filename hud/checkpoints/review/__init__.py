@@ -1,0 +1,1 @@
+"""What changed between checkpoints, hunk by hunk, and who wrote it. No hook loads this."""

@@ -1,0 +1,1 @@
+"""Lays a review out as rows, and colours them."""
