@@ -8,7 +8,7 @@ it was written are watched here instead, until there are many.
 import marshal
 import os
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hud.base import files
 from hud.checkpoints import stat_index, trees
@@ -51,21 +51,26 @@ def empty() -> Cache:
 
 def load(store: Store) -> Cache:
     try:
-        with open(store.path(FILE), "rb") as file:
-            content = memoryview(file.read())
-    except FileNotFoundError:
-        return empty()
-    body = content[:-_CHECKSUM_BYTES]
-    checksum = content[-_CHECKSUM_BYTES:]
-    if not body or checksum != _checksum(body):
-        return empty()
-    try:
-        layout, *fields = marshal.loads(body)
+        layout, *fields = read_checked(store.path(FILE))
         if layout != _LAYOUT or not os.path.exists(store.path(INDEX)):
             return empty()
         return Cache(*fields)
-    except (ValueError, EOFError, TypeError):  # written by another version of Python
+    except (FileNotFoundError, ValueError, EOFError, TypeError):  # or written by another version of Python
         return empty()
+
+
+def read_checked(path: str) -> Any:
+    """What was marshalled `with_checksum`. Raises ValueError if it is damaged."""
+    with open(path, "rb") as file:
+        content = memoryview(file.read())
+    body = content[:-_CHECKSUM_BYTES]
+    if not body or content[-_CHECKSUM_BYTES:] != _checksum(body):
+        raise ValueError(path)
+    return marshal.loads(body)
+
+
+def with_checksum(body: bytes) -> bytes:
+    return body + _checksum(body)
 
 
 def save(store: Store, cache: Cache, new_index: dict[bytes, bytes] | None) -> None:
@@ -74,7 +79,7 @@ def save(store: Store, cache: Cache, new_index: dict[bytes, bytes] | None) -> No
         delete(store)  # the old cache with the new index would hide changes
         files.replace_file(store.path(INDEX), stat_index.encode(new_index))
     body = marshal.dumps((_LAYOUT, *cache))
-    files.replace_file(store.path(FILE), body + _checksum(body))
+    files.replace_file(store.path(FILE), with_checksum(body))
 
 
 def load_without_lock(store: Store, copy_index_to: Store) -> Cache:

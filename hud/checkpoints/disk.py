@@ -64,6 +64,10 @@ class Disk:
                 self._folder_modes[name] = None
         return self._folder_modes[name]
 
+    def learn_folder_modes(self, modes: dict[bytes, int]) -> None:
+        """From a look that has just been taken."""
+        self._folder_modes.update(modes)
+
     def spelling(self, name: bytes) -> bytes:
         """The name that the disk lists for it. Where case is ignored, other names lead there too."""
         folder, slash, leaf = name.rpartition(b"/")

@@ -23,6 +23,7 @@ class Listing(NamedTuple):
     names: bytes  # each ends in NUL. One string, because comparing it with the last is then all but free
     ignored: list[bytes]  # a folder's name ends in a slash
     unreadable: list[bytes]  # folders
+    is_by_index: bool = False  # a repository's own git made it
 
     def with_names(self, names: Iterable[bytes]) -> "Listing":
         return self._replace(names=b"".join(name + b"\0" for name in names))
@@ -69,7 +70,7 @@ def _list_folder(store: Store, folder: bytes) -> Listing:
     if repository.is_top(os.fsdecode(folder)):
         # A wrecked repository is when a restore is needed most, so it is listed as a plain folder.
         with suppress(git.GitError):
-            return _spelled_as_on_disk(folder, _list_repository(store, folder))
+            return _spelled_as_on_disk(folder, _list_repository(store, folder))._replace(is_by_index=True)
     return _list_plain_folder(store, folder)
 
 

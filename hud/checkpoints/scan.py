@@ -14,6 +14,8 @@ from hud.checkpoints.model import SkipReason
 from hud.checkpoints.rules import SnapshotRules
 from hud.checkpoints.store import Store
 
+LARGE_TREE_FILES = 5000  # in a smaller tree, listing costs a hook too little to be worth saving
+
 
 class Scan:
     """Scans on creation. No file's content is read."""
@@ -27,7 +29,7 @@ class Scan:
     watched: dict[bytes, bytes | None]  # the signatures of files that the index doesn't vouch for
     to_read: dict[bytes, os.stat_result]
 
-    def __init__(self, store: Store, rules: SnapshotRules, old: Cache) -> None:
+    def __init__(self, store: Store, rules: SnapshotRules, old: Cache, automatic: bool = False) -> None:
         self._store = store
         self._rules = rules
         self._old = old
@@ -36,7 +38,7 @@ class Scan:
         self.nested = set(old.nested)
 
         with store.running("diff-files", "--name-only", "-z", work_tree=rules.project) as checking_index:
-            self._list()
+            self._list(may_keep=automatic and old.names.count(b"\0") >= LARGE_TREE_FILES)
             changed_in_index, _ = git.finish(checking_index)
         suspects = {*git.names(changed_in_index), *old.watched, *old.unsaved}
         # In the usual case the two are one object, which saves comparing them.
@@ -74,11 +76,11 @@ class Scan:
         ignored = sorted(map(os.fsdecode, self.listing.ignored))
         return trees.LeftOut(skipped, ignored)
 
-    def _list(self) -> None:
-        project = self._rules.project
-        self._set_listing(listing.list_tree(self._store, project, self.nested))
-        # git lists a worktree as one name, but looks inside one that is stale or has tracked files.
-        self.worktrees = worktrees.among(project, self.folders | self.nested)
+    def _list(self, may_keep: bool = False) -> None:
+        if may_keep and not self.nested:
+            self._list_unless_unchanged()
+        else:
+            self._list_afresh()
         excluded = [name + b"/" for name in self.worktrees]
         if state_folder := self._rules.state_folder_inside():
             excluded.append(state_folder)
@@ -86,6 +88,25 @@ class Scan:
             self._exclude(tuple(excluded))
         if len(self.names) > self._rules.max_files:
             raise self._rules.too_many_files()
+
+    def _list_afresh(self) -> None:
+        project = self._rules.project
+        self._set_listing(listing.list_tree(self._store, project, self.nested))
+        # git lists a worktree as one name, but looks inside one that is stale or has tracked files.
+        self.worktrees = worktrees.among(project, self.folders | self.nested)
+
+    def _list_unless_unchanged(self) -> None:
+        from hud.checkpoints.kept_listing import KeptListing  # most trees are small
+
+        kept = KeptListing(self._store, self._rules.project)
+        if listed := kept.if_unchanged():
+            self._set_listing(listed)
+            self.disk.learn_folder_modes(kept.folder_modes())
+            self.worktrees = set()  # none is kept of a tree that holds another repository
+            return
+        kept.prepare()
+        self._list_afresh()
+        kept.keep(self.listing)
 
     def _set_listing(self, listed: Listing) -> None:
         self.listing = listed

@@ -39,7 +39,7 @@ def take(store: Store, rules: SnapshotRules, automatic: bool = False) -> Snapsho
         old = cache.load(store)
         if old.rules == rules.fingerprint:
             with suppress(git.GitError):  # the index or the last tree may be damaged: start afresh
-                return update(store, rules, old)
+                return update(store, rules, old, automatic)
         cache.delete(store)
         return update(store, rules, cache.empty())
     except Refused as refusal:
@@ -48,9 +48,9 @@ def take(store: Store, rules: SnapshotRules, automatic: bool = False) -> Snapsho
         raise
 
 
-def update(store: Store, rules: SnapshotRules, old: Cache) -> Snapshot:
+def update(store: Store, rules: SnapshotRules, old: Cache, automatic: bool = False) -> Snapshot:
     """Store what has changed since `old`."""
-    scan = Scan(store, rules, old)
+    scan = Scan(store, rules, old, automatic)
     size = _size_within_limit(scan, rules, old)
     removed = scan.removed()
     tree = old.tree

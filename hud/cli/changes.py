@@ -10,6 +10,7 @@ examples:
 """
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    gc.disable()  # a large change makes many small objects, and none of them is garbage
     project = checkpoints.nearest_project()
     if args.session:
         project = review.project_with_session(args.session, project)

@@ -5,11 +5,11 @@ import json
 import sys
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from hud.base import own_hooks, paths
-from scripts.bench.measure import Row, interleaved, process, scratch_environment, wait_out
+from scripts.bench.cpu import interleaved_times
+from scripts.bench.measure import Row, process, scratch_environment
 
 STATUS = "`git status`"
 SETTLE_SECONDS = 2.1  # files younger than this are read again, however they look
@@ -47,21 +47,34 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         (project / _name(number * 1999 % count)).write_text(f"edit = {number}\n" * 40)
         hook()
 
-    before, settle = _size(store), partial(wait_out, scratch)
-    changed, baseline = interleaved(rounds, edit_and_hook, status, prepare=settle)
+    def add_and_hook() -> None:
+        number = next(edits)
+        (project / _name(number * 1999 % count)).with_name(f"new{number}.py").write_text("new = True\n")
+        hook()
+
+    interleaved_times(1, hook)  # a session's first checkpoints, which keep the tree's listing
+    before = _size(store)
+    changed, baseline = interleaved_times(rounds, edit_and_hook, status)
     growth = (_size(store) - before) / (rounds + 1)
     listed = process([sys.executable, "-m", "hud", "checkpoint", "list", "--json"], env, cwd=project)()
     taken = json.loads(listed.stdout)["checkpoints"][:-1]
     # A late one's time is where the hook stopped waiting. A few are the slowest, and leave the median true.
-    if (late := sum(each["late"] for each in taken)) > rounds // 4:
-        raise RuntimeError(f"{late} of {len(taken)} checkpoints were late; repeat on a quieter machine")
+    late = sum(each["late"] for each in taken)
+    has_wall_times = late <= rounds // 4
     if [each["files"] for each in taken] != [1] * (rounds + 1):
         raise RuntimeError("the hook did not take one checkpoint for each edit")
     remark = f" ({late} of {len(taken)} late)" * bool(late)
-    yield Row(f"Checkpoint, {count:,} files, one changed{remark}", changed, STATUS, baseline, 3)
-    unchanged, baseline = interleaved(rounds, hook, status, prepare=settle)
-    yield Row(f"Checkpoint, {count:,} files, none changed", unchanged, STATUS, baseline, 3)
-    yield Row(f"First checkpoint, {count:,} files (in the background)", first_ms, STATUS, baseline, None)
+    what = f"Checkpoint, {count:,} files"
+    yield Row(f"{what}, one changed, CPU", changed.cpu, STATUS, baseline.cpu, 1.6)
+    if has_wall_times:
+        yield Row(f"{what}, one changed, wall{remark}", changed.wall, STATUS, baseline.wall, 1.6)
+    unchanged, baseline = interleaved_times(rounds, hook, status)
+    yield Row(f"{what}, none changed, CPU", unchanged.cpu, STATUS, baseline.cpu, 1.6)
+    if has_wall_times:
+        yield Row(f"{what}, none changed, wall", unchanged.wall, STATUS, baseline.wall, 1.6)
+    added, baseline = interleaved_times(rounds, add_and_hook, status)
+    yield Row(f"{what}, one added, CPU", added.cpu, STATUS, baseline.cpu, None)
+    yield Row(f"First checkpoint, {count:,} files (in the background)", first_ms, STATUS, baseline.wall, None)
     yield Row("Store growth for one changed file", growth / 1e3, "first checkpoint", before / 1e3, 0.01, "kB")
 
 

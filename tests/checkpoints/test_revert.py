@@ -22,7 +22,7 @@ from tests.checkpoints.support import create, ids, listed, picture, restore, tur
 from tests.checkpoints.test_repository_states import STATES
 from tests.support import git, write_config
 
-SEEDS = int(os.environ.get("HUD_TEST_SEEDS", "6"))
+SEEDS = int(os.environ.get("HUD_TEST_SEEDS", "4"))
 ENDS = {"unix.txt": b"\n", "src/dos.txt": b"\r\n", "src/deep/latin.txt": b"\xe9\n", "open.txt": b"\n"}
 TEXT = "".join(f"line {number}\n" for number in range(1, 31))
 

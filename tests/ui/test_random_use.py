@@ -11,6 +11,7 @@ from tests.support import hud
 KEYS = """
 1 2 3 4 5 6 left right up down j k g G home end pageup pagedown tab shift+tab enter enter enter escape escape
 slash question_mark ctrl+p colon f F o p m u r n c t a x backspace space plus left_square_bracket
+d d v x X T N P e s y right_square_bracket
 """.split()
 SIZES = [(1, 1), (2, 30), (80, 1), (5, 3), (20, 8), (80, 5), (45, 40), (80, 24), (100, 14), (130, 35)]
 
@@ -20,6 +21,8 @@ async def test_random_use_finds_no_crash(opened, claude, project, seed):
     hud("checkpoint", "create")
     (project / "app.py").write_text("print('changed')\n")
     hud("checkpoint", "create")
+    (project / "notes").mkdir()
+    (project / "notes/long.txt").write_text("a line\n" * 90 + "日本語 " * 90)
     claude.prompt()
     claude.used("m1", 1000)
     claude.hook_ran("~/scan.sh", "hook_non_blocking_error", exitCode=127, stderr="not found")
@@ -29,6 +32,8 @@ async def test_random_use_finds_no_crash(opened, claude, project, seed):
     async with opened() as screen:
         app = screen.app
         app.action_quit = lambda: None  # the palette has it
+        if seed:  # chance seldom finds the way there
+            await screen.press("4", "d")
         for step in range(200):
             x, y = dice.randrange(app.size.width), dice.randrange(app.size.height)
             match dice.choices(["key", "click", "drag", "wheel", "resize", "event"], [12, 3, 1, 2, 2, 1])[0]:

@@ -75,15 +75,7 @@ def _described(file: FileChange, trail: Trail, mark: marks.Mark | None) -> FileC
 def _hunks_by_origin(file: FileChange, trail: Trail, touches: list[Touch]) -> list[Hunk]:
     writers = trail.writers(touches)
     removers = trail.removers(touches, file.before.blob.encode() if file.before else NO_BLOB)
-    hunks = []
-    for hunk in file.hunks:
-        for part in split.by_origin(hunk, writers, removers):
-            if part.origins:
-                hunks.append(part)
-            else:  # among equal lines, git took others for the changed ones than it did stage by stage
-                lines = range(part.new_start, part.new_start + part.new_count)
-                hunks.append(part._replace(origins=split.oldest_first(map(writers.of, lines))))
-    return hunks
+    return [part for hunk in file.hunks for part in split.by_origin(hunk, writers, removers)]
 
 
 def _is_only_other_sessions(log: Log, file: FileChange, session: str) -> bool:

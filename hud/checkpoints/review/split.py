@@ -20,8 +20,12 @@ class _Line(NamedTuple):
 
 
 def by_origin(hunk: Hunk, writers: Writers, removers: Writers) -> list[Hunk]:
+    nearby = writers.among(hunk.new_start, hunk.new_count) | removers.among(hunk.old_start, hunk.old_count)
+    if len(nearby) < 2:  # the usual case needs no look at each line
+        return [hunk._replace(origins=tuple(nearby))]
     lines = _lines(hunk, writers, removers)
-    origins = _origins(lines)
+    # Among equal lines, git may take others for the changed ones than it did stage by stage.
+    origins = _origins(lines) or oldest_first(nearby)
     if len(origins) < 2:
         return [hunk._replace(origins=origins)]
     hunks: list[Hunk] = []

@@ -51,6 +51,12 @@ class Writers(NamedTuple):
             return self.first[line - 1]
         return self.of_the_rest
 
+    def among(self, start: int, count: int) -> set[Origin]:
+        listed = self.first[start - 1 : start - 1 + count]
+        if len(listed) < count:
+            listed.append(self.of_the_rest)
+        return set(filter(None, listed))
+
     def after(self, edits: list[Edit] | None, origin: Origin) -> "Writers":
         """With no `edits`, the file was replaced whole."""
         if edits is None:

@@ -77,7 +77,7 @@ def _side(piece: Piece | None, path: str, columns: Columns, is_old: bool) -> Lin
     line = piece.code
     if line.sign == "\\":
         return fit([(" " * columns.gutter, ""), (line.text[piece.start : piece.end], "muted")], width)
-    gutter = [(" " * columns.gutter, "")]
+    gutter = [(" " * (columns.gutter + piece.indent), "")]
     if piece.start == 0:
         style = _SIGNS.get(line.sign, "muted")
         gutter = [(_numbers(line, columns, is_old) + line.sign, style)]

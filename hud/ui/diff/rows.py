@@ -18,6 +18,7 @@ _BOTH_NUMBERS = 64  # columns from which a line has its old number beside its ne
 _LONG_HUNK = 500  # lines; laying out more as they come into sight would be felt
 _HUNKS_IN_SIGHT = 128
 _TAB = 4
+_HANG = 2  # a wrapped line goes on deeper than it began, so that it is not read as the next
 _PLAIN_BYTES = b"\n" + bytes(range(0x20, 0x7F))
 _NO_LINE_END = "no line end"
 
@@ -38,6 +39,7 @@ class Piece(NamedTuple):
     code: Code
     start: int
     end: int
+    indent: int = 0  # of a line's later rows
 
 
 class Row(NamedTuple):
@@ -209,11 +211,13 @@ def _pieces(code: Code | None, room: int) -> list[Piece]:
     text = code.text
     pieces = []
     start = 0
-    while cell_len(text[start : start + 2 * room]) > room:
-        end = start + max(len(chop_cells(text[start : start + room], room)[0]), 1)
+    indent = 0
+    while cell_len(text[start:]) > room - indent:
+        end = start + max(len(chop_cells(text[start:], room - indent)[0]), 1)
         space = text.rfind(" ", (start + end) // 2, end)
         if space >= 0:
             end = space + 1
-        pieces.append(Piece(code, start, end))
+        pieces.append(Piece(code, start, end, indent))
         start = end
-    return [*pieces, Piece(code, start, len(text))]
+        indent = min(len(text) - len(text.lstrip(" ")) + _HANG, room // 3)
+    return [*pieces, Piece(code, start, len(text), indent)]

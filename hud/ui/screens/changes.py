@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult, SuspendNotSupported
+from textual.binding import ActiveBinding
 
 from hud.base import text
 from hud.base.errors import HudError
@@ -55,12 +56,11 @@ class Summary(Drawing):
 
 class ChangesPage(HudScreen):
     BINDINGS = [
-        bind("escape", "close", "go back", "back"),
         bind("n", "step_hunk(1)", "next hunk", "next"),
         bind("p", "step_hunk(-1)", "previous hunk"),
         bind("N,right_square_bracket", "step_file(1)", "next file"),
         bind("P,left_square_bracket", "step_file(-1)", "previous file"),
-        bind("x", "revert_hunk", "take back this hunk", "revert hunk"),
+        bind("x", "revert_hunk", "take back this hunk", "revert"),
         bind("x", "revert_files", "take back this file or folder", "revert file"),
         bind("X", "revert_file", "take back this file or folder"),
         bind("T", "revert_turn", "take back the turn that wrote this hunk"),
@@ -72,6 +72,7 @@ class ChangesPage(HudScreen):
         bind("s", "only_new(False)", "show all changes", "show all"),
         bind("r", "reload", "read the files again"),
         bind("enter", "read_file", "go to this file's diff"),
+        bind("escape", "close", "go back", "back"),
         bind("q", "close", "go back"),
     ]
 
@@ -93,6 +94,13 @@ class ChangesPage(HudScreen):
     @property
     def chosen(self) -> None:
         """Its own keys act on its rows."""
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """In the order above, as a narrow footer has room for only the first."""
+        places = {binding.action: place for place, binding in enumerate(vars(ChangesPage)["BINDINGS"])}
+        active = super().active_bindings.items()
+        return dict(sorted(active, key=lambda each: places.get(each[1].binding.action, len(places))))
 
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self.action_reload)  # by then the diff has its width

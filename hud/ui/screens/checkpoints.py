@@ -25,7 +25,7 @@ class CheckpointsTab(HudScreen):
     BINDINGS = [
         bind("d", "changes", "review the session's changes, or the chosen range's", "changes"),
         bind("x", "revert", "take back this turn or file alone, and keep later work", "revert"),
-        bind("v", "range", "begin a range of checkpoints here, or drop it", "range"),
+        bind("v", "range", "begin a range of checkpoints here, or drop it"),
         bind("tab", "files", "go to this checkpoint's files", "files"),
         bind("tab", "next_panel(1)", "next panel"),
     ]
