@@ -78,6 +78,10 @@ class Restore(NamedTuple):
     undo_paths: list[str]
     finished: bool
 
+    @property
+    def is_revert(self) -> bool:
+        return self.target == self.safety
+
 
 class PinnedTree(NamedTuple):
     """A tree that checks are running on, with what it needs to become a checkpoint."""

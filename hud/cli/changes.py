@@ -11,13 +11,12 @@ examples:
 
 import argparse
 import gc
-import os
 import sys
 from collections.abc import Iterator
 from functools import cache
 
 from hud.base.errors import HudError
-from hud.base.text import one_line, plural, printable, storable
+from hud.base.text import one_line, plural, printable
 from hud.checkpoints.review.model import FileChange, Hunk, Review, Scope
 from hud.cli import patches
 from hud.cli.output import add_json_flag, print_table, stream_json
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     found = review.read(project, _scope(project, args))
     is_marking = args.mark or args.unmark
     if is_marking:
-        review.mark(project, found.files, reviewed=args.mark)
+        review.mark(found, found.files, reviewed=args.mark)
         found = found._replace(files=[file._replace(reviewed=args.mark) for file in found.files])
     with_hunks = not (args.stat or is_marking)
     if args.json:
@@ -145,5 +144,5 @@ def _hunk_json(hunk: Hunk) -> dict[str, object]:
         "new_start": hunk.new_start,
         "new_count": hunk.new_count,
         "origins": [origin._asdict() for origin in hunk.origins],
-        "patch": storable(os.fsdecode(hunk.body)) + "\n",
+        "patch": hunk.body.decode(errors="replace") + "\n",
     }

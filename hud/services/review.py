@@ -36,9 +36,9 @@ def blame(project: str, path: str) -> Blame:
     return blame.blame(project, path)
 
 
-def mark(project: str, files: Iterable[FileChange], reviewed: bool) -> None:
+def mark(review: Review, files: Iterable[FileChange], reviewed: bool) -> None:
     """A mark holds for that version of the file."""
-    marks.set_reviewed(project, files, reviewed)
+    marks.set_reviewed(review, files, reviewed)
 
 
 def span_words(review: Review) -> str:

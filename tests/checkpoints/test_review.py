@@ -135,7 +135,8 @@ def test_a_session_ends_where_the_next_takes_over(project):
 def test_a_mark_holds_until_the_file_changes_and_then_only_that_is_new(project):
     write(project, "a.txt", TEXT)
     work(project, "first", lambda: [replace(project, "a.txt", "line 2\n", "two\n"), write(project, "b.txt")])
-    marks.set_reviewed(str(project), files(project).values(), reviewed=True)
+    seen = review(str(project), Scope())
+    marks.set_reviewed(seen, seen.files, reviewed=True)
     assert files(project, unreviewed=True) == {}
     work(project, "second", lambda: replace(project, "a.txt", "line 3\n", "three\n"))
     assert [file.reviewed for file in files(project).values()] == [False, True]

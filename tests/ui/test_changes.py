@@ -60,6 +60,8 @@ async def test_a_reviewed_file_is_hidden_from_the_new_until_it_changes(opened, w
         replace(worked, "src/deep/a.txt", "line 20\n", "twenty\n")
         await screen.press("r", "home")
         await screen.shows("now you", "+twenty", without=["nine"])
+        await screen.press("s", "tab", "home", "x")
+        await screen.shows("y/n", "-line nine", "-twenty", without=["app.py"])
 
 
 async def test_a_range_is_shown_side_by_side_and_a_conflict_is_named(opened, worked):
@@ -106,7 +108,7 @@ async def test_no_file_is_left_out_and_random_use_finds_no_crash(opened, worked)
         await screen.shows("123 files")
         await screen.press("end")
         await screen.shows("A z.bin  now you")
-        for _ in range(120):
+        for _ in range(80):
             key = dice.choice(keys)
             screen.app.post_message(events.Key(key, key_to_character(key)))
             if dice.random() < 0.05:

@@ -15,7 +15,7 @@ def interrupted_restore(project: str) -> str:
     restore = log.unfinished_restore()
     if restore is None:
         return ""
-    if restore.target == restore.safety:
+    if restore.is_revert:
         return _interrupted_revert(project, restore, log.reverts.get(restore.safety, []))
     lines = [
         f"A restore of checkpoint {restore.target} has not finished.",

@@ -119,7 +119,7 @@ def _add_safety_checkpoint(log: Log, now: Snapshot) -> int:
 def _resumed_restore(log: Log, plan: RestorePlan) -> Restore | None:
     """The interrupted restore that this one finishes. To undo it is to go back to before both."""
     earlier = log.unfinished_restore()
-    if earlier is None:
+    if earlier is None or earlier.is_revert:
         return None
     if earlier.target != plan.target.id or earlier.paths != list(plan.paths):
         return None

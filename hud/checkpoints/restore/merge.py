@@ -3,18 +3,27 @@
 import hashlib
 import os
 import tempfile
+from typing import NamedTuple
 
 from hud.base import git
 from hud.checkpoints import objects
+from hud.checkpoints.review.patch import lines_of, read_hunk
 from hud.checkpoints.store import Damaged, Store
 from hud.checkpoints.trees import LINK, Entry
 
 _MARKER_SIZE = 47  # no file has such a line of its own
+_AS_REVERT_DIFFS = ("--no-index", "--histogram", "--no-indent-heuristic", "--unified=0")
 _MOST_CONFLICTS = 127  # `merge-file` exits with their number, and with more if it fails
 
 
 class Conflict(Exception):
     """Its text says what has happened to the file since."""
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    lines: tuple[bytes, ...]
 
 
 class Merger:
@@ -59,7 +68,31 @@ class Merger:
             for path in paths:
                 with open(path, "wb") as file:
                     file.write(self.read(os.path.basename(path)))
-            return self.add(self._merge_files(paths))
+            merged = self._merge_files(paths)
+            self._check_by_histogram(merged, *paths)
+        return self.add(merged)
+
+    def _check_by_histogram(self, merged: bytes, now: str, after: str, before: str) -> None:
+        """`git revert` matches lines in another way than `merge-file`. Among equal lines they may differ."""
+        lines = lines_of(_content(after))
+        limit = len(lines) + 1
+        for edit in sorted(self._edits(after, now) | self._edits(after, before), reverse=True):
+            if edit.end >= limit:
+                raise Conflict(f"has changed since, near line {edit.start + 1}")
+            lines[edit.start : edit.end] = edit.lines
+            limit = edit.start
+        if b"".join(lines) != merged:
+            raise Conflict("has changed since, among equal lines, so it can be merged in several ways")
+
+    def _edits(self, old: str, new: str) -> set[_Edit]:
+        with self._store.running("diff", *_AS_REVERT_DIFFS, old, new) as process:
+            patch, _ = process.communicate()
+        lines = lines_of(_content(new))
+        edits = set()
+        for hunk in map(read_hunk, patch.split(b"\n@@ ")[1:]):
+            added = lines[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count]
+            edits.add(_Edit(hunk.old_start - 1, hunk.old_start - 1 + hunk.old_count, tuple(added)))
+        return edits
 
     def _merge_files(self, paths: list[str]) -> bytes:
         with self._store.running(
@@ -74,6 +107,11 @@ class Merger:
         if b"Cannot merge binary files" in errors:
             raise Conflict("is binary, and has changed since")
         raise git.GitError(f"git could not merge: status {process.returncode}; nothing was changed")
+
+
+def _content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def _merged_mode(before: Entry, after: Entry, now: Entry) -> int:

@@ -25,12 +25,14 @@ def review(project: str, scope: Scope) -> Review:
         with explaining_damage(log, span.old):
             old = side_of(log, span.old)
             if scope.unreviewed:
-                old = old._replace(tree=marks.tree_as_reviewed(store, span.old, marked))
+                old = old._replace(tree=marks.tree_as_reviewed(store, span, marked))
         if span.new:
             new = side_of(log, span.new)
+            at = span.new.checkpoint.at
         else:
             now = stages.snapshot_now(log)
             new = Side(now.tree, now.left_out)
+            at = now.at
 
     with explaining_damage(log, *[record for record in log.records if record.id >= span.old.id]):
         files = HunkComparison(store, old, new, scope.paths).files()
@@ -41,7 +43,7 @@ def review(project: str, scope: Scope) -> Review:
         files = [file for file in files if not _is_only_other_sessions(log, file, span.session)]
     if scope.unreviewed:
         files = [file for file in files if not file.reviewed]
-    return Review(project, span.session, span.old.id, span.new.id if span.new else None, files)
+    return Review(project, span.session, span.old.id, span.new.id if span.new else None, at, files)
 
 
 def project_with_session(start: str, nearest: str) -> str:

@@ -1,15 +1,15 @@
 """Which version of each file the user has reviewed. Losing the marks costs only a second look."""
 
 import json
+import math
 import os
-import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from hud.base import files
 from hud.checkpoints import objects, trees
-from hud.checkpoints.log import Record
-from hud.checkpoints.review.model import FileChange
+from hud.checkpoints.review.model import FileChange, Review
+from hud.checkpoints.review.stages import Span
 from hud.checkpoints.store import Store
 from hud.checkpoints.trees import Entry
 
@@ -19,7 +19,7 @@ _VERSION = 1
 
 class Mark(NamedTuple):
     entry: Entry | None  # None for a file that was reviewed as deleted
-    at: float
+    at: float  # of that version
 
 
 def read(store: Store) -> dict[str, Mark]:
@@ -31,22 +31,24 @@ def read(store: Store) -> dict[str, Mark]:
         return {}
 
 
-def set_reviewed(project: str, changes: Iterable[FileChange], reviewed: bool) -> None:
-    store = Store.of(project)
+def set_reviewed(review: Review, changes: Iterable[FileChange], reviewed: bool) -> None:
+    store = Store.of(review.project)
     with store.locked():
         marks = read(store)
         for change in changes:
             if reviewed:
-                marks[change.path] = Mark(change.after, time.time())
+                marks[change.path] = Mark(change.after, review.at)
             else:
                 marks.pop(change.path, None)
         stored = {path: _to_json(mark) for path, mark in marks.items()}
         files.replace_file(store.path(FILE), json.dumps({"version": _VERSION, "files": stored}).encode())
 
 
-def tree_as_reviewed(store: Store, start: Record, marks: dict[str, Mark]) -> str:
-    """The start's tree, with the versions that have been reviewed since. Call with the lock held."""
-    since = {path: mark.entry for path, mark in marks.items() if mark.at >= start.checkpoint.at}
+def tree_as_reviewed(store: Store, span: Span, marks: dict[str, Mark]) -> str:
+    """The start's tree, with the reviewed versions that lie within the span. Call with the lock held."""
+    start = span.old
+    end = span.new.checkpoint.at if span.new else math.inf
+    since = {path: mark.entry for path, mark in marks.items() if start.checkpoint.at <= mark.at <= end}
     pruned = objects.unreadable(store, {entry.blob for entry in since.values() if entry})
     kept = {
         os.fsencode(path): entry for path, entry in since.items() if not entry or entry.blob not in pruned

@@ -80,6 +80,7 @@ class Review(NamedTuple):
     session: str  # empty for a range
     old: int
     new: int | None  # None for the files now
+    at: float  # the time of its end
     files: list[FileChange]
 
     @property

@@ -53,7 +53,7 @@ class HunkComparison(Comparison):
         for piece in islice(pieces, 2 if letter == b"T" else 1):  # a file that became a link has two
             header, *texts = piece.split(b"\n@@ ")
             is_binary = is_binary or b"\nBinary files " in header
-            hunks += map(_read_hunk, texts)
+            hunks += map(read_hunk, texts)
             added += piece.count(b"\n+", len(header))
             removed += piece.count(b"\n-", len(header))
         if is_binary:
@@ -67,7 +67,7 @@ def _entry(modes: trees.Modes, name: bytes, git_mode: bytes, blob: bytes) -> Ent
     return Entry(blob.decode(), modes.of_file(name, int(git_mode, 8)))
 
 
-def _read_hunk(text: bytes) -> Hunk:
+def read_hunk(text: bytes) -> Hunk:
     header = _HUNK_HEADER.match(text)
     assert header
     old_start, old_count, new_start, new_count, heading = header.groups(b"1")

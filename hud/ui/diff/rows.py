@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby, zip_longest
+from itertools import accumulate, groupby, pairwise, zip_longest
 from typing import Literal, NamedTuple, overload
 
 from rich.cells import cell_len, chop_cells
@@ -183,8 +183,8 @@ def _codes(hunk: Hunk) -> Iterator[tuple[str, Code]]:
     sign = " "
     lines = hunk.body.decode(errors="replace").split("\n")
     # Where only some lines end in CR, that may be all that changed.
-    hides_returns = all(line.endswith("\r") for line in lines[:-2] + lines[:1])
-    hides_returns = hides_returns and (lines[-1].endswith("\r") or lines[-1].startswith("\\"))
+    ended = [line for line, following in pairwise([*lines, ""]) if "\\" not in (line[:1], following[:1])]
+    hides_returns = all(line.endswith("\r") for line in ended)
     for line in lines:
         if line.startswith("\\"):
             yield sign, Code("\\", old, new - 1, _NO_LINE_END)

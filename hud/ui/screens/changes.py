@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import ActiveBinding
+from textual.widget import Widget
 
 from hud.base import text
 from hud.base.errors import HudError
@@ -94,6 +95,10 @@ class ChangesPage(HudScreen):
     @property
     def chosen(self) -> None:
         """Its own keys act on its rows."""
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        return [panel for panel in (self._tree, self._diff) if panel.focusable]
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
@@ -226,7 +231,8 @@ class ChangesPage(HudScreen):
         marked = [file._replace(reviewed=reviewed) for file in chosen]
         self._diff.rows.files[numbers.start : numbers.stop] = marked
         # The app's own job, in a group of its own: neither closing the page nor the next mark cancels it.
-        job = partial(review.mark, self._project, chosen, reviewed)
+        assert self._summary.review
+        job = partial(review.mark, self._summary.review, chosen, reviewed)
         self.hud.git.run(self.app, f"mark {id(job)}", lambda _: job(), lambda _: None)
         self._diff.repaint()
         self._tree.repaint()

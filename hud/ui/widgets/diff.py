@@ -1,5 +1,6 @@
 """All the hunks of a review, one file after another."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from hud.checkpoints.review.model import FileChange, Hunk
@@ -111,8 +112,7 @@ class Diff(Panel[Row]):
 
     def _row_for(self, place: Place) -> int:
         files = self.rows.files
-        following = (number for number, file in enumerate(files) if order(file) >= order(place.file))
-        number = next(following, len(files) - 1)
+        number = min(bisect_left(files, order(place.file), key=order), len(files) - 1)
         hunks = files[number].hunks
         if not hunks or place.hunk is None:
             return self.rows.start_of(number)
