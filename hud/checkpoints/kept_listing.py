@@ -103,7 +103,7 @@ class KeptListing:
     def _walk(self, ignored: set[bytes], most: int) -> dict[bytes, _Folder]:
         """The folders that git looks into, empty ones too."""
         device = os.stat(self._store.path()).st_dev
-        folders = {}
+        folders: dict[bytes, _Folder] = {}
         pending = [b""]
         while pending:
             name = pending.pop()

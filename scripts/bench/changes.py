@@ -1,11 +1,13 @@
 """`hud changes` against `git diff`, and the Changes view, on a change of 2,000 files and 100,000 lines."""
 
 import asyncio
+import gc
 import json
 import os
+import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir
 from pathlib import Path
 from unittest import mock
@@ -14,6 +16,8 @@ from scripts.bench.cpu import interleaved_times
 from scripts.bench.measure import Row, process, scratch_environment, wait_out
 
 DIFF = "`git diff`"
+TAB = "a step in the Checkpoints tab"
+FRAME_SECONDS = 0.15
 FILES = 2000
 TURNS = 5
 LINES = 200  # in a file, of which 25 are replaced in five places
@@ -22,7 +26,7 @@ SETTLE_SECONDS = 2.1  # files younger than this are read again, however they loo
 
 def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     rounds = 5 if quick else 21
-    for name, is_shared, target in (("one turn", False, 2), ("five turns", True, None)):
+    for name, is_shared in (("one turn", False), ("five turns", True)):
         env = scratch_environment(scratch / name / "home")
         project = scratch / name / "project"
         build(project, env, is_shared)
@@ -31,7 +35,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
             raise RuntimeError("the change is not of the size that is claimed")
         ours, gits = interleaved_times(rounds, changes, process(["git", "diff"], env, cwd=project))
         what = f"`hud changes`, each file written by {name}"
-        yield Row(f"{what}, CPU", ours.cpu, DIFF, gits.cpu, target)
+        yield Row(f"{what}, CPU", ours.cpu, DIFF, gits.cpu, 2)
         yield Row(f"{what}, wall", ours.wall, DIFF, gits.wall, None)
         if not is_shared:
             with mock.patch.dict(os.environ, env, clear=True), chdir(project):
@@ -76,31 +80,40 @@ def _hook(project: Path, env: dict[str, str], event: str, prompt: str) -> None:
 
 async def _view(diff_ms: float) -> list[Row]:
     """In CPU time. That of the screen's own thread is how long a key would have to wait."""
+    from textual.events import Key
+    from textual.keys import key_to_character
+
     from hud.ui.app import HudApp
     from hud.ui.settings import UiSettings
     from hud.ui.sources import Live
 
     app = HudApp(Live(), UiSettings(), "checkpoints")
+    gc.freeze()  # as the command does
     async with app.run_test(size=(200, 50)) as pilot:
 
-        async def press(key: str) -> float:
+        async def press(key: str, is_done: Callable[[], object] = lambda: True) -> float:
             started = time.thread_time()
-            await pilot.press(key)
-            await pilot.pause(0.05)
-            while app.workers:
-                await asyncio.sleep(0.05)
-            await pilot.pause(0.05)
+            app.post_message(Key(key, key_to_character(key)))  # the pilot's own waiting would be counted
+            await asyncio.sleep(FRAME_SECONDS)
+            while app.workers or not is_done():
+                await asyncio.sleep(FRAME_SECONDS)
+            await asyncio.sleep(FRAME_SECONDS)
             return (time.thread_time() - started) * 1000
 
-        idle = await press("f12")
+        await pilot.pause()
+        await press("home")
+        tab = statistics.median([await press(key) for key in ("down", "up", "down")])
         before = sum(os.times()[:4])
-        opening = await press("d")
+        opening = await press(
+            "d", lambda: len(app.screen_stack) > 1 and app.screen.main and app.screen.main.items
+        )
         in_all = (sum(os.times()[:4]) - before) * 1000
         keys = [await press(key) for key in [*["pagedown"] * 20, "end", *["pageup"] * 20, "home", *"nnnNNN"]]
         if len(app.screen.main.rows.files) != FILES:
             raise RuntimeError("the view lacks files")
     return [
         Row("Opening the view, all threads and git, CPU", in_all, DIFF, diff_ms, None),
-        Row("Opening the view, the screen's thread, CPU", opening, "a key that does nothing", idle, None),
-        Row("The slowest of 48 keys that scroll it, CPU", max(keys), "a key that does nothing", idle, None),
+        Row("Opening the view, the screen's thread, CPU", opening, TAB, tab, None),
+        Row("The median of 48 keys that scroll it, CPU", statistics.median(keys), TAB, tab, None),
+        Row("The slowest of them, CPU", max(keys), TAB, tab, None),
     ]

@@ -30,7 +30,7 @@ async def test_a_hunk_is_read_copied_edited_and_taken_back(opened, worked, home,
     monkeypatch.setenv("EDITOR", str(write(home, "editor", '#!/bin/sh\necho "$@" > ~/opened\n', 0o755)))
     async with opened(100, 40, tab="checkpoints") as screen:
         await screen.press("d")
-        await screen.shows("2 files +3 −1", "src/deep/", "#4 agent edit the text", "#3 agent debug it")
+        await screen.shows("2 files +3 −1", "M src/deep/a.txt", "#4 agent edit the text", "#3 agent debug it")
         await screen.press("n", "n", "c")
         assert screen.app.clipboard == "app.py:3\n```diff\n@@ -1,0 +3,1 @@\n+print('debug')\n```\n"
         monkeypatch.setattr(screen.app, "suspend", nullcontext)  # there is no terminal to hand over

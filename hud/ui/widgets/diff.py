@@ -78,6 +78,10 @@ class Diff(Panel[Row]):
             start = self.rows.start_of(file, hunk)
             self.place(start, start)
 
+    def height_wanted(self, width: int) -> int:
+        """Also while empty, or the first rows would be placed in no room."""
+        return self.app.size.height
+
     def subtitle(self) -> Line:
         row = self.selected
         if row is None:
