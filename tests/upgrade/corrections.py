@@ -1,11 +1,15 @@
 """What the first release had wrong in the recorded sessions, put right from the clients' own records."""
 
 import json
+import re
 
 import pytest
 
+from hud.state.attribution.hook_names import short_name
+
 GEMINI_WINDOW = 1_048_576  # Gemini CLI's DEFAULT_TOKEN_LIMIT
 HOOK_LAG = 1  # seconds by which a hook may follow the transcript, on a busy machine
+_INLINE_NAME = re.compile(r"^echo ran >> .*?exit 1")
 
 
 def apply(history, agents):
@@ -21,6 +25,7 @@ def apply(history, agents):
             assert session["tokens"]["window"] is None
             session["tokens"]["window"] = GEMINI_WINDOW
         _allow_earlier_ends(session)
+        _shorten_names(session)
 
 
 def _count_each_request(session, rollout):
@@ -52,3 +57,14 @@ def _allow_earlier_ends(session):
     for call in session["tools"]:
         if end := call.get("ended_at"):
             call["ended_at"] = pytest.approx(end - HOOK_LAG / 2, abs=HOOK_LAG / 2 + 0.001)
+
+
+def _shorten_names(session):
+    """It called an inline hook by its whole command, which `command` still has."""
+    for hook in session["hooks"]:
+        if hook["name"] == hook["command"] and " " in hook["name"]:
+            hook["name"] = short_name(hook["command"])
+    for alert in session["alerts"]:
+        alert["text"] = _INLINE_NAME.sub("echo ran", alert["text"])
+    if session["row"]["alert"]:
+        session["row"]["alert"] = _INLINE_NAME.sub("echo ran", session["row"]["alert"])

@@ -1,7 +1,5 @@
 """How Codex's requests are named and counted, alike for events and for the usage ledger."""
 
-import os
-
 from hud.agents.codex import threads
 from hud.agents.codex.records import Usage
 from hud.events import TokenKinds
@@ -11,7 +9,7 @@ REVIEWER = "auto-review"  # the model that answers requests for permission
 
 def key_prefix(path: str) -> str:
     """Two threads may well have the same running total."""
-    return f"{threads.of_rollout(path) or os.path.basename(path).partition('.jsonl')[0]} "
+    return f"{threads.of_rollout(path)} ".lstrip()
 
 
 def name_of_total(total: Usage) -> str:

@@ -82,7 +82,7 @@ _MEMORY = msgspec.json.Decoder(_Memory)
 class RolloutReader(LogReader):
     def __init__(self, path: str, memory: bytes) -> None:
         self._thread = threads.of_rollout(path)
-        self._key_prefix = counting.key_prefix(path)
+        self._key_prefix = counting.key_prefix(path) or f"{os.path.basename(path).partition('.jsonl')[0]} "
         self._memory = _MEMORY.decode(memory or b"{}")
         self.found = Found(active_at=self._memory.active_at)
         self._tell_session()
