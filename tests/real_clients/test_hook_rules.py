@@ -158,3 +158,31 @@ def test_settings_files_are_taken_or_refused_as_the_client_does(name, tmp_path, 
             predicted[variant] = any(str(marker) in hook.command and not hook.disabled for hook in hooks)
             observed[variant] = marker.exists()
     assert predicted == observed
+
+
+@pytest.mark.needs("claude")
+def test_conditions_pass_what_the_client_passes(tmp_path):
+    conditions = ["Edit(*.ts)", "Write(*.ts)", "Write(*.py)", "Edit", "Write", "Bash(touch:*)", "Bash(rm *)"]
+    hooks = [
+        command_hook(f"cat >> {tmp_path}/ran-{number}", **{"if": condition})
+        for number, condition in enumerate(conditions)
+    ]
+    file, command = "@PROJECT@/a.ts", "true && touch x"
+    calls = {
+        "Write": {"file_path": file, "content": "one"},
+        "Edit": {"file_path": file, "old_string": "one", "new_string": "two"},
+        "Bash": {"command": command},
+    }
+    script = {"go": [*([{"name": name, "input": input}] for name, input in calls.items()), "Done."]}
+    with AGENTS["claude"](
+        CLIENTS, tmp_path / "work", script, hooks={"PreToolUse": hooks}, capture=False
+    ) as agent:
+        agent.run("go")
+
+    rules_out = client("claude").rules.rules_out
+    for number, condition in enumerate(conditions):
+        ran = tmp_path / f"ran-{number}"
+        observed = [name for name in calls if ran.exists() and f'"tool_name":"{name}"' in ran.read_text()]
+        assert [name for name in calls if not rules_out(condition, name, command, [file])] == observed, (
+            condition
+        )

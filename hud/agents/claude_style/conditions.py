@@ -9,8 +9,7 @@ from fnmatch import fnmatchcase
 from hud.base.redaction import MASK
 
 _RULE = re.compile(r"(?P<tool>[\w*-]+)(?:\((?P<pattern>.*)\))?", re.DOTALL)
-_EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")  # a rule for the first stands for all
-_FILE_TOOLS = ("Read", *_EDITING_TOOLS)
+_FILE_TOOLS = ("Read", "Edit", "Write", "MultiEdit", "NotebookEdit")
 _WRAPPERS = ("timeout", "time", "nice", "nohup", "stdbuf", "xargs", "env", "command", "sudo")
 _CUT = "…"
 
@@ -33,8 +32,7 @@ def rules_out(condition: str, tool: str, command: str, files: Sequence[str]) -> 
 
 
 def _names_tool(named: str, tool: str) -> bool:
-    if named == "Edit":
-        return tool in _EDITING_TOOLS
+    """Unlike in a permission rule, Edit doesn't stand for Write too."""
     if named == "Task":
         return tool in ("Task", "Agent")
     return fnmatchcase(tool, named) or tool.startswith(f"{named}__")  # a whole MCP server
