@@ -124,7 +124,7 @@ def _print_csv(table: Table) -> None:
 
 def _print_text(usage: Usage, table: Table, by: Grouping) -> None:
     if not table.rows:
-        print(_why_empty(usage))
+        print(_why_empty(usage), *_notes(usage, table), sep="\n")
         return
     rows = [[_label(row.key, by), *_figures(row)] for row in table.rows]
     rows.append(["Total", *_figures(table.total)])
@@ -138,7 +138,7 @@ def _why_empty(usage: Usage) -> str:
         return "No request matches."
     if not privacy.settings().import_logs:
         return "No session has been recorded, and import_logs is off in [history]."
-    return "No usage yet: no agent has left a log of its requests in this home folder."
+    return "No usage yet: no request was found in the agents' logs in this home folder."
 
 
 def _label(key: str, by: Grouping) -> str:

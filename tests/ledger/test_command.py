@@ -84,6 +84,8 @@ def test_foreign_text_is_no_formula_and_no_escape():
 def test_with_no_logs_it_says_so():
     assert hud("usage").stdout.startswith("No usage yet")
     assert hud_json("usage")["total"]["cost_usd"] is None
+    Transcript().write("{torn\n")
+    assert "1 line of the logs could not be read" in hud("usage").stdout
 
 
 def test_a_repeat_loads_no_reader(log):
