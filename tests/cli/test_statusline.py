@@ -16,13 +16,13 @@ def test_it_tells_status_context_alert_and_checkpoint(claude):
     assert hud("statusline").stdout == "no session\n"
     claude.prompt()
     claude.send("Stop", context_window={"context_window_size": 200_000})
-    claude.hook_ran("x #[fg=red]\x1b", "hook_non_blocking_error", exitCode=127)
+    claude.hook_ran("echo '#[fg=red]\x1b'", "hook_non_blocking_error", exitCode=127)
     spool.report("claude", claude.session, {"type": "CheckpointTaken", "id": 14})
     ingest_pending()
     claude.used("message", 31_000)
     assert (
         hud("statusline").stdout
-        == "done · context 31k/200k 16% · ! x ♯[fg=red]␛ can't start (127) · checkpoint 14\n"
+        == "done · context 31k/200k 16% · ! echo ♯[fg=red]␛ can't start (127) · checkpoint 14\n"
     )
 
 
