@@ -44,6 +44,15 @@ def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
             os.unlink(draft)
 
 
+def stamp(path: str) -> tuple[object, ...]:
+    """Differs once the file has changed."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return (path,)
+    return path, status.st_ino, status.st_mtime_ns, status.st_size
+
+
 @contextmanager
 def locked(path: str, timeout: float | None = None) -> Iterator[None]:
     """Hold an exclusive lock that dies with the process. Raises TimeoutError after `timeout` seconds."""

@@ -1,11 +1,9 @@
 """The costs of the session on screen, kept up to date as its requests and the prices change."""
 
-import os
 import time
-from contextlib import suppress
 from functools import lru_cache
 
-from hud.base import paths
+from hud.base import files, paths
 from hud.history.spending import Spending
 from hud.history.store import History
 from hud.services.usage import current_prices
@@ -19,15 +17,15 @@ class LiveCosts:
     def __init__(self, history: History) -> None:
         self._history = history
         self._spending: Spending | None = None
-        self._settings_at = 0
+        self._settings: tuple[object, ...] = ()
         self._looked_at = 0.0
         self._looked_after = 0  # events
 
     def follow(self, session: Session) -> Spending:
-        settings_at = _settings_changed_at()
-        if self._spending is None or settings_at != self._settings_at:
+        settings = files.stamp(paths.config_file())
+        if self._spending is None or settings != self._settings:
             self._spending = Spending(current_prices())
-            self._settings_at = settings_at
+            self._settings = settings
             self._note_look(session)
         elif self._spending.has_unpriced and self._is_time_to_look(session):
             self._note_look(session)
@@ -48,9 +46,3 @@ class LiveCosts:
 def of(history: History) -> LiveCosts:
     """One for the snapshots and one for the pages, each on the thread that its `history` belongs to."""
     return LiveCosts(history)
-
-
-def _settings_changed_at() -> int:
-    with suppress(OSError):
-        return os.stat(paths.config_file()).st_mtime_ns
-    return 0

@@ -1,10 +1,9 @@
 """All that the pinned lines and the live panels show, read at one moment and never changed."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from hud.base import config, paths
+from hud.base import config, files, paths
 from hud.base.errors import HudError
 from hud.checkpoints import Checkpoint
 from hud.history import contents
@@ -136,14 +135,6 @@ def _running_actors(history: History, session: Session) -> list[Actor]:
     return actors
 
 
-def stamp(path: str) -> tuple[object, ...]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return (path,)
-    return path, status.st_ino, status.st_mtime_ns, status.st_size
-
-
 class _FileCache(Generic[Value]):
     def __init__(self, default: Value) -> None:
         self._default = self._value = default
@@ -151,7 +142,7 @@ class _FileCache(Generic[Value]):
         self.problem = ""
 
     def get(self, path: str, read: Callable[[], Value]) -> Value:
-        if (current := stamp(path)) != self._stamp:
+        if (current := files.stamp(path)) != self._stamp:
             self._stamp = current
             try:
                 self._value, self.problem = read(), ""

@@ -39,7 +39,7 @@ async def test_output_sizes_has_the_parts_the_largest_and_their_costs(opened, cl
 
 async def test_an_unpriced_model_says_so_until_it_gets_a_price(opened, claude):
     respond(claude, written=1000, output=0, model="unheard-of")
-    async with opened(80) as screen:
+    async with opened(200) as screen:
         await screen.shows("cost unpriced", without=["$"])
         write_config("[[prices.models]]\nname = 7")
         screen.app.look_again()
