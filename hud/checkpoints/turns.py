@@ -9,6 +9,7 @@ from hud.checkpoints.model import Occasion
 from hud.checkpoints.work import CreditedTurn, SessionNotes, Work
 
 TURN_SECONDS = 2 * 3600  # a turn whose end was never reported counts as running for this long
+_START_LAG_SECONDS = 60  # nobody waits for a start, so it may be dated after the first prompt
 
 
 def running_sessions(log: Log) -> list[str]:
@@ -88,7 +89,7 @@ def update(log: Log, occasion: Occasion, tree: str) -> None:
     elif occasion.moment == "stop":
         log.turns[session] = turn._replace(at=occasion.at, running=False)
     elif occasion.moment == "start":
-        log.turns.setdefault(session, turn._replace(at=occasion.at))
+        log.turns.setdefault(session, turn._replace(at=occasion.at - _START_LAG_SECONDS))
 
 
 def end_those_of_dead_children(log: Log) -> None:

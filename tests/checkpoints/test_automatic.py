@@ -11,6 +11,7 @@ import pytest
 from hud import checkpoints
 from hud.base import paths
 from hud.checkpoints import automatic
+from hud.checkpoints.log import Log
 from hud.checkpoints.model import Occasion
 from hud.checkpoints.store import Store
 from tests.checkpoints.support import ids, listed, picture, reported, start_hook, turn, write
@@ -156,3 +157,12 @@ def test_the_hook_loads_nothing_that_only_a_restore_or_a_full_disk_needs():
     loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
     assert "hud.checkpoints.automatic" in loaded
     assert {"hud.checkpoints.restore", "hud.checkpoints.full_disk", "hud.services"}.isdisjoint(loaded)
+
+
+def test_a_start_that_is_dated_after_the_first_prompt_but_taken_before_it_keeps_the_prompt(project):
+    prompted_at = time.time()
+    automatic.session_started(str(project), "claude", "s")
+    automatic.take_and_prune(str(project), Occasion("prompt", "claude", "s", "first job", at=prompted_at))
+    (project / "made").write_text("by the agent")
+    automatic.take_and_prune(str(project), Occasion("stop", "claude", "s", at=time.time()))
+    assert Log.of(str(project)).latest().checkpoint.title == "first job"
