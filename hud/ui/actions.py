@@ -1,11 +1,12 @@
 """What can be done with a row, whichever tab or page shows it. The keys are in `keys.py`."""
 
+from typing import TYPE_CHECKING
+
 from textual.app import App
 
 from hud.checkpoints import Checkpoint
 from hud.history.store import History, SessionRow
-from hud.services import inbox, restore
-from hud.services.restore import RestoreRequest
+from hud.services import inbox
 from hud.state.alerts import Alert
 from hud.state.attribution import hook_names
 from hud.state.attribution.model import Hook
@@ -15,6 +16,9 @@ from hud.ui.screens.base import HudScreen
 from hud.ui.sources import Live
 from hud.ui.widgets.files import ChangedFile
 from hud.ui.widgets.hook_timings import HookRow
+
+if TYPE_CHECKING:  # the first paint need not wait for the code that restores
+    from hud.services.restore import RestoreRequest
 
 
 class RowActions(App[None], inherit_bindings=False):
@@ -149,17 +153,22 @@ class RowActions(App[None], inherit_bindings=False):
                 return checkpoint, (change.path,)
         return None
 
-    def _to_restore(self) -> RestoreRequest | None:
+    def _to_restore(self) -> "RestoreRequest | None":
         if chosen := self._checkpoint_and_paths():
+            from hud.services.restore import RestoreRequest
+
             checkpoint, paths = chosen
             return RestoreRequest(checkpoint.id, paths)
         return None
 
-    def _to_undo(self) -> RestoreRequest | None:
-        chosen = self._checkpoint_and_paths()
-        return restore.to_undo(*chosen) if chosen else None
+    def _to_undo(self) -> "RestoreRequest | None":
+        if chosen := self._checkpoint_and_paths():
+            from hud.services.restore import to_undo
 
-    async def _ask_to_restore(self, request: RestoreRequest | None) -> None:
+            return to_undo(*chosen)
+        return None
+
+    async def _ask_to_restore(self, request: "RestoreRequest | None") -> None:
         from hud.ui.screens.restore import RestorePage
 
         if request:

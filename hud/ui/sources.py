@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from hud.base import error_log, paths
 from hud.base.errors import HudError
 from hud.base.liveness import is_alive
-from hud.history import imported
 from hud.history.store import History
 from hud.state.model import Session
 from hud.ui import figures
@@ -128,6 +127,8 @@ class Live(Source):
 
     def _read(self, history: History, id: str) -> Session | None:
         """None until all of its log has been read."""
+        from hud.history import imported  # most HUDs show a recorded session
+
         self._from_log = id
         history.database.reopen_if_replaced()
         stored = imported.stored(history.database, id)
