@@ -85,7 +85,7 @@ def test_hooks_that_are_not_trusted_are_explained_and_stay_so(name, step, short_
             write(agent.home / ".gemini/trustedFolders.json", {str(agent.project): "DO_NOT_TRUST"})
         assert step in hud(agent, "install", "--agent", name)
         agent.run("say seen", *MODEL.get(name, ()))
-        assert hud_json("sessions", env=agent.env, cwd=agent.project) == []
+        assert not any(row["recorded"] for row in hud_json("sessions", env=agent.env, cwd=agent.project))
         agent.start_terminal(through=[sys.executable, "-m", "hud"])
         agent.wait_for(step)
 

@@ -42,7 +42,7 @@ def run(agent, command):
 def reports(agent):
     """By the session's first prompt."""
     here = {"env": agent.env, "cwd": agent.project}
-    listed = hud_json("sessions", **here)
+    listed = [row for row in hud_json("sessions", **here) if row["recorded"] and row["title"]]
     return {row["title"]: hud_json("report", "--session", row["session"], **here) for row in listed}
 
 
