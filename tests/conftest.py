@@ -27,7 +27,7 @@ def _is_installed(program):
     if program == "first-release":
         return (TOOLS / program / "installed").exists()
     name = program.partition("-")[0]
-    if name in ("claude", "gemini", "codex", "copilot"):
+    if name in ("claude", "gemini", "codex", "copilot", "qwen", "opencode", "pi"):
         return (client_folder(program) / "node_modules" / ".bin" / name).exists()
     return shutil.which(program)
 

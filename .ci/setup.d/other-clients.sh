@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install the older clients that hud supports, and one that runs Claude Code's hooks.
+# Install the older clients that hud supports.
 set -eu
 
 install() {
@@ -15,4 +15,3 @@ install claude @anthropic-ai/claude-code 2.1.92
 install claude @anthropic-ai/claude-code 2.1.186
 install gemini @google/gemini-cli 0.36.0
 install codex @openai/codex 0.144.0
-install copilot @github/copilot 1.0.102

@@ -26,7 +26,7 @@ def command_hook(command, matcher=None, **options):
     return group if matcher is None else {"matcher": matcher, **group}
 
 
-def _write(path, content):
+def write_file(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
 
@@ -93,9 +93,9 @@ class Agent:
         return json.loads(text)
 
     def _make_project(self):
-        _write(self.home / ".gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
-        _write(self.project / "README.md", "# Demo\n\nGrüße, 世界 🌍\n")
-        _write(self.project / "app.py", 'def greet(name):\n    return "Hello " + name\n')
+        write_file(self.home / ".gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
+        write_file(self.project / "README.md", "# Demo\n\nGrüße, 世界 🌍\n")
+        write_file(self.project / "app.py", 'def greet(name):\n    return "Hello " + name\n')
         for args in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Initial commit"]):
             subprocess.run(["git", *args], cwd=self.project, env=self.env, check=True)
 
@@ -229,11 +229,11 @@ class Claude(Agent):
             CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL="1",
         )
         allow = ["Bash", "Read", "Write", "Edit", "Agent", "mcp__demo"]
-        _write(
+        write_file(
             self.home / ".claude" / "settings.json",
             {"permissions": {"defaultMode": "default", "allow": allow}, "hooks": hooks, **(settings or {})},
         )
-        _write(
+        write_file(
             self.home / ".claude.json",
             {  # answers to the first-run prompts
                 "hasCompletedOnboarding": True,
@@ -271,8 +271,8 @@ class Gemini(Agent):
 
     def configure(self, hooks, settings, servers):
         self.env.update(GOOGLE_GEMINI_BASE_URL=self.model.url, GEMINI_API_KEY=DUMMY_KEY)
-        _write(self.home / ".gemini" / "trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
-        _write(
+        write_file(self.home / ".gemini" / "trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
+        write_file(
             self.home / ".gemini" / "settings.json",
             {
                 "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
@@ -337,8 +337,8 @@ class Codex(Agent):
         ]
         for name, server in servers.items():
             lines += [f"[mcp_servers.{name}]", *(f"{k} = {json.dumps(v)}" for k, v in server.items())]
-        _write(self.home / ".codex" / "config.toml", "\n".join(lines) + "\n")
-        _write(self.home / ".codex" / "hooks.json", {"hooks": hooks})
+        write_file(self.home / ".codex" / "config.toml", "\n".join(lines) + "\n")
+        write_file(self.home / ".codex" / "hooks.json", {"hooks": hooks})
 
     def headless_args(self, prompt, args):
         return ["exec", *self.trust_args, *args, prompt]
@@ -369,28 +369,6 @@ class Codex(Agent):
                 if Path(process.exe()).is_relative_to(self.home):
                     process.kill()
         shutil.rmtree(self.home / ".codex" / "packages", ignore_errors=True)
-
-
-class Copilot(Agent):
-    """hud doesn't support it, but it runs a project's Claude Code hooks."""
-
-    name = "copilot"
-    events = ()
-
-    def configure(self, hooks, settings, servers):
-        self.env.update(
-            COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1",
-            COPILOT_PROVIDER_API_KEY=DUMMY_KEY,
-            COPILOT_MODEL="mock",
-            COPILOT_OFFLINE="true",
-            COPILOT_AUTO_UPDATE="false",
-            COPILOT_ALLOW_ALL="1",
-            COPILOT_PKG_CACHE_HOME=str(self.binary.parents[2] / "cache"),  # it unpacks 235 MB, once
-        )
-        _write(self.home / ".copilot" / "config.json", {"trustedFolders": [str(self.project)]})
-
-    def headless_args(self, prompt, args):
-        return ["-p", prompt, *args]
 
 
 # The older versions show something else once they take a prompt.

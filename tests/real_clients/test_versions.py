@@ -9,7 +9,8 @@ import sys
 import pytest
 
 from tests.driver import scenes
-from tests.driver.clients import Copilot, command_hook
+from tests.driver.clients import command_hook
+from tests.driver.copilot import Copilot
 from tests.install.helpers import released, succeed, write
 from tests.support import ROOT, client_folder, hud, hud_json, wait_until
 
@@ -201,11 +202,11 @@ def test_codex_reports_no_failure_to_a_teammate_without_hud(short_path):
         assert not re.search("hook: .* Failed", said)
 
 
-@pytest.mark.needs("copilot-1.0.102")
+@pytest.mark.needs("copilot")
 def test_the_hooks_stand_down_when_copilot_runs_them(short_path):
     create = {"name": "create", "input": {"path": "@PROJECT@/new.py", "file_text": "x = 1\n"}}
     with Copilot(
-        client_folder("copilot-1.0.102"), short_path / "w", {"add it": [[create], "Added."]}
+        client_folder("copilot"), short_path / "w", {"add it": [[create], "Added."]}
     ) as agent:
         own = {"hooks": {"PreToolUse": [command_hook(f"touch {agent.work}/own-hook")]}}
         write(agent.project / ".claude/settings.json", own)
