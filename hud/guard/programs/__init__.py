@@ -1,19 +1,15 @@
-"""What each program does with its arguments. A module's CHECKS table names the programs that it knows."""
+"""What each program does with its arguments. `index` names the module whose CHECKS table has its check."""
 
 import os
 import re
+import sys
 
 from hud.guard.inspection import Inspection
-from hud.guard.programs import code, files, find, git, printers, readers, search, system, wrappers
-from hud.guard.programs.call import Call
+from hud.guard.programs.call import Call, Check
+from hud.guard.programs.index import MODULE_OF
 from hud.shell import marks
 from hud.shell.globs import Glob
 
-_CHECKS = {
-    name: check
-    for module in (code, files, find, git, printers, readers, search, system, wrappers)
-    for name, check in module.CHECKS.items()
-}
 _RISKY_TEXT = (
     r"(?<![\w.-])(?:rm|dd|mkfs|shred|wipefs|chmod|chown|sudo|eval|-delete|--hard|--force)(?![\w-])"
     r"|\bgit (?:clean|restore|(?:checkout|push) [-.+])|\|\s*(?:ba|z|da)?sh\b"
@@ -30,12 +26,14 @@ def inspect(call: Call) -> str:
     if marks.is_vague(name):
         _check_unknown_name(call)
     name = _family(name)
-    known = name in _CHECKS
+    known = name in MODULE_OF
     call.check.note_program(name, call.args, call.cwd, known)
     if not known and "/" in call.name and call.check.saved(call.name, call.cwd):
-        output = wrappers.saved_script(call)
+        from hud.guard.programs.wrappers import saved_script
+
+        output = saved_script(call)
     else:
-        check = _CHECKS.get(name, readers.unknown)
+        check = _check_for(name)
         output = check(call._replace(name=name))
     if output is None:
         return marks.derived(call.stdin) + "\n"
@@ -44,7 +42,7 @@ def inspect(call: Call) -> str:
 
 def knows(program: str) -> bool:
     """Whether the guard has a check of its own for what this program does with its arguments."""
-    return _family(program.lower()) in _CHECKS
+    return _family(program.lower()) in MODULE_OF
 
 
 def first_risk(check: Inspection, text: str, cwd: str) -> str | None:
@@ -58,20 +56,33 @@ def first_risk(check: Inspection, text: str, cwd: str) -> str | None:
     return None
 
 
+def _check_for(name: str) -> Check:
+    if name not in MODULE_OF:
+        from hud.guard.programs.readers import unknown
+
+        return unknown
+    module = f"{__name__}.{MODULE_OF[name]}"
+    __import__(module)  # importlib is slow to load
+    check: Check = sys.modules[module].CHECKS[name]
+    return check
+
+
 def _family(name: str) -> str:
     """The name in the tables: mkfs for mkfs.ext4, and python for python3.12."""
-    if name in _CHECKS:
+    if name in MODULE_OF:
         return name
     unversioned = name.rstrip("0123456789.")
     if name.startswith(("mkfs.", "newfs")) or unversioned == "mkfs":
         return "mkfs"
-    if unversioned in code.CHECKS:
+    if MODULE_OF.get(unversioned) == "code":
         return unversioned
     return name
 
 
 def _check_unknown_name(call: Call) -> None:
-    if wrappers.flag_unseen(call, call.name):
+    from hud.guard.programs.wrappers import flag_unseen
+
+    if flag_unseen(call, call.name):
         return
     for word in call.args:
         folder = Glob(word).folder.rstrip("/") or word[:1]
