@@ -54,14 +54,26 @@ esac
 attach="Run \`hud\` in a second terminal to watch this session, or start with \`hud run $agent\`."
 # The terminal's program. The innermost terminal counts, and comes last.
 program=
+if [ "${TERM_PROGRAM:-}" = ghostty ]; then
+	case ${GHOSTTY_BIN_DIR:-} in *.app/Contents/MacOS) program=osascript ;; esac
+	[ -z "${CMUX_SURFACE_ID:-}" ] || program=cmux
+fi
 [ -z "${ITERM_SESSION_ID:-}" ] || program=osascript
 [ -z "${KITTY_LISTEN_ON:-}" ] || program=kitty
 [ -z "${WEZTERM_PANE:-}" ] || program=wezterm
 [ -z "${ZELLIJ:-}" ] || program=zellij
 [ -z "${TMUX:-}" ] || program=tmux
+has_program() {
+	command -v "$program" >/dev/null && return
+	case $program in
+	wezterm) [ -x "${WEZTERM_EXECUTABLE_DIR:-/nonexistent}/wezterm" ] ;;
+	cmux) [ -x "${CMUX_BUNDLED_CLI_PATH:-}" ] ;;
+	*) false ;;
+	esac
+}
 if [ -z "$program" ]; then
 	tell_once attach "hud can't open a pane in this terminal. $attach"
-elif ! command -v "$program" >/dev/null && [ ! -x "${WEZTERM_EXECUTABLE_DIR:-/nonexistent}/$program" ]; then
+elif ! has_program; then
 	tell_once "$program" "hud can't open a pane: $program is not on your PATH. $attach"
 elif [ "$agent" = codex ] && [ ! -e "$state/told-daemon" ]; then
 	case $(ps -ww -o args= -p "$pid") in

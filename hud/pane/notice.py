@@ -1,17 +1,15 @@
 """Tells the user why no pane opened, from a process that has no screen of its own."""
 
-import os
 from contextlib import suppress
 
 from hud.base.redaction import redact
 from hud.base.text import one_line
 from hud.pane import terminals, tmux
-from hud.pane.place import Place
+from hud.pane.place import Place, set_title, write_to
 
 ATTACH = "run `hud` in a second terminal to watch"
 _MAX_CHARACTERS = 200
 _NOTIFICATION = "\x1b]9;{}\x07"
-_TITLE = "\x1b]2;{}\x07"
 
 
 def tell(cause: str, tty: str, place: Place | None) -> None:
@@ -22,14 +20,7 @@ def tell(cause: str, tty: str, place: Place | None) -> None:
         if place and terminal == "tmux":
             tmux.tell(place, text)
         elif terminal == "zellij":  # it shows the title in the pane's frame, and before 0.45 nothing else
-            _write(tty, _TITLE.format(text) + _NOTIFICATION.format(text))
+            set_title(tty, text)
+            write_to(tty, _NOTIFICATION.format(text))
         else:
-            _write(tty, _NOTIFICATION.format(text))
-
-
-def _write(tty: str, sequence: str) -> None:
-    descriptor = os.open(tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
-    try:
-        os.write(descriptor, sequence.encode(errors="replace"))
-    finally:
-        os.close(descriptor)
+            write_to(tty, _NOTIFICATION.format(text))

@@ -2,12 +2,16 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from hud.base.text import one_line
 from hud.pane.shape import Size
 
 TIMEOUT = 10
+SECONDS_TO_TAKE_EFFECT = 3
+_POLL_SECONDS = 0.02
 
 
 class Place(NamedTuple):
@@ -50,3 +54,25 @@ def size_of(tty: str) -> Size:
         return Size(*os.get_terminal_size(descriptor))
     finally:
         os.close(descriptor)
+
+
+def write_to(tty: str, sequence: str) -> None:
+    descriptor = os.open(tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    try:
+        os.write(descriptor, sequence.encode(errors="replace"))
+    finally:
+        os.close(descriptor)
+
+
+def set_title(tty: str, title: str) -> None:
+    write_to(tty, f"\x1b]2;{one_line(title)}\x07")
+
+
+def soon(condition: Callable[[], bool]) -> bool:
+    """An action returns before it has taken effect."""
+    deadline = time.monotonic() + SECONDS_TO_TAKE_EFFECT
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True

@@ -7,6 +7,9 @@ from hud.pane.settings import BORDER, MIN_WIDTH, Settings
 
 Edge = Literal["right", "left", "bottom"]
 
+_DIRECTIONS = {"right": "right", "left": "left", "bottom": "down"}
+_WAY_BACK = {"right": "left", "left": "right", "bottom": "up"}
+
 
 class Size(NamedTuple):
     columns: int
@@ -20,6 +23,15 @@ class Shape(NamedTuple):
     @property
     def is_strip(self) -> bool:
         return self.edge == "bottom"
+
+    @property
+    def direction(self) -> str:
+        """From the agent to the HUD."""
+        return _DIRECTIONS[self.edge]
+
+    @property
+    def way_back(self) -> str:
+        return _WAY_BACK[self.edge]
 
     def across(self, size: Size) -> int:
         """The measure of that size that the HUD takes its cells from."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hud.pane.processes import AgentProcess
 
 # Multiplexers first: they run inside the others, and pass on their variables.
-NAMES = ("tmux", "zellij", "wezterm", "kitty", "iterm2")
+NAMES = ("tmux", "zellij", "wezterm", "kitty", "iterm2", "cmux", "ghostty")
 
 # A program that is missing, refuses or hangs, or an answer in a shape we don't know.
 FAILURES = (OSError, subprocess.SubprocessError, ValueError, LookupError, TypeError)

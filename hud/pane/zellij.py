@@ -2,20 +2,14 @@
 
 import os
 import subprocess
-import time
-from collections.abc import Callable
 
 from hud.base.errors import HudError
-from hud.pane.place import Place, output_of, size_of
+from hud.pane.place import SECONDS_TO_TAKE_EFFECT, Place, output_of, size_of, soon
 from hud.pane.settings import Settings
 from hud.pane.shape import Shape, shape_for
 
 _FRAME_CELLS = 2
 _STEPS_IN_A_TAB = 20  # a pane's edge moves by no less
-_SECONDS_TO_TAKE_EFFECT = 3
-_POLL_SECONDS = 0.02
-_DIRECTIONS = {"right": "right", "left": "left", "bottom": "down"}
-_WAY_BACK = {"right": "left", "left": "right", "bottom": "up"}
 
 
 def locate(tty: str) -> Place | None:
@@ -59,7 +53,7 @@ def toggle_zoom(place: Place) -> bool:
     if _focused(place) != place.pane:
         return False
     _action(place, "toggle-fullscreen")
-    return _soon(lambda: size_of(place.tty) != place.size)
+    return soon(lambda: size_of(place.tty) != place.size)
 
 
 def _split_by_id(place: Place, shape: Shape, options: list[str]) -> None:
@@ -76,17 +70,17 @@ def _split_by_focus(place: Place, shape: Shape, options: list[str]) -> None:
         raise HudError("before 0.45, zellij can only split the pane that has the focus")
     _action(place, "new-pane", *options)
     _wait_for_split(place)
-    if _soon(lambda: _focused(place) != place.pane):
+    if soon(lambda: _focused(place) != place.pane):
         if shape.edge == "left":
             _action(place, "move-pane", "left")
-        _action(place, "move-focus", _WAY_BACK[shape.edge])
+        _action(place, "move-focus", shape.way_back)
         _grow_agent(place, shape, by_id=False)
 
 
 def _wait_for_split(place: Place) -> None:
     """zellij reports success even where it has no room. A slow one may yet split, so this is a timeout."""
-    if not _soon(lambda: size_of(place.tty) != place.size):
-        raise subprocess.TimeoutExpired("zellij", _SECONDS_TO_TAKE_EFFECT)
+    if not soon(lambda: size_of(place.tty) != place.size):
+        raise subprocess.TimeoutExpired("zellij", SECONDS_TO_TAKE_EFFECT)
 
 
 def _cycle_focus_to(place: Place) -> None:
@@ -107,24 +101,14 @@ def _grow_agent(place: Place, shape: Shape, by_id: bool) -> None:
     cells = _cells_after(place, shape, whole)
     step = max(whole // _STEPS_IN_A_TAB, 1)
     while step > 0 and cells + step <= wanted and (by_id or _focused(place) == place.pane):
-        _action(place, "resize", *target, "increase", _DIRECTIONS[shape.edge])
+        _action(place, "resize", *target, "increase", shape.direction)
         step = _cells_after(place, shape, cells) - cells
         cells += step
 
 
 def _cells_after(place: Place, shape: Shape, before: int) -> int:
-    _soon(lambda: shape.across(size_of(place.tty)) != before)
+    soon(lambda: shape.across(size_of(place.tty)) != before)
     return shape.across(size_of(place.tty))
-
-
-def _soon(condition: Callable[[], bool]) -> bool:
-    """An action returns before it has taken effect."""
-    deadline = time.monotonic() + _SECONDS_TO_TAKE_EFFECT
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(_POLL_SECONDS)
-    return True
 
 
 def _focused(place: Place) -> str | None:

@@ -172,6 +172,22 @@ def test_says_that_the_terminals_program_is_missing(handed_over, shell, tmp_path
     assert "wezterm is not on your PATH" in json.loads(fire("session-start", shell, env=env))["systemMessage"]
 
 
+@pytest.mark.parametrize(
+    ("variables", "said"),
+    [
+        ({"GHOSTTY_BIN_DIR": "/usr/bin"}, "can't open a pane in this terminal"),
+        ({"GHOSTTY_BIN_DIR": "/Applications/Ghostty.app/Contents/MacOS"}, ""),
+        ({"CMUX_SURFACE_ID": "5D-1", "CMUX_BUNDLED_CLI_PATH": "/bin/sh"}, ""),
+    ],
+)
+def test_ghostty_counts_as_a_terminal_that_splits_only_on_macos(handed_over, tmp_path, variables, said):
+    (tmp_path / "osascript").touch(0o700)
+    env = os.environ | variables | {"TERM_PROGRAM": "ghostty", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    answer = fire("session-start", ["sh"], env=env)
+    assert said in answer
+    assert bool(answer) == bool(said)
+
+
 @pytest.mark.needs("tmux")
 def test_a_failure_to_split_is_logged_and_sent_to_the_agents_terminal(hooks, tmux, project, tmp_path):
     (tmp_path / "wezterm").write_text("#!/bin/sh\nprintf 'no such\\007 socket' >&2; exit 1\n")
