@@ -1,0 +1,15 @@
+#!/bin/sh
+# Install the Go and Rust toolchains that the tests of the check hooks run.
+set -eu
+
+install() {
+    folder=$HUD_TEST_TOOLS/checks/$1
+    shift
+    [ "$(cat "$folder/installed" 2>/dev/null)" = "$*" ] && return
+    rm -rf "$folder"
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+    echo "$*" >"$folder/installed"
+}
+
+install go go-nocgo=1.26.3
+install rust rust=1.96.0
