@@ -81,8 +81,11 @@ class Check:
         return results
 
     def _run_job(self, job: Job, deadline: float) -> Result:
+        def run() -> Result:
+            return execute.run(job, self.project, deadline)
+
         def work() -> Result:
-            result = execute.run(job, self.project, deadline)
+            result = job.supervise(job, run) if job.supervise else run()
             if KINDS[self.hook] == "types":
                 return blame.mark_caused(result, self.project, deadline)
             return result

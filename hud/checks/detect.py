@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from hud import __version__
 from hud.base.errors import HudError
 from hud.checks import memory
-from hud.checks.model import FALLBACK, Found, Setup, Tool
+from hud.checks.model import FALLBACK, Found, Setup, Tool, UnavailableError
 from hud.checks.place import Place, folders_up, signature
 
 _OWN_PROGRAMS = ("node_modules/.bin", ".venv/bin", "venv/bin")
@@ -26,12 +26,12 @@ class Choice(NamedTuple):
 
 def tool_names() -> list[str]:
     files = os.listdir(os.path.join(os.path.dirname(__file__), "tools"))
-    modules = [name.removesuffix(".py") for name in files if name.endswith(".py")]
-    return sorted(name for name in modules if not name.startswith("_"))
+    modules = [name.removesuffix(".py").replace("_", "-") for name in files if name.endswith(".py")]
+    return sorted(name for name in modules if not name.startswith("-"))
 
 
 def tool(name: str) -> Tool:
-    module = f"hud.checks.tools.{name}"
+    module = "hud.checks.tools." + name.replace("-", "_")
     __import__(module)  # importlib is slow to load
     described: Tool = sys.modules[module].TOOL
     return described
@@ -98,7 +98,11 @@ def choose(folder: str, project: str, wanted: Callable[[str], bool]) -> Choice:
     for name in sorted(filter(wanted, found), key=preference):
         if chosen and not adds_to(name, first=next(iter(chosen))):
             break
-        setup = _installed(name, found[name], folder, project)
+        try:
+            setup = _installed(name, found[name], folder, project)
+        except UnavailableError as reason:
+            missing = missing or str(reason)
+            continue
         if setup:
             chosen[name] = setup
         elif found[name].asked_for and not missing:
@@ -130,6 +134,8 @@ def _programs(name: str, found: Found) -> tuple[str, ...]:
 
 def _installed(name: str, found: Found, folder: str, project: str) -> Setup | None:
     """Looked up on every run, which is cheap, and keeps PATH out of the cache."""
+    if locate_itself := tool(name).locate:
+        return locate_itself(found, project)
     may_come_from_path = found.asked_for or found.evidence == FALLBACK
     for program in _programs(name, found):
         path = locate(program, own_folders(folder, project))

@@ -18,6 +18,10 @@ POSSIBLE = 2  # it says nothing: the tool is used only if it is installed in the
 FALLBACK = 3  # it says nothing, and a copy on PATH will do
 
 
+class UnavailableError(OSError):
+    """A tool that the project uses can't be run as the project would run it. The message says why."""
+
+
 class Found(NamedTuple):
     """Where a project uses a tool. This is what the detection caches, so it holds plain values."""
 
@@ -39,6 +43,11 @@ class Setup(NamedTuple):
     details: tuple[str, ...]
     own: bool  # the program is the project's own, not one from PATH
     asked_for: bool  # the project configures it or depends on it
+    launcher: tuple[str, ...] = ()  # the words before the program, where only another program can start it
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        return (*self.launcher, self.program)
 
 
 class RawOutput(NamedTuple):
@@ -93,6 +102,7 @@ class Job(NamedTuple):
     env: tuple[tuple[str, str], ...] = ()
     fallback: "Job | None" = None  # to try if it crashes
     setup: Setup | None = None  # filled in by the planner; None for a command of the user's own
+    supervise: "Callable[[Job, Callable[[], Result]], Result] | None" = None  # is handed the run to make
 
 
 class Result(NamedTuple):
@@ -115,6 +125,7 @@ class Tool(NamedTuple):
     for_suite: Callable[[Setup], Job] | None = None
     programs: Callable[[Found], tuple[str, ...]] | None = None  # where it is not named like its module
     rank: int = 1  # the lower one wins where a project asks for two as clearly
+    locate: Callable[[Found, str], Setup | None] | None = None  # given the project, if it has its own way
 
 
 def batches(files: Sequence[str]) -> list[tuple[str, ...]]:

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from hud.checks.model import Finding, RawOutput, ToolOutput
 _KEPT_OF_EACH_END = 250_000  # characters
 _FIRST_SHELL_EXIT_CODE = 126  # from here on they mean not found, or killed
 _START_OF_JSON = r'(?m)^(?:\[\s*[{\]]|\{\s*")'
+_STREAMED_OBJECT = r"(?m)^\{(?:.*\}$|\n(?:[\t ].*\n)+\})"  # on one line, or indented
 _MAX_JSON_ATTEMPTS = 20  # each may read all of the output
 _CRASH = (
     r"(?m)^Traceback \(most recent call last\)|^thread '.*panicked at|^Node\.js v\d|^FATAL ERROR:"
@@ -82,6 +84,25 @@ def from_json(raw: RawOutput, convert: Callable[[Any], Iterable[Finding]]) -> li
         except (ValueError, LookupError, TypeError, AttributeError):
             continue
     return []
+
+
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Each object that starts a line, in a stream of them that other lines may interrupt."""
+    for candidate in re.finditer(_STREAMED_OBJECT, text):
+        with suppress(ValueError, RecursionError):
+            yield json.loads(candidate[0])
+
+
+def in_test_run(finding: Finding, root: str) -> Finding:
+    """A compiler's error as a test run's finding: with no path, and a first line that stays as lines move."""
+    position, _, message = finding.text.partition(": ")
+    summary, newline, rest = message.partition("\n")
+    name = os.path.relpath(finding.path, root)
+    return Finding(f"{name}: {summary}\n  at {name}:{position}{newline}{rest}")
+
+
+def skipped(reason: str) -> ToolOutput:
+    return ToolOutput("skipped", note=reason)
 
 
 def blocks(text: str, start: str, end: str) -> list[Finding]:

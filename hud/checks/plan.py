@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hud.base import repository
 from hud.base.errors import ConfigError
 from hud.checks import detect
-from hud.checks.model import BATCH_FILES, Job, Setup, batches
+from hud.checks.model import BATCH_FILES, Job, Setup, UnavailableError, batches
 from hud.checks.settings import KINDS, Command, Kind, Settings
 
 _NOT_FOUND = {"lint": "no linter", "types": "no type checker", "tests": "no test runner"}
@@ -40,7 +40,10 @@ def for_files(hook: str, project: str, files: Sequence[str], settings: Settings)
 
     jobs = []
     for (name, setup), its_files in files_by_tool.items():
-        jobs += jobs_of(name, setup, its_files)
+        try:
+            jobs += jobs_of(name, setup, its_files)
+        except UnavailableError as reason:
+            missing = missing or str(reason)
     commands = [command for command in settings.commands if command.check == kind and not command.is_suite]
     jobs += _own_jobs(commands, project, files)
     if jobs or missing:
