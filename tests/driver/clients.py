@@ -26,6 +26,11 @@ def command_hook(command, matcher=None, **options):
     return group if matcher is None else {"matcher": matcher, **group}
 
 
+def tool_call(name, **arguments):
+    """One reply for a script."""
+    return [{"name": name, "input": arguments}]
+
+
 def write_file(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
@@ -38,12 +43,16 @@ class Agent:
     settings: top-level keys for the user settings (Codex: a string of TOML)
     capture:  False leaves the capture hook out
     mcp:      True registers mcp_echo.py as the MCP server "demo"
+
+    A subclass has `configure`, `headless_args`, and three static methods that each give one reply for a
+    script: `shell(command)`, `read(path)` and `write(path, content)`. Those calls need no approval.
     """
 
     name: str
     events: tuple[str, ...]
     ready: str  # on its screen once it takes a prompt
     quit: str
+    starts_at_first_prompt = False  # it tells of no session before that, so no pane opens
 
     def __init__(
         self,
@@ -86,6 +95,15 @@ class Agent:
         servers = {"demo": {"command": sys.executable, "args": [str(HERE / "mcp_echo.py")]}} if mcp else {}
         self.configure(hooks, self.expand(settings), servers)
         self.env.update(self.expand(env or {}))
+
+    @classmethod
+    def read_secret(cls, path):
+        """A read that the client itself lets through to the hooks."""
+        return cls.read(path)
+
+    def logged_usage(self):
+        """What the model reported for those requests that the client keeps a record of."""
+        return [usage for usage in self.model.reported if not usage.is_side]
 
     def expand(self, value):
         """Replace @PROJECT@ and @WORK@ throughout a JSON value."""
@@ -218,6 +236,18 @@ class Claude(Agent):
         "PreSkillShellCommand",
     )
 
+    @staticmethod
+    def shell(command):
+        return tool_call("Bash", command=command)
+
+    @staticmethod
+    def read(path):
+        return tool_call("Read", file_path=path)
+
+    @staticmethod
+    def write(path, content):
+        return tool_call("Write", file_path=path, content=content)
+
     def configure(self, hooks, settings, servers):
         self.env.update(
             ANTHROPIC_BASE_URL=self.model.url,
@@ -269,6 +299,22 @@ class Gemini(Agent):
         "Notification",
     )
 
+    @staticmethod
+    def shell(command):
+        return tool_call("run_shell_command", command=command)
+
+    @staticmethod
+    def read(path):
+        return tool_call("read_file", file_path=path)
+
+    @staticmethod
+    def write(path, content):
+        return tool_call("write_file", file_path=path, content=content)
+
+    @classmethod
+    def read_secret(cls, path):
+        return cls.shell(f"cat {path}")  # its read_file refuses .env before any hook runs
+
     def configure(self, hooks, settings, servers):
         self.env.update(GOOGLE_GEMINI_BASE_URL=self.model.url, GEMINI_API_KEY=DUMMY_KEY)
         write_file(self.home / ".gemini" / "trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
@@ -314,6 +360,21 @@ class Codex(Agent):
     # Codex skips hooks nobody has reviewed; this is its documented switch for automation.
     # Set to () to exercise the review step.
     trust_args = ("--dangerously-bypass-hook-trust",)
+    starts_at_first_prompt = True
+
+    @staticmethod
+    def shell(command):
+        return tool_call("exec_command", cmd=command)
+
+    @classmethod
+    def read(cls, path):
+        return cls.shell(f"cat {path}")
+
+    @classmethod
+    def write(cls, path, content):
+        added = "".join(f"+{line}\n" for line in content.splitlines())
+        patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"
+        return cls.shell(f"apply_patch <<'EOF'\n{patch}EOF")
 
     def configure(self, hooks, settings, servers):
         self.env["MOCK_API_KEY"] = DUMMY_KEY

@@ -30,11 +30,22 @@ import os
 import re
 import threading
 import time
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 STOCK_REPLY = "Done."
+OUTPUT_TOKENS = 42
 _SIDE = "side request: "
 _ids = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The tokens that one response reported."""
+
+    input: int
+    output: int
+    is_side: bool
 
 
 def side(words):
@@ -102,7 +113,7 @@ def _anthropic_events(reply, body, tokens):
     yield {
         "type": "message_delta",
         "delta": {"stop_reason": stop_reason, "stop_sequence": None},
-        "usage": {"output_tokens": 42},
+        "usage": {"output_tokens": OUTPUT_TOKENS},
     }
     yield {"type": "message_stop"}
 
@@ -117,8 +128,8 @@ def _gemini_events(reply, body, tokens):
         "responseId": _new_id("resp"),
         "usageMetadata": {
             "promptTokenCount": tokens,
-            "candidatesTokenCount": 42,
-            "totalTokenCount": tokens + 42,
+            "candidatesTokenCount": OUTPUT_TOKENS,
+            "totalTokenCount": tokens + OUTPUT_TOKENS,
         },
     }
 
@@ -158,9 +169,9 @@ def _openai_events(reply, body, tokens):
             "usage": {
                 "input_tokens": tokens,
                 "input_tokens_details": {"cached_tokens": 0},
-                "output_tokens": 42,
+                "output_tokens": OUTPUT_TOKENS,
                 "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": tokens + 42,
+                "total_tokens": tokens + OUTPUT_TOKENS,
             },
         },
     }
@@ -178,7 +189,11 @@ def _chat_events(reply, body, tokens):
         calls = [_chat_call(index, call) for index, call in enumerate(reply)]
         message, finish = {"role": "assistant", "tool_calls": calls}, "tool_calls"
     head = {"id": _new_id("chatcmpl"), "created": int(time.time()), "model": body.get("model")}
-    usage = {"prompt_tokens": tokens, "completion_tokens": 42, "total_tokens": tokens + 42}
+    usage = {
+        "prompt_tokens": tokens,
+        "completion_tokens": OUTPUT_TOKENS,
+        "total_tokens": tokens + OUTPUT_TOKENS,
+    }
     if not body.get("stream"):
         choice = {"index": 0, "message": message, "finish_reason": finish}
         yield {**head, "object": "chat.completion", "choices": [choice], "usage": usage}
@@ -244,6 +259,7 @@ class _Handler(BaseHTTPRequestHandler):
                 "message": "scripted error",
             }
             return self._send_json(reply["http_error"], {"type": "error", "error": error})
+        self.server.reported.append(Usage(tokens, OUTPUT_TOKENS, is_side=not _is_agent_turn(body)))
         stream = list(events(reply, body, tokens))
         if path.endswith(":generateContent") or stream[0].get("object") == "chat.completion":
             return self._send_json(200, stream[0])
@@ -259,7 +275,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class MockModel(ThreadingHTTPServer):
-    """Serves `script` on a free loopback port; `requests` holds all it was sent."""
+    """Serves `script` on a free loopback port; `requests` holds all it was sent, `reported` each Usage."""
 
     daemon_threads = True
 
@@ -267,6 +283,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.requests = []
+        self.reported = []
         self.extra_headers = {}
         self.gates_reached = []
         self._closed = threading.Event()

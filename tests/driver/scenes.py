@@ -3,20 +3,15 @@
 import re
 import sys
 
-from tests.driver.clients import AGENTS, READY
+from tests.driver.clients import READY
+from tests.driver.every import EVERY
 from tests.support import ROOT, client_folder, hud, hud_json, wait_until
 
 PANELS = ("Tools", "Hook timings", "Output sizes", "Checkpoints")
-_SHELL = {
-    "claude": ("Bash", "command"),
-    "gemini": ("run_shell_command", "command"),
-    "codex": ("exec_command", "cmd"),
-}
 
 
 def shell_call(name, command):
-    tool, key = _SHELL[name]
-    return [{"name": tool, "input": {key: command}}]
+    return EVERY[name].shell(command)
 
 
 def commands(name):
@@ -30,7 +25,7 @@ def client(release, folder, install=True, script=None, **options):
         "first job": [*(shell_call(name, command) for command in commands(name)), "First one done."],
         "second job": [shell_call(name, "echo afresh"), "Second one done."],
     }
-    agent = AGENTS[name](client_folder(release), folder / name, script, capture=False, **options)
+    agent = EVERY[name](client_folder(release), folder / name, script, capture=False, **options)
     agent.ready = READY.get(release, agent.ready)
     agent.env["PATH"] += f":{agent.binary.parent}"
     if install:

@@ -205,9 +205,7 @@ def test_codex_reports_no_failure_to_a_teammate_without_hud(short_path):
 @pytest.mark.needs("copilot")
 def test_the_hooks_stand_down_when_copilot_runs_them(short_path):
     create = {"name": "create", "input": {"path": "@PROJECT@/new.py", "file_text": "x = 1\n"}}
-    with Copilot(
-        client_folder("copilot"), short_path / "w", {"add it": [[create], "Added."]}
-    ) as agent:
+    with Copilot(client_folder("copilot"), short_path / "w", {"add it": [[create], "Added."]}) as agent:
         own = {"hooks": {"PreToolUse": [command_hook(f"touch {agent.work}/own-hook")]}}
         write(agent.project / ".claude/settings.json", own)
         run_hud(agent, "install", "--agent", "claude", "--scope", "project", "--with", "guard,checks")

@@ -1,0 +1,19 @@
+"""The driver of every real client that hud supports, by the client's name."""
+
+from tests.driver.clients import Claude, Codex, Gemini
+from tests.support import CLIENTS, hud
+
+EVERY = {
+    "claude": Claude,
+    "codex": Codex,
+    "gemini": Gemini,
+}
+
+
+def installed(name, folder, script, *options):
+    """That client in a new HOME under `folder`, after `hud install` with these options."""
+    agent = EVERY[name](CLIENTS, folder / name, script, capture=False)
+    agent.env["PATH"] += f":{agent.binary.parent}"
+    done = hud("install", "--agent", name, *options, env=agent.env, cwd=agent.project)
+    assert done.returncode == 0, done.stderr
+    return agent
