@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from hud.base import paths
 from hud.checks.place import Place
 from hud.checks.settings import Kind
 
@@ -48,6 +49,11 @@ class Setup(NamedTuple):
     @property
     def command(self) -> tuple[str, ...]:
         return (*self.launcher, self.program)
+
+    @property
+    def is_in_a_copy(self) -> bool:
+        """Whether it is to run on a copy of the project, to see what failed before."""
+        return self.root.startswith(os.path.join(paths.state("checks"), ""))
 
 
 class RawOutput(NamedTuple):

@@ -10,6 +10,8 @@ from typing import Any
 
 from hud.checks.model import Finding, RawOutput, ToolOutput
 
+STILL_BUILDING = "it was still building at the time limit; what has been built is kept for the next run"
+
 _KEPT_OF_EACH_END = 250_000  # characters
 _FIRST_SHELL_EXIT_CODE = 126  # from here on they mean not found, or killed
 _START_OF_JSON = r'(?m)^(?:\[\s*[{\]]|\{\s*")'

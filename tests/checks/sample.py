@@ -22,6 +22,13 @@ def node_modules(kit):
     return folder
 
 
+def toolchain(language):
+    folder = TOOLS / "checks" / language / "bin"
+    if not folder.is_dir():
+        pytest.skip(f"needs {language}; .ci/setup.d/go-and-rust.sh installs it")
+    return folder
+
+
 class Outcome(NamedTuple):
     told: str  # to the model
     events: list[dict]  # the CheckRan events
