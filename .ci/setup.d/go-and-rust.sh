@@ -13,3 +13,7 @@ install() {
 
 install go go-nocgo=1.26.3
 install rust rust=1.96.0
+
+# The tests share this build cache. Filling it takes longer than a hook may.
+GOCACHE=$HUD_TEST_TOOLS/checks/go/cache "$HUD_TEST_TOOLS/checks/go/bin/go" vet testing testing/internal/testdeps
+GOCACHE=$HUD_TEST_TOOLS/checks/go/cache "$HUD_TEST_TOOLS/checks/go/bin/go" build testing testing/internal/testdeps

@@ -113,7 +113,7 @@ def test_a_broken_config_file_stops_only_the_tools_that_read_it(sample):
     ("setting", "status", "shown"),
     [
         ('disable = ["Ruff"]', "skipped", "no linter"),
-        ('disable = ["rough"]', "crashed", "valid values: biome, eslint"),
+        ('disable = ["rough"]', "crashed", "eslint, go-build"),
         ("timeout = 0", "crashed", "a time limit in [checks] is 0"),
         ("commands = [{run = []}]", "crashed", "names no program"),
     ],
