@@ -17,9 +17,12 @@ from hud.checkpoints.prune import apply_prune, plan_prune
 from hud.checkpoints.verdicts import (
     changed_in_turn,
     changed_since,
+    first_tree_of_turn,
+    last_change_by_others,
     record_verdict,
     tree_id,
     turn_changed_files,
+    versions_in,
 )
 
 __all__ = [
@@ -35,7 +38,9 @@ __all__ = [
     "create",
     "diff",
     "examine",
+    "first_tree_of_turn",
     "forget_session",
+    "last_change_by_others",
     "list_checkpoints",
     "list_is_lost",
     "log_path",
@@ -48,4 +53,5 @@ __all__ = [
     "tree_id",
     "turn_changed_files",
     "turn_cut_short",
+    "versions_in",
 ]

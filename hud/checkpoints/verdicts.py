@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from hud.base import detached
 from hud.checkpoints import cache, prune, repair, snapshot, timeline, trees
 from hud.checkpoints.log import TESTS, Log, PinnedTree
-from hud.checkpoints.model import Occasion
+from hud.checkpoints.model import Checkpoint, Occasion
 from hud.checkpoints.rules import SnapshotRules
 from hud.checkpoints.settings import Refused
-from hud.checkpoints.store import LOCK_WAIT, Busy, Store, remove
+from hud.checkpoints.store import LOCK_WAIT, Busy, Damaged, Store, remove
 
 MAX_PINNED = 16  # more than the checks that run side by side
 _DEFERRED_SECONDS = 2 * LOCK_WAIT  # for the lock, and as long again for the work
@@ -65,6 +65,39 @@ def changed_in_turn(project: str, session: str) -> list[str]:
     if turn is None or not turn.first_tree:
         return []
     return changed_since(project, turn.first_tree)
+
+
+def first_tree_of_turn(project: str, session: str) -> str:
+    """Empty if it is unknown."""
+    turn = Log.of(project).turns.get(session)
+    return turn.first_tree if turn else ""
+
+
+def last_change_by_others(project: str, session: str) -> Checkpoint | None:
+    """The latest checkpoint that holds changes by the user, a restore or another session."""
+    for record in reversed(Log.of(project).records):
+        checkpoint = record.checkpoint
+        is_own = checkpoint.author == "agent" and checkpoint.session == session
+        if checkpoint.files and checkpoint.moment != "tested" and not is_own:
+            return checkpoint
+    return None
+
+
+def versions_in(project: str, tree: str) -> dict[str, bytes | None]:
+    """What `tree` has of each file in which the working tree differs; None where it has no such file."""
+    from hud.checkpoints import objects  # few checks look back
+
+    with _working_tree(project) as (store, now):
+        entries = trees.entries(store, tree)
+        names = trees.differing(store, tree, now)
+        versions: dict[str, bytes | None] = {os.fsdecode(name): None for name in names if name not in entries}
+        files = [name for name in names if name in entries and entries[name].mode != trees.LINK]
+        stored = objects.read(store, [entries[name].blob for name in files])
+        for name, found in zip(files, stored, strict=True):
+            if found.content is None:
+                raise Damaged("that checkpoint was just pruned, or is damaged")
+            versions[os.fsdecode(name)] = found.content
+        return versions
 
 
 @contextmanager

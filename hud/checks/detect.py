@@ -104,7 +104,7 @@ def choose(folder: str, project: str, wanted: Callable[[str], bool]) -> Choice:
             missing = missing or str(reason)
             continue
         if setup:
-            chosen[name] = setup
+            chosen[name] = setup._replace(name=name)
         elif found[name].asked_for and not missing:
             program = _programs(name, found[name])[0]
             missing = f"{program} is set up here, but is not installed"
@@ -135,7 +135,7 @@ def _programs(name: str, found: Found) -> tuple[str, ...]:
 def _installed(name: str, found: Found, folder: str, project: str) -> Setup | None:
     """Looked up on every run, which is cheap, and keeps PATH out of the cache."""
     if locate_itself := tool(name).locate:
-        return locate_itself(found, project)
+        return locate_itself(found, folder, project)
     may_come_from_path = found.asked_for or found.evidence == FALLBACK
     for program in _programs(name, found):
         path = locate(program, own_folders(folder, project))

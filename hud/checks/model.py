@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from hud.base import paths
 from hud.checks.place import Place
 from hud.checks.settings import Kind
 
@@ -35,6 +34,18 @@ class Found(NamedTuple):
         return self.evidence in (CONFIGURED, DECLARED)
 
 
+class Environment(NamedTuple):
+    """Where a Python project's packages are installed."""
+
+    prefix: str
+    folder: str  # of the project, or the workspace, that it is for
+    manager: str  # its module in hud.checks.environments
+    name: str = ""  # where a project may have several
+
+    def program(self, name: str) -> str:
+        return os.path.join(self.prefix, "bin", name)
+
+
 class Setup(NamedTuple):
     """A tool, ready to run."""
 
@@ -45,6 +56,9 @@ class Setup(NamedTuple):
     own: bool  # the program is the project's own, not one from PATH
     asked_for: bool  # the project configures it or depends on it
     launcher: tuple[str, ...] = ()  # the words before the program, where only another program can start it
+    name: str = ""  # the tool's; filled in by the detection
+    environment: Environment | None = None
+    copy: str = ""  # the top of the copy of the project that `root` lies in, if it does
 
     @property
     def command(self) -> tuple[str, ...]:
@@ -53,7 +67,7 @@ class Setup(NamedTuple):
     @property
     def is_in_a_copy(self) -> bool:
         """Whether it is to run on a copy of the project, to see what failed before."""
-        return self.root.startswith(os.path.join(paths.state("checks"), ""))
+        return bool(self.copy)
 
 
 class RawOutput(NamedTuple):
@@ -116,6 +130,7 @@ class Result(NamedTuple):
     output: ToolOutput
     duration_ms: float | None = None
     shared: bool = False  # another hook ran it
+    to_tell: tuple[Finding, ...] | None = None  # what the agent is sent back for; None if nothing
 
     def with_findings(self, findings: Iterable[Finding]) -> "Result":
         return self._replace(output=self.output._replace(findings=tuple(findings)))
@@ -131,7 +146,8 @@ class Tool(NamedTuple):
     for_suite: Callable[[Setup], Job] | None = None
     programs: Callable[[Found], tuple[str, ...]] | None = None  # where it is not named like its module
     rank: int = 1  # the lower one wins where a project asks for two as clearly
-    locate: Callable[[Found, str], Setup | None] | None = None  # given the project, if it has its own way
+    # If it has its own way to find its program. Gets the changed files' folder, and the project.
+    locate: Callable[[Found, str, str], Setup | None] | None = None
 
 
 def batches(files: Sequence[str]) -> list[tuple[str, ...]]:

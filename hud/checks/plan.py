@@ -133,7 +133,7 @@ def _suites_of_one_language(project: str, folders: list[str], runners: list[str]
         for name, setup in choice.tools.items():
             make_job = detect.tool(name).for_suite
             if make_job and _adds_a_suite(setup, list(jobs_by_root)):
-                jobs_by_root[setup.root] = make_job(setup)
+                jobs_by_root[setup.root] = make_job(setup)._replace(setup=setup)
     return Plan(list(jobs_by_root.values()), missing)
 
 

@@ -22,7 +22,7 @@ def errors(job: Job, project: str, deadline: float) -> list[Finding] | None:
     try:
         shutil.rmtree(copy, ignore_errors=True)
         _mirror(job, project, copy, committed, deadline)
-        setup = job.setup._replace(root=_in_copy(job.root, project, copy))
+        setup = job.setup._replace(root=_in_copy(job.root, project, copy), copy=copy)
         files = [_in_copy(path, project, copy) for path in job.files]
         outputs = [execute.run(each, copy, deadline).output for each in plan.jobs_of(job.tool, setup, files)]
     except OSError:
