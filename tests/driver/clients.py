@@ -370,11 +370,11 @@ class Codex(Agent):
     def read(cls, path):
         return cls.shell(f"cat {path}")
 
-    @classmethod
-    def write(cls, path, content):
+    @staticmethod
+    def write(path, content):
         added = "".join(f"+{line}\n" for line in content.splitlines())
         patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"
-        return cls.shell(f"apply_patch <<'EOF'\n{patch}EOF")
+        return [{"name": "apply_patch", "input": patch}]
 
     def configure(self, hooks, settings, servers):
         self.env["MOCK_API_KEY"] = DUMMY_KEY

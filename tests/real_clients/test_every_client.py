@@ -1,6 +1,7 @@
 """What holds for every real client: one session beside the HUD, and work with hud removed or broken."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -62,7 +63,7 @@ def assert_read_was_refused(agent, pane):
 
 
 def assert_counts_are_the_models(agent, pane):
-    agent.terminal.wait_for(pane, "IDLE", "2 turns", "context 23k")
+    agent.terminal.wait_until(pane, re.compile(r"IDLE.*\n *context .*\b23k\b.* 2 turns").search)
     report = scenes.report(agent)
     assert report["agent"] == agent.name
     assert [turn["prompt"] for turn in report["turns"]] == ["first job", "second job"]

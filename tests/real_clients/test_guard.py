@@ -1,6 +1,5 @@
 """`hud install --with guard`, as the real clients run it."""
 
-import json
 import re
 
 import pytest
@@ -11,11 +10,6 @@ from tests.support import CLIENTS, hud, hud_json, wait_until
 
 EACH_CLIENT = [pytest.param(name, marks=pytest.mark.needs(name)) for name in AGENTS]
 DUMMY = "plum-and-walnut"
-READS = {
-    "claude": [{"name": "Read", "input": {"file_path": "@PROJECT@/.env"}}],
-    "gemini": scenes.shell_call("gemini", "cat .env"),  # its read_file refuses .env before any hook runs
-    "codex": scenes.shell_call("codex", "cat .env"),
-}
 
 
 def guarded(name, folder, call):
@@ -39,26 +33,6 @@ def verdicts(agent):
 def guard_tab(agent, pane):
     agent.terminal("resize-pane", "-Z", "-t", pane)
     agent.terminal.press(pane, "5")
-
-
-@pytest.mark.needs("tmux")
-@pytest.mark.parametrize("name", EACH_CLIENT)
-def test_a_read_of_env_is_refused_the_agent_carries_on_and_the_hud_shows_it(name, short_path):
-    with guarded(name, short_path, READS[name]) as agent:
-        agent.start_terminal()
-        scenes.first_job(agent)
-        sent = json.dumps(agent.model.requests)
-        assert "hud guard [secret-read]" in sent
-        assert DUMMY not in sent
-        assert (agent.project / "carried-on").exists()
-        assert verdicts(agent) == [("deny", "secret-read"), ("pass", "")]
-
-        pane = scenes.hud_pane(agent)
-        agent.terminal.wait_for(pane, "carried-on", "denied")
-        assert any(".env" in row and "denied" in row for row in agent.terminal.screen(pane).splitlines())
-        assert [status for _, status in scenes.calls(agent)] == ["denied", "ok"]
-        guard_tab(agent, pane)
-        agent.terminal.wait_for(pane, "secret-read")
 
 
 @pytest.mark.parametrize("name", EACH_CLIENT)

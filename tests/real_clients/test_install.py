@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 
 import pytest
@@ -47,27 +46,6 @@ def test_a_call_shows_once(name, scopes, tmp_path):
         for scope in scopes:
             hud(agent, "install", "--agent", name, "--scope", scope, "--with", "guard,checks")
         assert_seen_once(agent)
-
-
-@pytest.mark.parametrize("name", EACH_CLIENT)
-@pytest.mark.parametrize("gone", ["python", "scripts"])
-def test_calls_run_after_a_cd_and_with_hud_removed(name, gone, tmp_path):
-    calls = [scenes.shell_call(name, command) for command in ("mkdir sub && cd sub", "touch @WORK@/ran")]
-    script = {"say seen": [*calls, "Finished."]}
-    with AGENTS[name](CLIENTS, tmp_path / "work", script, capture=False) as agent:
-        hud(agent, "install", "--agent", name, "--with", "guard,checks")
-        scripts = agent.home / ".local/share/hud/hooks"
-        if gone == "python":
-            write(scripts / "python", f"{tmp_path}/removed-venv/bin/python\n")
-        else:
-            shutil.rmtree(scripts)
-        run_once(agent)
-        assert (agent.work / "ran").exists()
-        if gone == "python":
-            report = hud_json("report", env=agent.env, cwd=agent.project)
-            assert [call["status"] for call in report["tools"]] == ["ok", "ok"]
-            assert [hook["command"] for hook in report["hooks"] if hook["failures"]] == ["guard"]
-            assert any("guard" in alert["text"] for alert in report["alerts"])
 
 
 @pytest.mark.needs("tmux")
