@@ -43,7 +43,8 @@ if [ ! -O "$dir" ] || [ ! -O "$dir/spool" ]; then
 fi
 
 # A pid is unique among live hooks; the suffix steps over unread files of earlier ones.
-n=0
+# relay.sh keeps one pid for many events, and numbers them.
+n=${hud_serial:-0}
 until true >"$dir/spool/$$.$n" || [ ! -e "$dir/spool/$$.$n" ]; do n=$((n + 1)); done
 name=$$.$n
 

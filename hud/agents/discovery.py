@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from hud import agents
 from hud.base import own_hooks, paths
+from hud.base.errors import HudError
 from hud.base.redaction import redact
 from hud.base.text import storable
 from hud.events import ConfiguredHook
@@ -16,6 +17,20 @@ from hud.hookconfig.hook_tables import Found, Hook
 def find(agent: str, directory: str) -> Found:
     """All that `agent` would load if it were started in `directory`."""
     return agents.client(agent).settings.find(os.path.realpath(directory))
+
+
+def with_command_hooks(chosen: str | None = None) -> list[str]:
+    """The clients whose hooks can be listed and run, or the one that the user chose. Raises HudError."""
+    able = [name for name in agents.NAMES if agents.client(name).rules.has_command_hooks]
+    if chosen is None:
+        return able
+    if chosen not in able:
+        raise HudError(f"{without_command_hooks(chosen)}; `hud doctor --agent {chosen}` checks hud's own")
+    return [chosen]
+
+
+def without_command_hooks(agent: str) -> str:
+    return f"{agents.client(agent).title} has no command hooks, only plugins"
 
 
 def starting_folder(agent: str, directory: str) -> str:

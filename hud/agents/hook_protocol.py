@@ -50,6 +50,7 @@ class HookIO(Protocol):
     name: str  # of its folder here, and of its program
     events: EventNames
     asks: Literal["always", "attended", "never"]  # when a hook may answer "ask"
+    asking_variable: str = ""  # is "1" for a hook while a person can be asked, where we are told
     settings_folder: str  # in a project, and in the user's home
     home_variable: str  # moves the user's settings
     project_variable: str  # tells a hook where the client started; empty if it sets none

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -119,6 +120,10 @@ class Setup(Protocol):
 
     def user_file(self) -> str:
         """The file of the user's scope."""
+
+    def own_folder(self) -> str:
+        """One that the client makes when it first runs."""
+        return os.path.dirname(self.user_file())
 
     def options(self, name: str, event: str, seconds: int) -> dict[str, object]:
         """The fields of our hook `name`, besides its type and command. It may take `seconds`."""

@@ -19,6 +19,7 @@ class Releases(NamedTuple):
     oldest: Version  # that hud supports
     # The first version to know each event that would upset an earlier one.
     newer_events: Mapping[str, Version] = MappingProxyType({})
+    has_namesake: bool = False  # an unrelated program goes by the same name
 
     def knows(self, version: Version, event: str) -> bool:
         """False if naming the event would upset that version."""

@@ -29,6 +29,15 @@ def installed(agent: str) -> Version | None:
     return declared or _from_program(program, client.hook_io.home_variable)
 
 
+def is_on_path(agent: str) -> bool:
+    """Where an unrelated program has the same name, only the one from the client's package counts."""
+    program = shutil.which(agent)
+    releases = agents.client(agent).releases
+    if program and releases.has_namesake:
+        return _from_package(program, releases.package) is not None
+    return program is not None
+
+
 def too_old(agent: str, version: Version | None) -> str:
     """What to tell the user of a version that hud doesn't support, and "" for any other."""
     client = agents.client(agent)
@@ -40,7 +49,7 @@ def too_old(agent: str, version: Version | None) -> str:
 
 def _from_package(program: str, package: str) -> Version | None:
     """What npm installed says its version in a file. Asking Gemini CLI itself takes two seconds."""
-    for folder in Path(program).resolve().parents[:2]:
+    for folder in Path(program).resolve().parents[:3]:
         with suppress(OSError, ValueError, LookupError, TypeError):
             manifest = json.loads((folder / "package.json").read_bytes())
             if manifest["name"] == package:

@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not 1 <= args.days <= _MAX_DAYS:
         raise HudError(f"--days is {args.days}; it must be from 1 to {_MAX_DAYS}")
-    agents = [args.agent] if args.agent else NAMES
+    agents = discovery.with_command_hooks(args.agent)
     listing = hook_costs.list_hooks(agents, os.getcwd(), args.days, _period(args.days))
     if listing.history_error is not None:
         print_error(f"costs are unknown: {listing.history_error}")
@@ -61,6 +61,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         _print_hooks(listing, every_event=args.all)
         _print_summary(listing, _period(args.days))
+        if not args.agent:
+            _print_plugin_clients(listed=agents)
     for problem in listing.problems:
         print_error(problem)
     return 1 if listing.problems else 0
@@ -114,6 +116,13 @@ def _print_hooks(listing: Listing, every_event: bool) -> None:
         print(text.one_line(heading))
         _print_rows(_rows(list(of_file), every_event))
         print()
+
+
+def _print_plugin_clients(listed: Sequence[str]) -> None:
+    """Only those that hud is installed in."""
+    for agent in NAMES:
+        if agent not in listed and (ours := discovery.find(agent, os.getcwd()).hooks):
+            print(text.one_line(f"{discovery.without_command_hooks(agent)}. hud's is {ours[0].source}"))
 
 
 def _heading(costed: CostedHook) -> str:

@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TextIO
 
-from hud.agents import NAMES
+from hud.agents import NAMES, discovery
 from hud.base import text
 from hud.base.errors import HudError
 from hud.cli import profile_replay
@@ -70,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check_arguments(args)
-    agents = [args.agent] if args.agent else NAMES
+    agents = discovery.with_command_hooks(args.agent)
     trial = None if args.trial is None else Trial(args.trial, args.on, args.matcher)
     profiler = Profiler(agents, os.getcwd(), args.event, Wanted(args.hook, trial))
     for problem in profiler.problems:

@@ -12,7 +12,7 @@ from hud.base.redaction import redact
 from hud.base.text import one_line, printable
 from hud.cli.output import add_json_flag, print_error, print_json
 from hud.install import plan, status_line
-from hud.install.changes import Change
+from hud.install.change import Change
 from hud.services.install import Options, Outcome
 
 _OPTIONAL_PARTS = (*plan.OPTIONAL_HOOKS, status_line.NAME)

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 
 from hud.agents import client, discovery
+from hud.agents.plugin_style import loader
 from hud.base import own_hooks, paths, process
 from hud.diagnose.findings import Finding
 from hud.diagnose.inventory import ListedHook, by_agent
@@ -32,7 +33,7 @@ def check(installed: Installed) -> Iterator[Finding]:
         yield from _check_complete(agent, ours)
         yield from _check_genuine(agent, ours)
     if _uses_installed_scripts(installed):
-        yield from _check_scripts()
+        yield from _check_scripts(installed)
         yield from _check_python()
     if not shutil.which("git"):
         what = "git is not on PATH, so there are no checkpoints"
@@ -85,9 +86,16 @@ def _uses_installed_scripts(installed: Installed) -> bool:
     return any(not listed.hook.plugin for ours in installed.values() for listed in ours)
 
 
-def _check_scripts() -> Iterator[Finding]:
-    for script in (*own_hooks.SCRIPTS, "run-hook", "common"):
-        name = f"{script}.sh"
+def _needed_scripts(installed: Installed) -> list[str]:
+    names = [f"{script}.sh" for script in (*own_hooks.SCRIPTS, "run-hook", "common")]
+    plugins = [loader.plugin_name(agent) for agent in installed if not client(agent).rules.has_command_hooks]
+    if plugins:
+        names += [*plugins, "common.js", "relay.sh"]
+    return names
+
+
+def _check_scripts(installed: Installed) -> Iterator[Finding]:
+    for name in _needed_scripts(installed):
         path = os.path.join(paths.installed_hooks(), name)
         packaged = os.path.join(paths.packaged_hooks(), name)
         if not os.path.isfile(path) or not os.access(path, os.R_OK):

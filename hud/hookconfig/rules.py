@@ -21,6 +21,7 @@ TOOL_NAME = Matched("tool_name")
 class HookRules(Protocol):
     agent: str
     title: str
+    has_command_hooks: bool = True  # else it takes a plugin, and these are the rules of hud's
 
     events: Mapping[str, Matched | None]  # None where the client ignores the matcher
     per_call_events: Sequence[str]  # fire for every call of a tool or the model

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hud.base import paths
 from hud.install import scripts
-from hud.install.changes import Change
+from hud.install.change import Change
 from hud.install.record import InstallRecord
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from functools import partial
-from typing import NamedTuple
 
 from hud.agents import discovery
 from hud.base import own_hooks
-from hud.install import hook_edits, plan, status_line
+from hud.install import hook_edits, loader_changes, plan, status_line
+from hud.install.change import Change
 from hud.install.hook_edits import HOOKS, Entry
 from hud.install.json_text import TOP, JsonText, Place, dotted
 from hud.install.record import FileRecord
@@ -14,25 +14,10 @@ from hud.install.settings_file import SettingsFile
 from hud.install.targets import Target, parts_in
 
 
-class Change(NamedTuple):
-    target: Target
-    file: SettingsFile
-    text: str | None  # None: no file
-    record: FileRecord | None  # None: nothing of hud's is left
-    placeholders: int = 0  # empty groups that stay behind
-
-    @property
-    def is_needed(self) -> bool:
-        return self.text != _text_on_disk(self.file)
-
-    @property
-    def parts(self) -> list[str]:
-        """What the file has of hud's once it is changed."""
-        return sorted(parts_in(self.file))
-
-
 def installing(target: Target, extras: Collection[str], earlier: FileRecord | None) -> Change:
     """Add capture, checkpoints and `extras`. What an earlier install added stays, brought up to date."""
+    if target.is_loader:
+        return loader_changes.installing(target, extras)
     file = target.read()
     document = file.document
     present = parts_in(file)
@@ -56,11 +41,13 @@ def installing(target: Target, extras: Collection[str], earlier: FileRecord | No
     _take_out(target, document, _too_new(target, document), record)
     if status_line.NAME in wanted and target.client.status_line:
         _add_status_line(file)
-    return Change(target, file, document.text, record)
+    return Change(target, file, document.text, record, sorted(parts_in(file)))
 
 
 def needs_repair(target: Target) -> bool:
     """Whether the file has hooks of ours that upset some supported client, or that work in one home only."""
+    if target.is_loader:
+        return False
     document = target.read().document
     if _too_new(target, document):
         return True
@@ -69,6 +56,8 @@ def needs_repair(target: Target) -> bool:
 
 def uninstalling(target: Target, only: Collection[str], earlier: FileRecord | None) -> Change:
     """Take out the parts named in `only`, or else everything."""
+    if target.is_loader:
+        return loader_changes.uninstalling(target, only)
     file = target.read()
     document = file.document
     present = parts_in(file)
@@ -77,7 +66,7 @@ def uninstalling(target: Target, only: Collection[str], earlier: FileRecord | No
     record = earlier or FileRecord(target.agent, target.scope)
     kept_record = record if staying else None
     if not leaving:
-        return Change(target, file, _text_on_disk(file), kept_record)
+        return Change(target, file, file.text_on_disk, kept_record, sorted(present))
 
     if status_line.NAME in leaving:
         status_line.remove(document)
@@ -87,11 +76,7 @@ def uninstalling(target: Target, only: Collection[str], earlier: FileRecord | No
     text: str | None = document.text
     if _has_no_settings(document.text):
         text = _blank_as_it_was(record)
-    return Change(target, file, text, kept_record, placeholders)
-
-
-def _text_on_disk(file: SettingsFile) -> str | None:
-    return file.text if file.exists else None
+    return Change(target, file, text, kept_record, sorted(parts_in(file)), placeholders)
 
 
 def _add_status_line(file: SettingsFile) -> None:

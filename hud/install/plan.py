@@ -1,17 +1,17 @@
 """Which hooks hud registers with an agent."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Any
 
 from hud import agents
 from hud.agents.protocol import Client
+from hud.agents.registrations import Registration, registrations
 from hud.agents.releases import Version
 from hud.base import own_hooks, paths
 from hud.checks.settings import client_timeout
 
 OPTIONAL_HOOKS = ("guard", *own_hooks.CHECKS)
-_CHECKS_AFTER_AN_EDIT = ("lint-changed", "typecheck-changed", "test-changed")
 
 # Far above what these need: a client lets the call through when the guard runs out of time.
 _TIMEOUT_SECONDS = {
@@ -24,12 +24,6 @@ _TIMEOUT_SECONDS = {
 
 Group = dict[str, Any]
 Table = dict[str, list[Group]]  # by event
-
-
-class Registration(NamedTuple):
-    hook: str
-    event: str
-    matcher: str = ""  # empty: every tool
 
 
 def hooks_table(agent: str, extras: Collection[str] = (), origin: str = "") -> Table:
@@ -49,24 +43,16 @@ def launch_table(agent: str, version: Version | None) -> Table:
     return _table(client, chosen, lambda hook: own_hooks.command(folder, agent, hook, origin="run"))
 
 
-def _registrations(client: Client) -> Iterator[Registration]:
-    """Every hook that hud has for this client, in the order in which they are written."""
-    events = client.hook_io.events
-    yield Registration("session-start", events.session_start)
-    for event in client.setup.captured_events:
-        yield Registration("capture-event", event, client.setup.capture_matchers.get(event, ""))
-    for event in (events.prompt, *events.turn_ends):
-        yield Registration("create-checkpoint", event)
-    yield Registration("guard", events.before_tool)
-    for check in _CHECKS_AFTER_AN_EDIT:
-        yield Registration(check, events.after_tool, client.setup.edit_matcher)
-    yield Registration("test-project", events.stop)
-    yield Registration("cleanup", events.session_end)
+def plugin_hooks(agent: str, extras: Collection[str] = ()) -> dict[str, int]:
+    """For a client that takes a plugin: the hooks that it is to run, and the seconds that each may take."""
+    client = agents.client(agent)
+    chosen = _choose(client, extras, client.releases.oldest)
+    return {registration.hook: _timeout_seconds(registration.hook) for registration in chosen}
 
 
 def _choose(client: Client, extras: Collection[str], version: Version) -> list[Registration]:
     chosen = []
-    for registration in _registrations(client):
+    for registration in registrations(client):
         is_wanted = registration.hook in extras or registration.hook not in OPTIONAL_HOOKS
         if is_wanted and client.releases.knows(version, registration.event):
             chosen.append(registration)

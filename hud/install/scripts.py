@@ -1,4 +1,4 @@
-"""The copies of the shell hooks that agents run, and the notes that those read."""
+"""The copies of the shell hooks and plugins that agents run, and the notes that those read."""
 
 import os
 import sys
@@ -7,10 +7,13 @@ from pathlib import Path
 
 from hud import agents
 from hud.agents.claude_style.hook_io import ClaudeStyleIO
+from hud.agents.plugin_style import loader
 from hud.base import files, paths
+from hud.install import plan
 
 _INTERPRETER = "python"  # holds the path of the Python that has hud
 _MARKER_SUFFIX = ".claude-style"  # after a client's name; hooks/common.sh looks for it
+_MANIFEST = "package.json"  # tells Node that the plugins are ES modules, whatever a folder above says
 
 
 def copy_hooks() -> str:
@@ -21,6 +24,11 @@ def copy_hooks() -> str:
     _update(folder / _INTERPRETER, os.fsencode(sys.executable) + b"\n", mode=0o600)
     for name in _further_claude_style_clients():
         _update(folder / f"{name}{_MARKER_SUFFIX}", b"", mode=0o600)
+    _update(folder / _MANIFEST, b'{"type": "module"}\n', mode=0o600)
+    for name in _plugin_clients():
+        _update(
+            Path(loader.launch_file(name)), loader.text(name, plan.plugin_hooks(name)).encode(), mode=0o600
+        )
     return str(folder)
 
 
@@ -36,6 +44,9 @@ def refresh_hooks() -> None:
 def remove_hooks() -> None:
     folder = Path(paths.installed_hooks())
     (folder / _INTERPRETER).unlink(missing_ok=True)
+    (folder / _MANIFEST).unlink(missing_ok=True)
+    for name in _plugin_clients():
+        Path(loader.launch_file(name)).unlink(missing_ok=True)
     for script in _packaged_scripts():
         (folder / script.name).unlink(missing_ok=True)
     for marker in folder.glob(f"*{_MARKER_SUFFIX}"):
@@ -50,8 +61,12 @@ def _further_claude_style_clients() -> list[str]:
     return [name for name in others if isinstance(agents.hook_io(name), ClaudeStyleIO)]
 
 
+def _plugin_clients() -> list[str]:
+    return [name for name in agents.NAMES if not agents.client(name).rules.has_command_hooks]
+
+
 def _packaged_scripts() -> list[Path]:
-    return list(Path(paths.packaged_hooks()).glob("*.sh"))
+    return [path for path in Path(paths.packaged_hooks()).iterdir() if path.suffix in (".sh", ".js")]
 
 
 def _update(copy: Path, content: bytes, mode: int) -> None:

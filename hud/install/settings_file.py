@@ -23,6 +23,10 @@ class TextFile:
         self.exists = self._content is not None
         self.text = self._decode(self._content or b"")
 
+    @property
+    def text_on_disk(self) -> str | None:
+        return self.text if self.exists else None
+
     def write(self, text: str | None) -> None:
         """Replace the file in one step, or with None delete it."""
         if self._read() != self._content:

@@ -1,18 +1,19 @@
 """Which settings files a command means."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from hud import agents
+from hud.agents import versions
+from hud.agents.plugin_style import loader
 from hud.agents.protocol import Client
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.install import hook_edits, status_line
 from hud.install.record import InstallRecord
-from hud.install.settings_file import SettingsFile
+from hud.install.settings_file import SettingsFile, TextFile
 
 SCOPES = ("user", "project", "local")
 
@@ -25,6 +26,17 @@ class Target(NamedTuple):
     @property
     def client(self) -> Client:
         return agents.client(self.agent)
+
+    @property
+    def is_loader(self) -> bool:
+        """Whether the whole file is hud's, and loads its plugin."""
+        return not self.client.rules.has_command_hooks
+
+    def parts(self) -> set[str]:
+        """What it has of hud's. Raises HudError."""
+        if self.is_loader:
+            return set(loader.hooks_in(TextFile(self.path).text) or ())
+        return parts_in(self.read())
 
     def read(self) -> SettingsFile:
         return SettingsFile(self.path, self.client.setup.allows_comments)
@@ -78,7 +90,7 @@ def found_agents() -> list[str]:
     return [
         agent
         for agent in agents.NAMES
-        if shutil.which(agent) or _has_folder(agents.client(agent).setup.user_file())
+        if versions.is_on_path(agent) or os.path.isdir(agents.client(agent).setup.own_folder())
     ]
 
 
@@ -95,7 +107,7 @@ def installed(agent: str, directory: str) -> dict[Target, set[str]]:
     found = {}
     for target in read_from(agent, directory):
         with suppress(HudError):  # the agent can't read such a file either
-            if names := parts_in(target.read()):
+            if names := target.parts():
                 found[target] = names
     return found
 

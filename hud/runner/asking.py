@@ -12,6 +12,8 @@ def can_ask(agent: str) -> bool:
     hook_io = agents.hook_io(agent)
     if hook_io.asks != "attended":
         return hook_io.asks == "always"
+    if hook_io.asking_variable in os.environ:
+        return os.environ[hook_io.asking_variable] == "1"
     if hook_io.project_variable not in os.environ:  # no client runs us: a person is trying a payload
         return True
     return _is_attended(agent)

@@ -23,7 +23,7 @@ _FILES = tuple(
     f"/{file}"
     for file in ".kube/config .docker/config.json .config/gh/hosts.yml .config/hub "
     ".config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl/config.yaml "
-    ".codex/auth.json .composer/auth.json "
+    ".codex/auth.json .composer/auth.json .pi/agent/auth.json .pi/agent/mcp-auth.json "
     ".cache/huggingface/token .azure/msal_token_cache.json .azure/accesstokens.json etc/shadow etc/gshadow "
     "etc/master.passwd".split()
 )

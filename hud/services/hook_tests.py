@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hud.agents import NAMES
+from hud.agents import discovery
 from hud.base import own_hooks, paths
 from hud.base.errors import HudError
 from hud.diagnose import inventory, sample_context, targets
@@ -25,10 +25,12 @@ class Suite:
     def __init__(self, directory: str, hooks_path: str | None) -> None:
         self._directory = directory
         self._hooks_path = hooks_path
-        self._usual_agents = [each.agent for each in self._sources(NAMES) if _has_hooks(each)]
+        self._agents = discovery.with_command_hooks()
+        self._usual_agents = [each.agent for each in self._sources(self._agents) if _has_hooks(each)]
 
     def collect(self, files: Sequence[str], keyword: str, agent: str | None) -> list[Test]:
         """Every file is read first, so that a mistake in one runs no hook."""
+        discovery.with_command_hooks(agent)  # or it says why not
         found = reading.find(files, paths.project_root(self._directory))
         cases = [case for path in found for case in reading.read(path)]
         if not cases:
@@ -45,6 +47,8 @@ class Suite:
         return chosen
 
     def run(self, tests: Sequence[Test]) -> Iterator[Result]:
+        for test in tests:  # a case, or its payload, may name a client too
+            discovery.with_command_hooks(test.agent)
         sources = {agent: self._sources([agent])[0] for agent in {test.agent for test in tests}}
         hooks = {agent: inventory.take_from([source]) for agent, source in sources.items()}
         for case, agent in tests:
@@ -64,7 +68,7 @@ class Suite:
             return case.agents
         if case.saved is not None:
             return [payloads.sender_of(case.saved)]
-        knowing = [agent for agent in NAMES if payloads.knows(agent, case)]
+        knowing = [agent for agent in self._agents if payloads.knows(agent, case)]
         return [agent for agent in knowing if agent in self._usual_agents] or knowing[:1]
 
 

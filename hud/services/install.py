@@ -11,7 +11,7 @@ from hud.agents import versions
 from hud.base.errors import HudError
 from hud.base.text import plural
 from hud.install import apply, changes, status_line, targets
-from hud.install.changes import Change
+from hud.install.change import Change
 from hud.install.record import InstallRecord, open_record
 from hud.install.targets import Target
 
@@ -159,7 +159,7 @@ def _caution(target: Target, folder: str) -> str | None:
     if target not in targets.read_from(target.agent, folder):
         return f"{target.client.title} reads that file only when it is started at the project's top."
     found = targets.installed(target.agent, folder)
-    if len(found) > 1 and any(other.scope == "project" for other in found):
+    if not target.is_loader and len(found) > 1 and any(other.scope == "project" for other in found):
         return (
             f"{target.client.title} now has hud in this project's settings and in your own. "
             "Events count once, but a guard or check that is in both runs twice."
@@ -209,5 +209,5 @@ def _clear_up(options: Options, installs: InstallRecord, outcome: Outcome) -> No
 def _forget_files_without_hud(installs: InstallRecord) -> None:
     for target in targets.recorded(installs):
         with suppress(HudError):  # a file that can't be read now may be mended, so it stays on record
-            if not targets.parts_in(target.read()):
+            if not target.parts():
                 del installs.files[target.path]

@@ -231,8 +231,7 @@ def test_its_home_variable_moves_the_file_that_is_written_read_and_guarded(clien
     monkeypatch.setenv(client.hook_io.home_variable, str(moved))
     file = Path(client.setup.user_file())
     assert file.is_relative_to(moved)
-    file.parent.mkdir(parents=True)
-    file.write_text(json.dumps({"hooks": plan.hooks_table(client.name)}))
+    assert hud("install", "--agent", client.name).returncode == 0
     assert {hook.source for hook in discovery.find(client.name, str(project)).hooks} == {str(file)}
     assert str(file).endswith(tuple(client.hook_io.hook_settings()))
 

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hud.agents import NAMES, client, discovery
+from hud.agents import client, discovery
 from hud.agents.novelty import note_seen
 from hud.base import paths
 from tests.diagnose.helpers import USER_FILES, configure, group, write
 from tests.support import hud
+
+NAMES = discovery.with_command_hooks()
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
-from hud.agents import NAMES, client, hook_io
+from hud.agents import client, discovery, hook_io
 from hud.hookconfig.wishes import specific
+
+NAMES = discovery.with_command_hooks()
 
 
 def read(agent, moment, reply):

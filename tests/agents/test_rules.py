@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hud.agents import NAMES, client
+from hud.agents import client, discovery
 
+NAMES = discovery.with_command_hooks()
 BEFORE = {"claude": "PreToolUse", "gemini": "BeforeTool", "codex": "PreToolUse"}
 
 

@@ -65,7 +65,7 @@ def test_a_healthy_install_has_no_finding_and_leaves_no_history(scope, project):
     install(*NAMES, extra=("--with", "guard,checks", "--scope", scope))
     report = hud_json("doctor")
     assert (report["findings"], report["delivered"]) == ([], list(NAMES))
-    assert kinds(report["notes"]) == ["advice", "no_events", "no_events", "no_events"]
+    assert kinds(report["notes"]) == ["advice", *["no_events"] * len(NAMES)]
     assert hud_json("sessions") in ([], {"sessions": []})
     assert os.listdir(paths.state("probes")) == os.listdir(paths.state("spool")) == []
 

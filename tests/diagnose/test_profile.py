@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from hud.agents import NAMES, client
+from hud.agents import client, discovery
 from hud.base import paths
 from hud.hookconfig.sampling import SampleContext
 from tests.diagnose.helpers import configure, group, write
 from tests.support import capture, git, hud, hud_json, write_config
+
+NAMES = discovery.with_command_hooks()
 
 
 def profile(*args, **options):

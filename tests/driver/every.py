@@ -1,12 +1,14 @@
 """The driver of every real client that hud supports, by the client's name."""
 
 from tests.driver.clients import Claude, Codex, Gemini
+from tests.driver.pi import Pi
 from tests.support import CLIENTS, hud
 
 EVERY = {
     "claude": Claude,
     "codex": Codex,
     "gemini": Gemini,
+    "pi": Pi,
 }
 
 

@@ -121,4 +121,15 @@ def _codex(tool, first, second="", third=""):
     return "apply_patch", {"command": "\n".join(["*** Begin Patch", header, *lines, "*** End Patch"])}
 
 
-_TOOLS = {"claude": _claude, "gemini": _gemini, "codex": _codex}
+def _pi(tool, first, second="", third=""):
+    return {
+        "Bash": ("bash", {"command": first}),
+        "Read": ("read", {"path": first}),
+        "Write": ("write", {"path": first, "content": second}),
+        "Edit": ("edit", {"path": first, "edits": [{"oldText": second, "newText": third}]}),
+        "Grep": ("grep", {"pattern": "x", "path": first, "glob": second}),
+        "Glob": ("find", {"pattern": first}),
+    }[tool]
+
+
+_TOOLS = {"claude": _claude, "gemini": _gemini, "codex": _codex, "pi": _pi}
