@@ -2,20 +2,25 @@
 
 from hud.base.request import ToolRequest
 
-_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+_DELETE = "*** Delete File:"
+_HEADERS = ("*** Add File:", "*** Update File:", _DELETE, "*** Move to:")
 
 
 def read_patch(name: str, patch: str) -> ToolRequest:
     lines = patch.split("\n")
     headers = [line for line in map(str.strip, lines) if line.startswith(_HEADERS)]
-    paths = [header.partition(":")[2].strip() for header in headers]
     return ToolRequest(
         name,
         "write",
-        paths=tuple(dict.fromkeys(paths)),
+        paths=tuple(dict.fromkeys(map(_path, headers))),
         written=_changed_text(lines, "+"),
         replaced=_changed_text(lines, "-"),
+        deleted=tuple(_path(header) for header in headers if header.startswith(_DELETE)),
     )
+
+
+def _path(header: str) -> str:
+    return header.partition(":")[2].strip()
 
 
 def _changed_text(lines: list[str], sign: str) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ class ToolRequest(NamedTuple):
     written: tuple[str, ...] = ()  # the new text of a write or an edit
     replaced: tuple[str, ...] = ()  # the text that an edit takes out
     names_only: bool = False  # a search that lists files and opens none
+    deleted: tuple[str, ...] = ()  # those of the paths that a patch removes
 
 
 class TurnFacts(NamedTuple):

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
-from hud.base import files, paths
+from hud.base import checkpoint_settings, files, paths
+from hud.base.checkpoint_settings import Settings
 from hud.base.errors import HudError
 from hud.checkpoints import cache, repack, repair, retention, settings
 from hud.checkpoints.clock import DAY
 from hud.checkpoints.log import COPY, FILE, Log
 from hud.checkpoints.model import PrunePlan
-from hud.checkpoints.settings import Settings
 from hud.checkpoints.store import Store, entries, remove
 
 GONE_DAYS = 7  # a deleted project may be the very thing that its owner wants back
@@ -95,7 +95,7 @@ def _is_worth_repacking(log: Log, limits: Settings) -> bool:
 def _sweep_store(log: Log) -> None:
     if log.is_lost:  # its owner has yet to hear of that
         return
-    limits = settings.load(log.project if os.path.isdir(log.project) else None)
+    limits = checkpoint_settings.load(log.project if os.path.isdir(log.project) else None)
     days = limits.days
     if _project_is_gone(log):
         days = min(days, GONE_DAYS)

@@ -3,10 +3,10 @@
 import time
 from bisect import bisect_left
 
+from hud.base.checkpoint_settings import Settings
 from hud.checkpoints import repack
 from hud.checkpoints.clock import DAY
 from hud.checkpoints.log import Log, Record
-from hud.checkpoints.settings import Settings
 from hud.checkpoints.store import entries
 
 QUOTA_SHARE = 0.8  # pruning stops below the quota, or every checkpoint would cause a repacking

@@ -7,13 +7,14 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from hud import __version__
-from hud.base import paths
+from hud.base import checkpoint_settings, paths
+from hud.base.checkpoint_settings import MB
 from hud.base.errors import ConfigError
 from hud.base.secret_paths import SecretPaths
-from hud.checkpoints import cache, settings, trees
+from hud.checkpoints import cache, trees
 from hud.checkpoints.log import Log
 from hud.checkpoints.model import SkipReason
-from hud.checkpoints.settings import MB, Refused
+from hud.checkpoints.settings import Refused
 from hud.checkpoints.store import Damaged
 
 
@@ -27,15 +28,15 @@ class SnapshotRules:
         self.project = project
         self._known_secrets: set[bytes] = set()
         try:
-            self.settings = settings.load(project)
+            self.settings = checkpoint_settings.load(project)
             self._secret_paths = SecretPaths(project)
         except ConfigError:
             if not lenient:
                 raise
-            self.settings = settings.load(None)
+            self.settings = checkpoint_settings.load(None)
             self._secret_paths = SecretPaths()
             self._known_secrets = _secrets_last_seen(project)
-        self.max_file_bytes = int(self.settings.max_file_mb * MB)
+        self.max_file_bytes = self.settings.max_file_bytes
         if lenient:
             self.max_files = sys.maxsize
             self.max_tree_bytes = sys.maxsize

@@ -1,4 +1,4 @@
-"""The `[checkpoints]` settings."""
+"""What follows from the `[checkpoints]` settings: a refusal, and the limits for pruning by hand."""
 
 import os
 import sys
@@ -6,33 +6,14 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hud.base import config, paths
+from hud.base.checkpoint_settings import Settings, load
 from hud.base.errors import ConfigError, HudError
-
-MB = 1_000_000
 
 _LIMIT_TYPES = {"keep": (int,), "days": (int, float), "quota_mb": (int, float)}
 
 
-class Settings(NamedTuple):
-    enabled: bool = True
-    keep: int = 100
-    days: float = 30
-    quota_mb: float = 2000
-    max_file_mb: float = 10
-    max_files: int = 100_000
-    max_tree_mb: float = 1000
-
-    @property
-    def quota_bytes(self) -> float:
-        return self.quota_mb * MB
-
-
 class Refused(HudError):
     """This folder gets no checkpoints, on purpose."""
-
-
-def load(project: str | None) -> Settings:
-    return config.load("checkpoints", Settings, project)
 
 
 class PruneLimits(NamedTuple):

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from hud.base import config, guard_settings, paths
+from hud.base import checkpoint_settings, config, guard_settings, paths
 from hud.base.errors import ConfigError
 from hud.base.privacy import Privacy
 from hud.base.secret_paths import SecretPaths
-from hud.checkpoints import settings as checkpoint_settings
 from hud.checks import settings as check_settings
 from hud.costs.settings import PriceSettings
 from hud.diagnose.findings import Finding, from_message

@@ -10,9 +10,14 @@ from hud.shell.globs import Glob
 
 
 def delete(check: Inspection, word: str, cwd: str, recursive: bool, moved: bool = False) -> None:
-    """A move, to the trash too, is harmless to all but what must stay where it is."""
+    """A move is harmless to all but what must stay where it is."""
     if word:
         _Deletion(check, recursive, moved).of_word(word, cwd)
+
+
+def empty(check: Inspection, word: str, cwd: str) -> None:
+    """A file's content goes, as by truncation. That reaches through a link."""
+    check.removals.note(places.resolve(globs.absolute(word, cwd)))
 
 
 class _Deletion:
@@ -23,12 +28,14 @@ class _Deletion:
         self._moved = moved
 
     def of_word(self, word: str, cwd: str) -> None:
-        if secret := self._check.secret_named(word, cwd, follow=False):
-            self._check.flag_path("secret-use" if self._moved else "secret-change", secret)
-        if self._recursive and not self._moved and _may_be_anything(self._places, word, cwd):
-            self._check.flag("delete-unknown", word)
         pattern = globs.absolute(word, cwd)
         glob = Glob(pattern)
+        if not self._moved:
+            self._check.removals.note(pattern, self._recursive)
+        if self._is_judged_by_name(pattern, glob):
+            self._flag_secret(word, cwd)
+        if self._recursive and not self._moved and _may_be_anything(self._places, word, cwd):
+            self._check.flag("delete-unknown", word)
         if not glob.folder:
             self._check.change(pattern)
         elif not glob.parts:
@@ -38,8 +45,23 @@ class _Deletion:
         else:
             self._of_matches(places.resolve(glob.folder), glob.parts)
 
+    def _is_judged_by_name(self, pattern: str, glob: Glob) -> bool:
+        """A folder of the project's that is emptied may be build output, so it is left to `losses`."""
+        if self._moved:
+            return True
+        empties_folder = bool(glob.parts) and glob.is_whole_folder
+        if empties_folder and self._places.zone(places.resolve(glob.folder)) == "project":
+            return not os.path.isdir(glob.folder)
+        return not self._check.scratch.owns(pattern)
+
+    def _flag_secret(self, word: str, cwd: str) -> None:
+        if secret := self._check.secret_named(word, cwd, follow=False):
+            self._check.flag_path("secret-use" if self._moved else "secret-change", secret)
+
     def _of_path(self, path: str) -> None:
         path = places.resolve(path, follow=False)
+        if self._recursive:
+            self._check.scratch.note_removed(path)
         if self._recursive and self._flag_catastrophe(path):
             return
         self._check.change(path)

@@ -9,6 +9,8 @@ from hud.base.redaction import find_secrets
 from hud.base.secret_paths import SecretPaths
 from hud.guard import places
 from hud.guard.places import Places, within
+from hud.guard.removals import Removals
+from hud.guard.scratch import Scratch
 from hud.shell import globs, marks
 from hud.shell.globs import Glob
 
@@ -27,6 +29,9 @@ class Inspection:
         self.places = Places(project)
         self.secrets = secrets
         self.findings: dict[str, str] = {}  # rule: its first subject
+        self.removals = Removals()
+        self.scratch = Scratch(self.places)
+        self.may_ask_git = True  # not once an earlier step may have changed what git would answer
         self._policies = (secrets.settings, secrets.untrusted)
         self._hook_settings = hook_settings
         self._saved: dict[str, str] = {}
@@ -88,9 +93,11 @@ class Inspection:
                     self.read(name, folder, "secret-use")
 
     def write(self, word: str, cwd: str, append: bool = False, may_be_secret: bool = False) -> None:
-        if not may_be_secret:
-            self.read(word, cwd, "secret-change")
         pattern = globs.absolute(word, cwd)
+        if may_be_secret:
+            self.scratch.note_filled(pattern)
+        elif not self.scratch.owns(pattern):
+            self.read(word, cwd, "secret-change")
         for path in (pattern, *globs.matches(pattern)):
             target = places.resolve(path)
             link = places.resolve(path, follow=False)
@@ -149,9 +156,12 @@ class Inspection:
         for path in (*globs.matches(pattern), *globs.examples(pattern)):
             forms = (os.path.normpath(path), places.resolve(path, follow))
             for form in dict.fromkeys(forms):  # they differ only behind a link
-                if self._holds_secrets(form):
+                if self._holds_secrets(form) and not self._is_own_text(form):
                     return form
         return None
+
+    def _is_own_text(self, path: str) -> bool:
+        return self.scratch.has_filled(path)
 
     def _holds_secrets(self, path: str) -> bool:
         if not os.path.isdir(path):

@@ -21,6 +21,7 @@ MAX_PATH = 4096
 
 _MAX_SUBJECT = 300  # characters of a path or a command that a reason repeats
 _CHANGING_VERBS = r"(?i)write|edit|create|update|move|delete|remove"
+_DELETING_VERBS = r"(?i)(?:delete|remove)(?:[-_]?(?:files?|dir|directory|folder|path))?$"
 
 
 def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str] = ()) -> list[Finding]:
@@ -36,6 +37,10 @@ def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str
         check.flag("bad-settings", problem)
     try:
         inspect(check, tool, cwd)
+        if check.removals:
+            from hud.guard.losses import flag_losses  # only deletions pay for it
+
+            flag_losses(check)
     except TooBig as limit:
         check.flag("too-big", str(limit))
     found = [Finding(rule, _presentable(subject)) for rule, subject in check.findings.items()]
@@ -86,6 +91,8 @@ def _inspect_files(check: Inspection, tool: ToolRequest, cwd: str) -> None:
     for path in tool.paths:
         for word in globs.expand_braces(_expand_path(path, cwd)):
             _inspect_file(check, tool, word, cwd)
+    for path in _deleted_paths(tool):
+        check.removals.note(globs.absolute(_expand_path(path, cwd), cwd), recursive=True)
     if sum(map(len, tool.written)) > MAX_WRITTEN:
         raise TooBig(f"text of over {MAX_WRITTEN:,} characters")
     check.write_text("\n".join(tool.written), "\n".join(tool.replaced))
@@ -104,10 +111,19 @@ def _inspect_file(check: Inspection, tool: ToolRequest, word: str, cwd: str) -> 
 
 
 def _changes_files(tool: ToolRequest) -> bool:
-    if tool.kind == "mcp":  # a server's tool says what it does only by its name
-        own_name = tool.name.rpartition("__")[2]
-        return bool(re.search(_CHANGING_VERBS, own_name))
-    return tool.kind == "write"
+    return tool.kind == "write" or _is_server_tool_for(tool, _CHANGING_VERBS)
+
+
+def _deleted_paths(tool: ToolRequest) -> tuple[str, ...]:
+    if _is_server_tool_for(tool, _DELETING_VERBS):
+        return tool.paths
+    return tool.deleted
+
+
+def _is_server_tool_for(tool: ToolRequest, verbs: str) -> bool:
+    """An MCP server's tool says what it does only by its name."""
+    own_name = tool.name.rpartition("__")[2]
+    return tool.kind == "mcp" and bool(re.search(verbs, own_name))
 
 
 def _expand_path(path: str, cwd: str) -> str:

@@ -50,6 +50,11 @@ class Places:
             return "elsewhere"
         return _zone_by_top_folder(path)
 
+    def is_temporary(self, path: str) -> bool:
+        """Inside a temporary folder, and no part of the project or the home folder."""
+        in_project = self._is_real_project and within(path, self.project)
+        return not in_project and any(self._is_scratch(path, folder) for folder in self._temporary)
+
     def is_regenerable(self, path: str) -> bool:
         """A cache or installed packages. Folders that the project itself lies in don't count."""
         shared = os.path.commonpath([path, self.project])

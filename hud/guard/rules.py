@@ -53,6 +53,11 @@ RULES = {
         "deny", "this would destroy the repository's history ({})", "Use git's own commands to change it."
     ),
     "delete-source": Rule("ask", "this would delete all of the project's {} folder", _NAME_IT),
+    "delete-unsaved": Rule(
+        "ask",
+        "no checkpoint could bring back {}, and this would destroy it",
+        "Move it aside with mv, or ask the user whether it is still needed.",
+    ),
     "delete-outside": Rule("ask", "this would delete {}, which is not this project's", _BY_USER),
     "delete-unknown": Rule(
         "ask",

@@ -59,6 +59,7 @@ def _shows_environment(command: str) -> bool:
 class _Trace(Inspection):
     def __init__(self, secrets: SecretPaths, cwd: str) -> None:
         super().__init__(secrets.project or cwd, secrets, ())
+        self.may_ask_git = False
         self.is_unclear = False
         self.reads_secret = False
         self.shows_secret = False
@@ -141,6 +142,10 @@ class _Trace(Inspection):
 
     def write_text(self, text: str, replaced: str = "") -> None:
         self._writes_own_text = True
+
+    def _is_own_text(self, path: str) -> bool:
+        """What a command puts in its own .env may still be a secret."""
+        return False
 
     def secret_named(self, word: str, cwd: str, follow: bool = True) -> str | None:
         """A result comes with the folder that its command ended in, so a `cd` may be counted twice."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from hud.guard import programs
+from hud.guard.deletion import empty
 from hud.guard.inspection import Inspection
 from hud.guard.programs.call import Call
-from hud.shell import marks
+from hud.shell import globs, marks
 from hud.shell.scope import Scope
 from hud.shell.walk import Walker
 
@@ -37,6 +38,13 @@ class GuardWalker(Walker):
     def on_output(self, word: str, text: str, append: bool) -> None:
         self._check.write_text(text)
         self._check.save(word, self.scope.cwd, text, append)
+        path = globs.absolute(word, self.scope.cwd)
+        if marks.is_vague(text):
+            self._check.scratch.note_unknown_content(path)
+        elif not append:
+            self._check.scratch.note_filled(path)
+        if not append and not text.strip():
+            empty(self._check, word, self.scope.cwd)
 
     def on_fork_bomb(self) -> None:
         self._check.flag("system-halt", "a function that forks itself without end")

@@ -66,6 +66,13 @@ class Scope:
         """Whether the script has asked if this file exists."""
         return globs.normalised(word, cwd) in self._tested_paths
 
+    def note_made(self, folder: str) -> None:
+        """A `cd` to it, or to a folder above it, will succeed."""
+        folder = os.path.normpath(folder)
+        while folder not in self._made_folders:
+            self._made_folders.add(folder)
+            folder = os.path.dirname(folder)
+
     def apply_builtin(self, words: list[str], stdin: str, chained: bool) -> bool:
         """Apply what the command does to this shell. True if that is all it does."""
         name = words[0]
@@ -86,7 +93,8 @@ class Scope:
                 for word in operands:
                     self.note_tested(word)
             case "mkdir":
-                self._made_folders.update(globs.normalised(word, self.cwd) for word in operands)
+                for word in operands:
+                    self.note_made(globs.absolute(word, self.cwd))
                 return False
             case _:
                 return name in _NO_EFFECT

@@ -177,7 +177,9 @@ class Walker:
         if node.type in ("list", "pipeline"):
             return self._chain(node, stdin, redirects)
         if node.type == "file_redirect":  # `$(< file)` or `> file`
-            return self._redirect([node], stdin).stdin
+            streams = self._redirect([node], stdin)
+            self._deliver("", streams)
+            return streams.stdin
         if node.type == "command":
             streams = self._redirect([*node.children_by_field_name("redirect"), *redirects], stdin)
             output = self.command(node, streams, chained)

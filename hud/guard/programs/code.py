@@ -26,6 +26,7 @@ _HERE = r"(?:pathlib\.)?Path\.cwd\(\)|os\.getcwd\(\)|process\.cwd\(\)|Dir\.pwd"
 _DOTENV = r"\bdotenv_values\(\)|\bconfig\(\)\.parsed"  # these hand over what is in .env
 # In the patterns below, a literal has become its number between two NULs.
 _JOINED_PATH = r"(?:Path\(\0\d+\0\)|\0\d+\0)(?: ?/ ?\0\d+\0)+"
+_STARTS_WITH_LITERAL = r"(?:(?:pathlib\.)?Path\()?\0\d+\0"
 _ASSIGNED_LITERAL = r"(?<!\w)(\w++) ?= ?(?:[\w.]{1,30}\()?(\0\d+\0)\)?(?=[;\n]|$)"
 _PATH_METHOD = (
     r"(?<!\w)(?:Path\((?P<path>[^()\n]{1,99})\)\)?|(?P<variable>\w++))(?:\.expanduser\(\))?"
@@ -40,16 +41,14 @@ _READS = frozenset(
     "open fopen read readlines readFile readFileSync readTextFile createReadStream file_get_contents "
     "readfile read_text read_bytes dotenv_values load_file copy copyfile copyFileSync require".split()
 )
-_WRITES = frozenset(
-    "write_text write_bytes writeFile writeFileSync appendFileSync file_put_contents remove unlink "
-    "unlinkSync".split()
-)
-_DELETES = frozenset("rmtree rm rmSync rmdirSync rm_rf rm_r remove_tree removeSync".split())
+_WRITES = frozenset("write_text write_bytes writeFile writeFileSync appendFileSync file_put_contents".split())
+_UNLINKS = frozenset("remove unlink unlinkSync rm_f".split())
+_DELETES = frozenset("rmtree rm rmSync rmdirSync rm_rf rm_r remove_tree removeSync send2trash".split())
 _RUNS = frozenset(
     "system popen Popen run call check_call check_output getoutput exec execSync spawn spawnSync "
     "execFileSync shell_exec".split()
 )
-_CHECKED = _READS | _WRITES | _DELETES | _RUNS
+_CHECKED = _READS | _WRITES | _UNLINKS | _DELETES | _RUNS
 _NO_SHELL_BY_DEFAULT = ("run", "call", "exec")  # except in Node
 _WRITE_MODES = ("w", "a", "wb", "w+", ">")
 _READ_OPTIONS = ("r", "utf8", "utf-8")
@@ -139,7 +138,7 @@ def _inspect_code(call: Call, source: str) -> None:
             continue
         subject, comma, others = arguments.partition(",")
         subject = variables.get(subject.strip(), subject)
-        if function in _WRITES and "\0" not in subject:
+        if function in _WRITES | _UNLINKS and "\0" not in subject:
             continue  # the only literals are what is written
         filled_in = subject + comma + others
         if literals := code.literals_in(filled_in):
@@ -159,8 +158,11 @@ def _inspect_function(call: Call, function: str, arguments: str, literals: list[
     if function in _RUNS:
         _inspect_run(call, function, arguments, literals)
     elif function in _DELETES:
-        if arguments.startswith("\0") or literals[0].startswith("~"):
+        if re.match(_STARTS_WITH_LITERAL, arguments) or literals[0].startswith("~"):
             delete(call.check, path, call.cwd, recursive=True)
+    elif function in _UNLINKS:
+        call.check.write(path, call.cwd)
+        call.check.removals.note(call.absolute(path))
     elif function in _WRITES or _opens_for_writing(function, literals):
         call.check.write(path, call.cwd)
     else:

@@ -4,7 +4,7 @@ import os
 
 from hud.base.patch import read_patch
 from hud.guard import places
-from hud.guard.deletion import delete
+from hud.guard.deletion import delete, empty
 from hud.guard.programs.call import Call, Options, first, table
 from hud.secrets.file_names import is_template
 from hud.shell import globs, marks
@@ -14,16 +14,18 @@ _COPY_VALUED = {
     "scp": "-i -o -P -F -J -l -c",
     "rsync": "-e -f --rsh --exclude --include --filter --exclude-from --files-from",
 }
+_REMOVE_TREES = ("rimraf", "trash", "trash-put")
+_KEEPS_TARGET = "-n -i -b --no-clobber --interactive --backup"
+_BLANK_INPUTS = ("if=/dev/null", "if=/dev/zero", "if=/dev/urandom", "if=/dev/random")
 _UPLOADS = "-T --upload-file --post-file --body-file"
 _FIELDS = "-d -F -H --data --data-binary --data-urlencode --json --form --header"  # `@file` sends a file
 
 
 def _remove(call: Call) -> str:
     options = call.options("-n -s" if call.name == "shred" else "")
-    to_trash = call.name.startswith("trash")
-    recursive = to_trash or call.name == "rimraf" or options.has("-r -R --recursive")
+    recursive = call.name in _REMOVE_TREES or options.has("-r -R --recursive")
     for word in options.operands:
-        delete(call.check, word, call.cwd, recursive, moved=to_trash)
+        delete(call.check, word, call.cwd, recursive)
     return ""
 
 
@@ -41,6 +43,8 @@ def _copy(call: Call) -> str:
     for source in sources:
         _check_source(call, source)
     if not _is_remote(call, target):
+        if call.name in ("cp", "rsync") and options.has("-r -R -a --recursive --archive"):
+            call.check.scratch.note_made(call.absolute(target))
         _check_target(call, options, sources, target)
     return ""
 
@@ -72,11 +76,42 @@ def _check_target(call: Call, options: Options, sources: list[str], target: str)
         # Making a first .env from its template loses nothing.
         harmless = from_template and not _may_overwrite(call, options, file)
         call.check.write(file, call.cwd, may_be_secret=harmless)
+        if _replaces(call, options, source, file):
+            empty(call.check, file, call.cwd)
+    if call.name in ("mv", "ln") or options.has("-s -l --symbolic-link --link"):
+        _note_original_at(call, sources, target)
+
+
+def _replaces(call: Call, options: Options, source: str, file: str) -> bool:
+    """Not with a file that the command has just written, which is how a file is edited."""
+    if call.name not in ("mv", "cp") or options.has(_KEEPS_TARGET) or call.check.saved(source, call.cwd):
+        return False
+    if call.name == "mv" and os.path.islink(call.absolute(file)):
+        return False
+    is_there = globs.is_pattern(source) or os.path.exists(call.absolute(source))
+    return is_there and not call.shell.scope.was_tested(file, call.cwd)
+
+
+def _note_original_at(call: Call, sources: list[str], target: str) -> None:
+    """A move or a link: what happens at `target` from here on happens to the sources themselves."""
+    scratch = call.check.scratch
+    if not all(scratch.owns(call.absolute(source)) for source in sources):
+        scratch.note_foreign(call.absolute(target))
+    if call.name != "mv":
+        return
+    call.check.may_ask_git = False
+    into_folder = _is_folder(call, sources, target)
+    for source in sources:
+        moved = os.path.join(target, os.path.basename(source.rstrip("/"))) if into_folder else target
+        call.check.removals.note_move(call.absolute(source), call.absolute(moved))
+
+
+def _is_folder(call: Call, sources: list[str], target: str) -> bool:
+    return target.endswith("/") or len(sources) > 1 or os.path.isdir(call.absolute(target))
 
 
 def _target_files(call: Call, sources: list[str], target: str) -> list[str]:
-    is_folder = target.endswith("/") or len(sources) > 1 or os.path.isdir(call.absolute(target))
-    if not is_folder:
+    if not _is_folder(call, sources, target):
         return [target]
     return [os.path.join(target, name) for source in sources for name in _base_names(call, source)]
 
@@ -96,7 +131,12 @@ def _may_overwrite(call: Call, options: Options, file: str) -> bool:
 
 def _create(call: Call) -> str:
     for word in call.options("-m -d -t -r --mode").operands:
-        call.check.confine(places.resolve(call.absolute(word)))
+        path = places.resolve(call.absolute(word))
+        call.check.confine(path)
+        if call.name == "touch":
+            call.check.scratch.note_filled(path)
+        elif call.name != "rmdir":
+            call.check.scratch.note_made(path)
     return ""
 
 
@@ -112,8 +152,12 @@ def _tee(call: Call) -> str:
 
 
 def _truncate(call: Call) -> str:
-    for word in call.options("-s -r --size --reference").operands:
+    options = call.options("-s -r --size --reference")
+    only_grows = first(options.values("-s --size")).startswith(("+", ">", "%"))
+    for word in options.operands:
         call.check.write(word, call.cwd)
+        if not only_grows:
+            empty(call.check, word, call.cwd)
     return ""
 
 
@@ -125,6 +169,8 @@ def _dd(call: Call) -> None:
         elif key == "of":
             call.check.write(os.path.expanduser(file), call.cwd)
             call.check.write_text(call.stdin)
+            if any(source in call.args for source in _BLANK_INPUTS):
+                empty(call.check, os.path.expanduser(file), call.cwd)
 
 
 def _tar(call: Call) -> None:
@@ -206,6 +252,8 @@ def _apply_patch(call: Call) -> str:
     patch = read_patch(call.name, first(call.args) or call.stdin)
     for path in patch.paths:
         call.check.write(path, call.cwd)
+    for path in patch.deleted:
+        call.check.removals.note(call.absolute(path))
     call.check.write_text("".join(patch.written), "".join(patch.replaced))
     return ""
 

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from itertools import takewhile
+from operator import length_hint
 
 from hud.guard.deletion import delete
 from hud.guard.programs.call import Call, Options, as_lines, table
-from hud.shell import marks
+from hud.guard.removals import Choice, Selector
+from hud.shell import globs, marks
 
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname")
@@ -23,13 +26,16 @@ class _Selection:
     """The names that find's tests have selected so far."""
 
     def __init__(self, roots: list[str]) -> None:
-        self._roots = roots
+        self.roots = roots or ["."]
         self._earlier_names: list[str] = []  # of the branches before the last -o
         self._names: list[str] = []
         self._pruned = False
 
     def paths(self) -> list[str]:
-        return _paths_below(self._roots, self._earlier_names + self._names or ["*"])
+        return [path for root in self.roots for path in self.paths_below(root)]
+
+    def paths_below(self, root: str) -> list[str]:
+        return _paths_below([root], self._earlier_names + self._names or ["*"])
 
     def apply_test(self, word: str, rest: Iterator[str], negated: bool) -> None:
         """Takes the test's value from `rest`."""
@@ -69,17 +75,22 @@ def _find(call: Call) -> str:
     args = [word for word in call.args if word not in ("-L", "-H", "-P", "-E")]
     roots = list(takewhile(_is_root, args))
     selection = _Selection(roots)
-    rest = iter(args[len(roots) :])
+    expression = args[len(roots) :]
+    rest = iter(expression)
     negated = False
     acted = False
     output = ""
     for word in rest:
+        if word == "-delete" or word in _ACTIONS:
+            _note_search(call, selection, expression, action=len(expression) - length_hint(rest) - 1)
         if word == "-delete":
             acted = True
             for path in selection.paths():
                 delete(call.check, path, call.cwd, recursive=False)
         elif word in _ACTIONS:
             acted = True
+            if word.endswith("dir"):  # the command runs in folders that we don't follow it to
+                call.check.may_ask_git = False
             command = list(takewhile(lambda word: word not in (";", "+"), rest))
             output += call.run_each(command, "{}", selection.paths())
             selection.apply_exit_status()
@@ -88,7 +99,20 @@ def _find(call: Call) -> str:
         negated = word in ("!", "-not")
     if acted:
         return output
+    _note_search(call, selection, expression, action=None)
     return as_lines(selection.paths())
+
+
+def _note_search(call: Call, selection: _Selection, expression: list[str], action: int | None) -> None:
+    def search(root: str, top: str) -> Selector:
+        from hud.guard.programs.find_tests import Expression  # only a deletion of the results pays for it
+
+        return Expression(top if globs.is_pattern(root) else root, top, expression, action)
+
+    for root in selection.roots:
+        search_root = partial(search, root)
+        for path in selection.paths_below(root):
+            call.check.removals.note_search(call.absolute(path), search_root)
 
 
 def _is_root(word: str) -> bool:
@@ -100,11 +124,19 @@ def _fd(call: Call) -> str:
     command = call.args[len(own_args) + 1 :]
     options = Options(own_args, "-e -t -d -E --extension --type --exclude")
     paths = _paths_below(options.operands[1:], _fd_names(options))
+    if not options.has("-I -u --no-ignore --no-ignore-vcs --unrestricted"):
+        for path in paths:
+            call.check.removals.note_search(call.absolute(path), lambda top: _nothing)
     if not command:
         return as_lines(paths)
     if "{}" not in "".join(command):
         command.append("{}")
     return call.run_each(command, "{}", paths)
+
+
+def _nothing(path: str) -> Choice:
+    """fd passes over what git ignores."""
+    return Choice(is_selected=False, descends=False)
 
 
 def _fd_names(options: Options) -> list[str]:

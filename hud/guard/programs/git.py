@@ -2,7 +2,7 @@
 
 import os
 
-from hud.base import paths
+from hud.base import paths, repository
 from hud.guard.programs import search
 from hud.guard.programs.call import Call, Options, first, table
 from hud.shell import globs, marks
@@ -19,8 +19,16 @@ _VALUED = {
     "diff": "-S -G",
     "commit": "-m -F -C -c --message --file",
     "clone": "-b -o -c --branch --depth --origin --config --filter --reference",
+    "init": "-b --initial-branch --template --object-format",
+    "worktree": "-b -B --reason",
 }
 _N_IS_DRY_RUN = ("clean", "push", "rm", "prune", "add")
+# Any other may turn commits, stashes or untracked files into edits that the disk doesn't show yet.
+_LEAVE_EDITS_ALONE = frozenset(
+    "status diff log show grep blame fetch pull push branch tag remote rev-parse rev-list ls-files "
+    "merge-base describe checkout switch restore clean".split()
+)
+_REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _MAX_ARGUMENTS_SHOWN = 6
 
 
@@ -34,16 +42,57 @@ def _git(call: Call) -> str | None:
     if _is_dry_run(verb, options):
         return None
     subject = " ".join(["git", verb, *call.args[:_MAX_ARGUMENTS_SHOWN]])
-    if _discards_work(call, verb, options):
+    if leading.has("--git-dir --work-tree") or _is_redirected(call):
+        call.check.may_ask_git = False
+    is_own = _is_own_tree(call) and not leading.has("--git-dir --work-tree")
+    has_own_history = is_own and not call.check.scratch.shares_history(call.cwd)
+    if not is_own and _discards_work(call, verb, options) and not _finds_no_work(call, verb, options):
         call.check.flag("git-discard", subject)
-    if _drops_commits(verb, options):
+    if not has_own_history and _drops_commits(verb, options):
         call.check.flag("git-forget", subject)
-    if _rewrites_history(verb, options):
+    if (verb == "push" or not has_own_history) and _rewrites_history(verb, options):
         call.check.flag("git-rewrite", subject)
     _check_secrets(call, verb, options)
-    if verb == "clone" and options.first_operand:
-        call.check.places.note_new(call.absolute(_clone_folder(options)))
+    _note_effects(call, verb, options)
     return _output(call, verb, options)
+
+
+def _is_redirected(call: Call) -> bool:
+    return any(call.shell.scope.variable(name) != marks.UNSET for name in _REDIRECTING_VARIABLES)
+
+
+def _is_own_tree(call: Call) -> bool:
+    """A new folder inside an older repository belongs to that."""
+    if not call.check.scratch.owns(call.cwd) or _is_redirected(call):
+        return False
+    top = paths.project_root(call.cwd)
+    return not repository.is_top(top) or call.check.scratch.owns(top)
+
+
+def _finds_no_work(call: Call, verb: str, options: Options) -> bool:
+    if not call.check.may_ask_git:
+        return False
+    from hud.guard.programs.git_edits import loses_nothing  # it loads what it takes to start git
+
+    return loses_nothing(call, verb, options)
+
+
+def _note_effects(call: Call, verb: str, options: Options) -> None:
+    scratch = call.check.scratch
+    if verb not in _LEAVE_EDITS_ALONE and not (verb == "reset" and options.has("--hard")):
+        call.check.may_ask_git = False
+    if verb == "clone" and options.first_operand:
+        folder = call.absolute(_clone_folder(options))
+        call.check.places.note_new(folder)
+        scratch.note_made(folder)
+    elif verb == "init" and options.first_operand:
+        folder = call.absolute(options.first_operand)
+        call.shell.scope.note_made(folder)
+        scratch.note_made(folder)
+    elif verb == "worktree" and options.first_operand == "add":
+        folder = call.absolute(first(options.operands[1:]))
+        scratch.note_made(folder)
+        scratch.note_worktree(folder)
 
 
 def _is_dry_run(verb: str, options: Options) -> bool:
@@ -86,7 +135,8 @@ def _discards_work(call: Call, verb: str, options: Options) -> bool:
         case "rm":
             return _removes_many(options)
         case "worktree" | "submodule":
-            return forced and options.first_operand in ("remove", "deinit")
+            is_own = call.check.scratch.owns(call.absolute(first(options.operands[1:])))
+            return forced and options.first_operand in ("remove", "deinit") and not is_own
         case "checkout-index":
             return forced
         case "read-tree":

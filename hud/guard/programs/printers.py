@@ -48,8 +48,16 @@ def _which(call: Call) -> str:
 
 
 def _mktemp(call: Call) -> str:
-    template = call.options("-p -t --suffix").first_operand
-    return (template or "/tmp/tmp.XXXXXXXX") + "\n"
+    options = call.options("-p --suffix")
+    template = options.first_operand
+    folder = "".join(options.values("-p --tmpdir")[-1:])
+    if not folder and (not template or options.has("-t --tmpdir")):
+        folder = call.shell.scope.variable("TMPDIR").replace(marks.UNSET, "") or "/tmp"
+    name = call.check.scratch.fresh_name(os.path.join(folder, template or "tmp.XXXXXXXX"))
+    call.check.scratch.note_made(call.absolute(name))
+    if options.has("-d --directory") and not options.has("-u --dry-run"):
+        call.shell.scope.note_made(call.absolute(name))
+    return name + "\n"
 
 
 def _realpath(call: Call) -> str:

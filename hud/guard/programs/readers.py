@@ -46,7 +46,7 @@ def _read_all(call: Call, words: list[str]) -> str:
             text += call.stdin
         elif word.startswith(marks.HERESTRING):
             text += word[1:]
-        else:
+        elif word != os.devnull:
             call.check.read(word, call.cwd)
             text += call.check.saved(word, call.cwd) or marks.UNKNOWN + "\n"
     return text
