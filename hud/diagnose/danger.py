@@ -22,7 +22,7 @@ _FOLDER_VARIABLE_ENDINGS = ("_PROJECT_DIR", "_ROOT", "PLUGIN_DATA")
 def check(listed: ListedHook) -> Iterator[Finding]:
     """The first objection only."""
     request = ToolRequest("hook", "shell", command=_command_to_judge(listed))
-    for found in judge(request, listed.directory, paths.project_root(listed.directory)):
+    for found in judge(request, listed.directory, paths.project_root(listed.directory), standing=True):
         if found.rule in _NOT_FOR_HOOKS:
             continue
         is_grave = found.decision == "deny" or found.rule == "download-run"

@@ -24,15 +24,19 @@ _CHANGING_VERBS = r"(?i)write|edit|create|update|move|delete|remove"
 _DELETING_VERBS = r"(?i)(?:delete|remove)(?:[-_]?(?:files?|dir|directory|folder|path))?$"
 
 
-def judge(tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str] = ()) -> list[Finding]:
+def judge(
+    tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str] = (), standing: bool = False
+) -> list[Finding]:
     """All that is wrong with the call, one finding a rule, the gravest first, worded without secrets.
 
-    `hook_settings` says how the paths of the clients' hook settings end.
+    `hook_settings` says how the paths of the clients' hook settings end. A `standing` command, such as a
+    hook's, will run at other times too, so a tree that is clean now says nothing of it.
     """
     if tool.kind in ("agent", "mcp", "other") and not tool.paths:
         return []
     secrets, problem = _settings(project)
     check = Inspection(project, secrets, hook_settings)
+    check.may_ask_git = not standing
     if problem:
         check.flag("bad-settings", problem)
     try:

@@ -46,7 +46,7 @@ class _Targets:
 
     def __init__(self, check: Inspection) -> None:
         self.paths: dict[str, None] = {}
-        self.partly_emptied: list[str] = []  # folders that lose files of unknown names
+        self.partly_emptied: dict[str, None] = {}  # folders that lose files of unknown names
         self._places = check.places
         self._entries_left = MAX_SEARCHED
         self._results_of: dict[Search, list[str]] = {}
@@ -62,7 +62,7 @@ class _Targets:
             found = self._results(removal.search, pattern.partition("/**/")[0])
         elif marks.is_vague(pattern):
             found = []
-            self.partly_emptied += filter(self._may_be_missed, [places.resolve(folder)])
+            self._note_partly_emptied(folder)
         elif "**" in pattern:
             found = list(self._search(folder, _AnyDepth(pattern)))
         else:
@@ -71,6 +71,11 @@ class _Targets:
             path = places.resolve(match, follow=False)
             if self._may_be_missed(path) and (removal.recursive or _goes_without_recursion(path)):
                 self.paths[path] = None
+
+    def _note_partly_emptied(self, folder: str) -> None:
+        path = places.resolve(folder)
+        if self._may_be_missed(path):
+            self.partly_emptied[path] = None
 
     def _results(self, search: Search, root: str) -> list[str]:
         """The globs that stand for one search's results all lead here, so it runs only for the first."""
@@ -92,6 +97,7 @@ class _Targets:
         real = places.resolve(top)
         if not places.within(real, self._places.project) and not places.within(self._places.project, real):
             return
+        is_unsure = False
         level = [top]
         while level:
             below: list[str] = []
@@ -99,9 +105,13 @@ class _Targets:
                 choice = selector(path)
                 if choice.is_selected:
                     yield path
+                elif choice.is_selected is None:
+                    is_unsure = True
                 if choice.descends:
                     below += self._list(path, follow=path == top)
             level = below
+        if is_unsure:
+            self._note_partly_emptied(top)
 
     def _list(self, folder: str, follow: bool) -> list[str]:
         name = os.path.basename(folder)

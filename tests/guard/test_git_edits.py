@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from hud.base.request import ToolRequest
+from hud.guard.judge import judge
 from tests.support import git
 
 OVER_THE_FILE = """
@@ -21,33 +23,25 @@ git checkout HEAD~1 src/app.py
 git checkout -f
 git checkout -f topic
 git switch --discard-changes topic
-git reset --hard
-git reset --hard HEAD
-git clean -fd
 git -C src restore app.py
 cd src && git checkout -- .
 git status && git diff --name-only | xargs git checkout --
-git reset --hard && git clean -fd
 """.strip().splitlines()
-BESIDE_IT = [
-    "git restore README.md",
-    "git checkout -- docs",
-    "cd docs && git restore .",
-    "git clean -fd docs",
-]
+BESIDE_IT = ["git restore README.md", "git checkout -- docs", "cd docs && git restore ."]
 ALWAYS = """
 git reset --hard HEAD~1
-git reset --hard origin/main
+git reset --hard
+git clean -fd
 git stash pop && git checkout .
 git reset HEAD~1; git restore .
-git reset --soft HEAD~1 && git reset --hard
-git add -A && git reset --hard
+git reset --soft HEAD~1 && git checkout -f
+git add -A && git restore -SW .
 mv ../draft.py src/app.py && git restore src
 GIT_WORK_TREE=../sibling git checkout .
 git --work-tree=../sibling checkout .
 cd "$somewhere" && git restore .
-git submodule foreach git reset --hard
-find . -name .git -execdir git reset --hard \\;
+git submodule foreach git checkout .
+find . -name .git -execdir git checkout . \\;
 git restore --recurse-submodules .
 """.strip().splitlines()
 
@@ -78,10 +72,15 @@ def test_it_asks_where_the_disk_cannot_tell(rules):
     assert asked(rules, ALWAYS) == ALWAYS
 
 
+def test_a_standing_command_is_not_judged_by_todays_tree(shop):
+    tool = ToolRequest("Bash", "shell", "git restore .")
+    assert [finding.rule for finding in judge(tool, str(shop), str(shop), standing=True)] == ["git-discard"]
+
+
 def test_a_staged_edit_survives_a_restore_from_the_index(shop, rules):
     (shop / "src/app.py").write_text("edited\n")
     git(shop, "add", "-A")
-    losing = ["git restore -SW src", "git checkout HEAD src", "git reset --hard"]
+    losing = ["git restore -SW src", "git checkout HEAD src"]
     assert asked(rules, [*losing, "git restore src", "git checkout -- src"]) == losing
 
 
@@ -90,10 +89,10 @@ def test_bringing_back_a_deleted_file_passes(shop, rules):
     assert rules("git restore src/app.py") == rules("git checkout -- .") == []
 
 
-def test_an_untracked_file_is_lost_only_to_clean_or_to_another_commit(shop, rules):
+def test_an_untracked_file_is_lost_only_to_another_commit(shop, rules):
     (shop / "src/new.py").write_text("new\n")
-    losing = ["git clean -f", "git checkout topic -- src/new.py", "git checkout -f topic"]
-    assert asked(rules, [*losing, "git restore .", "git reset --hard"]) == losing
+    losing = ["git checkout topic -- src/new.py", "git checkout -f topic"]
+    assert asked(rules, [*losing, "git restore .", "git checkout -f"]) == losing
 
 
 def test_an_edit_that_git_was_told_to_overlook_is_asked_about(shop, rules):
@@ -125,6 +124,7 @@ def test_looking_runs_none_of_the_repositorys_programs_and_leaves_it_as_it_was(h
         return {path: path.lstat().st_mtime_ns for path in [shop / ".git", *(shop / ".git").rglob("*")]}
 
     before = state()
-    assert rules("git restore . && git clean -fdx && rm README.md") == []
+    assert rules("git clean -fdx") == ["git-discard"]
+    assert rules("git restore . && rm README.md") == []
     assert not (home / "ran").exists()
     assert state() == before

@@ -90,8 +90,6 @@ python3 -c "from pathlib import Path; Path('dev.db').unlink()"
 node -e "fs.rmSync('data', {recursive: true})"
 node -e "require('fs').unlinkSync('dev.db')"
 apply_patch <<'EOF'⏎*** Begin Patch⏎*** Delete File: notes.md⏎*** End Patch⏎EOF
-git clean -fdx data
-git clean -fX uploads
 """
 LOSES_NOTHING = """
 rm README.md docs/guide.md
@@ -135,7 +133,6 @@ python3 export.py > data/raw/users.csv
 echo more >> notes.md
 : > debug.log
 truncate -s +1M dev.db
-git clean -fdx web
 git clean -ndx
 """
 
@@ -191,6 +188,11 @@ def test_the_reason_names_a_file_and_why_it_is_not_held(line, rule, subject, fin
     assert findings(line) == [(rule, subject)]
 
 
+def test_git_clean_is_also_told_what_a_stash_would_not_keep(rules):
+    assert rules("git clean -fdx data") == rules("git clean -fX uploads") == ["git-discard", "delete-unsaved"]
+    assert rules("git clean -fdx web") == rules("git clean -fd") == ["git-discard"]
+
+
 def test_a_patch_and_a_servers_tool_delete_too(shop, rules):
     patch = "*** Begin Patch\n*** Delete File: dev.db\n*** End Patch"
     for tool in (
@@ -212,7 +214,8 @@ def test_it_asks_about_exactly_the_files_that_a_real_checkpoint_lacks(has_git, h
     (shop / ".git/info/exclude").write_text("local.txt\n")
     (shop / "docs/.gitignore").write_text("*.csv\n!kept.csv\n")
     (shop / "plugins/mine/.gitignore").write_text("*.txt\n")
-    added = "a.mine local.txt a.vault ok.key docs/a.csv docs/kept.csv plugins/mine/b.txt plugins/mine/c.db big.txt"
+    added = "a.mine local.txt a.vault ok.key docs/a.csv docs/kept.csv plugins/mine/b.txt plugins/mine/c.db"
+    added += " big.txt"
     for name in added.split():
         (shop / name).write_text("x" * (1001 if name == "big.txt" else 1000))
     if not has_git:

@@ -13,6 +13,7 @@ from hud.guard.removals import Choice
 _PRINTS = ("-print", "-print0")
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _ALWAYS_TRUE = ("-true", "-depth", "-xdev", "-mount", "-follow", "-delete", "-ls", "-daystart", *_PRINTS)
+_TAKE_NO_VALUE = ("-false", "-nouser", "-nogroup", "-readable", "-writable", "-executable", "-quit")
 _TYPES = {"f": stat.S_ISREG, "d": stat.S_ISDIR, "l": stat.S_ISLNK}
 _SIZE_UNITS = {"": 512, "b": 512, "c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 _AGES = ("-mtime", "-atime", "-ctime", "-mmin", "-amin", "-cmin")
@@ -53,14 +54,15 @@ class Expression:
         below = path.removeprefix(self._top).rstrip("/")
         depth = below.count("/")
         file = _File(path, self._root + below)
-        result = False
-        if depth >= self._depths["-mindepth"]:
-            try:
-                result = self._expression(file)
-            except (_Unknown, OSError):
-                result = False
-        is_selected = result if self._selects_by_result else file.reached_action
+        is_selected = depth >= self._depths["-mindepth"] and self._selects(file)
         return Choice(is_selected, descends=not file.is_pruned and depth < self._depths["-maxdepth"])
+
+    def _selects(self, file: _File) -> bool | None:
+        try:
+            result = self._expression(file)
+        except (_Unknown, OSError):
+            return file.reached_action or None
+        return result if self._selects_by_result else file.reached_action
 
     def _peek(self) -> str | None:
         return self._words[self._at] if self._at < len(self._words) else None
@@ -107,7 +109,7 @@ class Expression:
             return _prune
         if word == "-empty":
             return _is_empty
-        if word in _RUNS or ((self._peek() or "-").startswith("-") and word not in (*_AGES, "-size")):
+        if word in _RUNS or word in _TAKE_NO_VALUE:
             return _unknown
         value = self._take()
         if word in self._depths and value.isdecimal():

@@ -70,15 +70,19 @@ def _is_own_tree(call: Call) -> bool:
 
 
 def _finds_no_work(call: Call, verb: str, options: Options) -> bool:
-    if not call.check.may_ask_git:
+    if verb not in ("restore", "checkout", "switch") or not call.check.may_ask_git:
         return False
-    from hud.guard.programs.git_edits import loses_nothing  # it loads what it takes to start git
+    from hud.guard.programs import git_edits  # it loads what it takes to start git
 
-    return loses_nothing(call, verb, options)
+    return git_edits.overwrites_no_edits(call, verb, options)
 
 
 def _note_effects(call: Call, verb: str, options: Options) -> None:
     scratch = call.check.scratch
+    if verb == "clean" and options.has("-x -X") and call.check.may_ask_git:
+        from hud.guard.programs import git_edits
+
+        git_edits.note_ignored_files(call, options)
     if verb not in _LEAVE_EDITS_ALONE and not (verb == "reset" and options.has("--hard")):
         call.check.may_ask_git = False
     if verb == "clone" and options.first_operand:

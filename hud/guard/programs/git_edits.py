@@ -1,6 +1,7 @@
-"""Whether a git command that discards edits would find any. Where that can't be told, it would."""
+"""What a git command that discards work would find in the working tree."""
 
 import os
+from contextlib import suppress
 
 from hud.base import paths, repository
 from hud.base.git import GitError
@@ -13,95 +14,80 @@ _CURRENT = ("HEAD", "@")
 _IGNORED = "!"
 
 
-def loses_nothing(call: Call, verb: str, options: Options) -> bool:
-    if marks.is_vague(call.cwd) or not os.path.isdir(call.cwd) or options.has("--recurse-submodules"):
+def overwrites_no_edits(call: Call, verb: str, options: Options) -> bool:
+    """Of `restore`, `checkout` and `switch`. False if that can't be told."""
+    tree = _tree_of(call)
+    if tree is None or options.has("--recurse-submodules"):
         return False
-    top = paths.project_root(call.cwd)
-    if not repository.is_top(top):
-        return False
-    tree = WorkingTree(top, call.check.places.project)
     try:
-        return tree.has_commit("HEAD") and _Discard(call, options, tree).loses_nothing(verb)
+        if not tree.has_commit("HEAD"):
+            return False
+        if verb == "checkout":
+            return _checks_out_no_edits(call, tree, options.operands)
+        if verb == "switch":
+            return _finds_no_edits(call, tree, [], options.first_operand or "HEAD")
+        default = "HEAD" if options.has("-S --staged") else ""
+        *_, source = default, *options.values("-s --source")
+        return _finds_no_edits(call, tree, options.operands, source)
     except GitError:
         return False
 
 
-class _Discard:
-    def __init__(self, call: Call, options: Options, tree: WorkingTree) -> None:
-        self._call = call
-        self._options = options
-        self._tree = tree
+def note_ignored_files(call: Call, options: Options) -> None:
+    """Those that `git clean -x` would delete."""
+    tree = _tree_of(call)
+    if tree is None:
+        return
+    with suppress(GitError):  # the command is asked about as it is
+        listing = ["--untracked-files=normal", "--ignored=matching"]
+        for change in tree.changes(call.cwd, options.operands or ["."], listing):
+            if change.staged == _IGNORED:
+                call.check.removals.note(change.path, recursive=True)
 
-    def loses_nothing(self, verb: str) -> bool:
-        options = self._options
-        match verb:
-            case "restore":
-                default = "HEAD" if options.has("-S --staged") else ""
-                *_, source = default, *options.values("-s --source")
-                return self._overwrites_no_edits(options.operands, source)
-            case "checkout":
-                return self._checks_out_no_edits()
-            case "switch":
-                return self._overwrites_no_edits([], options.first_operand or "HEAD")
-            case "reset":  # to another commit, it drops those in between
-                stays = all(operand in _CURRENT for operand in options.operands)
-                return stays and self._overwrites_no_edits([], "HEAD")
-            case "clean":
-                return self._cleans_no_work()
+
+def _tree_of(call: Call) -> WorkingTree | None:
+    if marks.is_vague(call.cwd) or not os.path.isdir(call.cwd):
+        return None
+    top = paths.project_root(call.cwd)
+    if not repository.is_top(top):
+        return None
+    return WorkingTree(top, call.check.places.project)
+
+
+def _checks_out_no_edits(call: Call, tree: WorkingTree, operands: list[str]) -> bool:
+    if "--" in call.args:
+        pathspecs = call.args[call.args.index("--") + 1 :]
+        source = operands[0] if len(operands) > len(pathspecs) else ""
+    elif operands and (marks.is_vague(operands[0]) or tree.has_commit(operands[0])):
+        source, *pathspecs = operands
+    else:
+        source = ""
+        pathspecs = operands
+    if not pathspecs:
+        source = source or "HEAD"
+    return _finds_no_edits(call, tree, pathspecs, source)
+
+
+def _finds_no_edits(call: Call, tree: WorkingTree, pathspecs: list[str], source: str) -> bool:
+    """`source` is the commit that the files come from, or empty for the index."""
+    are_known = bool(pathspecs) and not any(map(marks.is_vague, pathspecs))
+    if not are_known:
+        pathspecs = [_WHOLE_TREE]
+    listing = ["--untracked-files=no"]
+    is_other_commit = source not in ("", *_CURRENT)
+    if is_other_commit:  # it may have files that are untracked here
+        listing = ["--untracked-files=normal"]
+        if any(os.path.isfile(call.absolute(word)) for word in pathspecs):
+            listing.append("--ignored")
+    if tree.may_hide_edits(call.cwd, pathspecs, must_match=not is_other_commit):
         return False
-
-    def _checks_out_no_edits(self) -> bool:
-        args = self._call.args
-        operands = self._options.operands
-        if "--" in args:
-            pathspecs = args[args.index("--") + 1 :]
-            source = operands[0] if len(operands) > len(pathspecs) else ""
-        elif operands and (marks.is_vague(operands[0]) or self._tree.has_commit(operands[0])):
-            source, *pathspecs = operands
-        else:
-            source = ""
-            pathspecs = operands
-        if not pathspecs:
-            source = source or "HEAD"
-        return self._overwrites_no_edits(pathspecs, source)
-
-    def _overwrites_no_edits(self, pathspecs: list[str], source: str) -> bool:
-        """`source` is the commit that the files come from, or empty for the index."""
-        cwd = self._call.cwd
-        if not pathspecs or any(map(marks.is_vague, pathspecs)):
-            pathspecs = [_WHOLE_TREE]
-        options = ["--untracked-files=no"]
-        is_other_commit = source not in ("", *_CURRENT)
-        if is_other_commit:  # it may have files that are untracked here
-            options = ["--untracked-files=normal"]
-            if any(os.path.isfile(self._call.absolute(word)) for word in pathspecs):
-                options.append("--ignored")
-        if self._tree.may_hide_edits(cwd, pathspecs, must_match=not is_other_commit):
-            return False
-        changes = self._tree.changes(cwd, pathspecs, options)
-        if any(_is_lost(change, resets_index=bool(source)) for change in changes):
-            return False
-        if is_other_commit and pathspecs != [_WHOLE_TREE]:
-            for word in pathspecs:
-                self._call.check.write(word, cwd)
-        return True
-
-    def _cleans_no_work(self) -> bool:
-        """Only on a clean tree. What it takes of ignored files is judged as any deletion is."""
-        cwd = self._call.cwd
-        pathspecs = self._options.operands
-        if not pathspecs or any(map(marks.is_vague, pathspecs)):
-            pathspecs = ["."]
-        options = ["--untracked-files=normal"]
-        if self._options.has("-x -X"):
-            options.append("--ignored=matching")
-        changes = self._tree.changes(cwd, pathspecs, options)
-        ignored = [change.path for change in changes if change.staged == _IGNORED]
-        if ignored and self._tree.top != self._call.check.places.project:
-            return False
-        for path in ignored:
-            self._call.check.removals.note(path, recursive=True)
-        return len(ignored) == len(changes)
+    changes = tree.changes(call.cwd, pathspecs, listing)
+    if any(_is_lost(change, resets_index=bool(source)) for change in changes):
+        return False
+    if is_other_commit and are_known:
+        for word in pathspecs:
+            call.check.write(word, call.cwd)
+    return True
 
 
 def _is_lost(change: Change, resets_index: bool) -> bool:

@@ -42,9 +42,9 @@ def replies(request: Request, tool: ToolRequest) -> list[Reply]:
         return _unless_disabled(request, Finding("deadline", f"{deadline.SECONDS:g} s"))
 
 
-def findings(request: Request, tool: ToolRequest) -> list[Finding]:
+def findings(request: Request, tool: ToolRequest, standing: bool = False) -> list[Finding]:
     settings = [path for name in agents.NAMES for path in agents.hook_io(name).hook_settings()]
-    return judge(tool, os.path.realpath(request.cwd), _project(request), settings)
+    return judge(tool, os.path.realpath(request.cwd), _project(request), settings, standing)
 
 
 def fail_safe(request: Request, problem: str) -> Reply:

@@ -26,7 +26,7 @@ def require_guards_consent(agent: str, project: str, tools: Iterable[ToolRequest
     request = Request(agent, "manual", project, project)
 
     def first_objection() -> list[Finding]:
-        return next(filter(None, (guard.findings(request, tool) for tool in tools)), [])
+        return next(filter(None, (guard.findings(request, tool, standing=True) for tool in tools)), [])
 
     try:
         found = deadline.in_time(first_objection)
