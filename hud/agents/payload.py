@@ -9,6 +9,7 @@ from hud.base.request import ToolKind, ToolRequest
 Payload = Mapping[str, Any]
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path", "paths", "source", "destination")
+_QUERY_KEYS = ("sql", "query", "statement")
 _NEW_TEXT_KEYS = ("content", "new_string", "new_source", "newText")
 _OLD_TEXT_KEYS = ("old_string", "oldText")
 
@@ -57,7 +58,10 @@ def file_tool(name: str, kind: ToolKind, fields: Payload) -> ToolRequest:
 
 def unknown_tool(name: str, mcp_prefix: str, fields: Payload) -> ToolRequest:
     kind: ToolKind = "mcp" if name.startswith(mcp_prefix) else "other"
-    return file_tool(name, kind, fields)
+    request = file_tool(name, kind, fields)
+    if kind == "mcp":
+        return request._replace(query=text(fields, *_QUERY_KEYS))
+    return request
 
 
 def search_tool(name: str, folder: str, pattern: str, names_only: bool = False) -> ToolRequest:

@@ -19,6 +19,7 @@ class ToolRequest(NamedTuple):
     replaced: tuple[str, ...] = ()  # the text that an edit takes out
     names_only: bool = False  # a search that lists files and opens none
     deleted: tuple[str, ...] = ()  # those of the paths that a patch removes
+    query: str = ""  # what an MCP tool is given in a field that may hold SQL
 
 
 class TurnFacts(NamedTuple):

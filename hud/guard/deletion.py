@@ -11,7 +11,7 @@ from hud.shell.globs import Glob
 
 def delete(check: Inspection, word: str, cwd: str, recursive: bool, moved: bool = False) -> None:
     """A move is harmless to all but what must stay where it is."""
-    if word:
+    if word and not check.deletes_elsewhere(word, cwd, recursive, moved):
         _Deletion(check, recursive, moved).of_word(word, cwd)
 
 

@@ -1,7 +1,8 @@
 """The check of one tool call: the settings in force, what was found, and what may be read or written."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from hud.base import paths
@@ -25,6 +26,8 @@ _PROGRAM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin
 class Inspection:
     """A `word` is a path as the shell would hand it to a program that runs in `cwd`, or a glob."""
 
+    follows_tables = True  # `tracing` has no use for `irreversible`
+
     def __init__(self, project: str, secrets: SecretPaths, hook_settings: Sequence[str]) -> None:
         self.places = Places(project)
         self.secrets = secrets
@@ -32,6 +35,8 @@ class Inspection:
         self.removals = Removals()
         self.scratch = Scratch(self.places)
         self.may_ask_git = True  # not once an earlier step may have changed what git would answer
+        self.listed_commands = secrets.settings.ask_commands + secrets.untrusted.ask_commands
+        self.assignments: list[str] = []  # the NAME=value words before the program at hand
         self._policies = (secrets.settings, secrets.untrusted)
         self._hook_settings = hook_settings
         self._saved: dict[str, str] = {}
@@ -62,6 +67,17 @@ class Inspection:
         return value
 
     # What the call would do.
+
+    @contextmanager
+    def assigning(self, words: Sequence[str]) -> Iterator[None]:
+        outer = self.assignments
+        self.assignments = [*outer, *words]
+        yield
+        self.assignments = outer
+
+    def deletes_elsewhere(self, word: str, cwd: str, recursive: bool, moved: bool) -> bool:
+        """Whether a deletion is not on this disk. If so, this has judged it."""
+        return False
 
     def start_program(self, program: str) -> None:
         folder, name = os.path.split(program)
@@ -114,6 +130,8 @@ class Inspection:
             self.flag("device-write", path)
         elif zone == "system" or (self._is_startup_file(path) and not append):
             self.flag_path("system-write", path)
+        elif within(path, f"{self.places.home}/Library/LaunchAgents"):
+            self.flag_path("launch-agent", path)
         elif zone != "scratch" and _is_git_store(path):
             self.flag_path("delete-git", path)
         if self.controls_guard(path):

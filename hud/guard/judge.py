@@ -20,6 +20,8 @@ MAX_WRITTEN = 8_000_000
 MAX_PATH = 4096
 
 _MAX_SUBJECT = 300  # characters of a path or a command that a reason repeats
+_SQL_VERBS = r"(?i)sql|query|execute"
+_READING_VERBS = r"(?i)search|doc|explain|analy[sz]e|valid|format|lint|pars|read"
 _CHANGING_VERBS = r"(?i)write|edit|create|update|move|delete|remove"
 _DELETING_VERBS = r"(?i)(?:delete|remove)(?:[-_]?(?:files?|dir|directory|folder|path))?$"
 
@@ -32,7 +34,7 @@ def judge(
     `hook_settings` says how the paths of the clients' hook settings end. A `standing` command, such as a
     hook's, will run at other times too, so a tree that is clean now says nothing of it.
     """
-    if tool.kind in ("agent", "mcp", "other") and not tool.paths:
+    if tool.kind in ("agent", "mcp", "other") and not tool.paths and not _runs_sql(tool):
         return []
     secrets, problem = _settings(project)
     check = Inspection(project, secrets, hook_settings)
@@ -74,6 +76,8 @@ def _users_settings(project: str) -> SecretPaths:
 def inspect(check: Inspection, tool: ToolRequest, cwd: str) -> None:
     if len(tool.command) > MAX_COMMAND:
         raise TooBig(f"a command of over {MAX_COMMAND:,} characters")
+    if check.follows_tables and _runs_sql(tool):
+        _inspect_sql(check, tool.query)
     if tool.kind == "shell" and tool.command:
         _inspect_command(check, tool, cwd)
     elif tool.kind == "shell" and not tool.paths:
@@ -89,6 +93,23 @@ def _inspect_command(check: Inspection, tool: ToolRequest, cwd: str) -> None:
 
     folder = globs.absolute(_expand_path(tool.directory, cwd), cwd)
     GuardWalker(check, places.resolve(folder)).follow(_without_marks(tool.command))
+
+
+def _runs_sql(tool: ToolRequest) -> bool:
+    """Only its name tells a tool that runs a query from one that searches for it or explains it."""
+    if not tool.query:
+        return False
+    own_name = tool.name.rpartition("__")[2]
+    return bool(re.search(_SQL_VERBS, own_name)) and not re.search(_READING_VERBS, own_name)
+
+
+def _inspect_sql(check: Inspection, query: str) -> None:
+    from hud.guard.irreversible import sql
+
+    if len(query) > MAX_COMMAND:
+        raise TooBig(f"a query of over {MAX_COMMAND:,} characters")
+    if loss := sql.first_loss(_without_marks(query)):
+        check.flag("database-wipe", loss.what)
 
 
 def _inspect_files(check: Inspection, tool: ToolRequest, cwd: str) -> None:

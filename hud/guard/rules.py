@@ -89,6 +89,56 @@ RULES = {
     "download-run": Rule(
         "ask", "this runs a download unseen, with {}", "Save it to a file, read it, and then run it."
     ),
+    "database-wipe": Rule(
+        "ask",
+        "{} would destroy stored data that no checkpoint holds",
+        "Name the rows with a condition, use a scratch database, or dump the data first.",
+    ),
+    "database-reset": Rule(
+        "ask",
+        "{} would drop or empty the database's tables",
+        "Add a migration that goes forward, or use a scratch database.",
+    ),
+    "queue-purge": Rule(
+        "ask",
+        "{} would discard messages that may not have been handled",
+        "Look at the messages first, or try it on a queue made for the purpose.",
+    ),
+    "volume-delete": Rule(
+        "ask",
+        "{} would delete volumes or a machine's disk, with the data there",
+        "Stop or remove only the containers, as docker compose down does without -v.",
+    ),
+    "infra-destroy": Rule(
+        "ask",
+        "{} would tear down deployed resources, or lose track of them",
+        "Show the user a plan or a dry run, and let them apply it.",
+    ),
+    "cloud-delete": Rule(
+        "ask",
+        "{} would delete hosted data or a hosted service",
+        "List what would go, or do a dry run, and show the user. Copy instead of mirroring.",
+    ),
+    "backup-delete": Rule(
+        "ask", "{} would delete backups or snapshots, or all that came after one", "Show the user a dry run."
+    ),
+    "unpublish": Rule(
+        "ask", "{} would withdraw a release that others may depend on", "Publish a corrected version instead."
+    ),
+    "remote-delete": Rule(
+        "ask",
+        "this would delete {}, where no checkpoint reaches",
+        "Move it aside with mv, or ask the user whether it is still needed.",
+    ),
+    "keychain": Rule(
+        "ask", "{} would show or delete secrets in the keychain", "Ask the user for what you need."
+    ),
+    "launch-agent": Rule(
+        "ask",
+        "this changes what macOS runs at every login ({})",
+        "Run the program in the foreground, or ask the user to set it up.",
+    ),
+    "listed-command": Rule("ask", "{} is among ask_commands", _BY_USER),
     "not-allowed": Rule(
         "deny", "{} is not among allowed_programs", "Use a listed program, or ask the user to add this one."
     ),

@@ -57,6 +57,8 @@ def _shows_environment(command: str) -> bool:
 
 
 class _Trace(Inspection):
+    follows_tables = False
+
     def __init__(self, secrets: SecretPaths, cwd: str) -> None:
         super().__init__(secrets.project or cwd, secrets, ())
         self.may_ask_git = False

@@ -11,7 +11,7 @@ from hud.guard.inspection import Inspection
 from hud.guard.programs.call import Call
 from hud.shell import globs, marks
 from hud.shell.scope import Scope
-from hud.shell.walk import Walker
+from hud.shell.walk import Streams, Walker
 
 _NEVER_EMPTY = frozenset("$ ? # ! - RANDOM PPID UID EUID SECONDS LINENO HOSTNAME BASH_SOURCE".split())
 
@@ -48,6 +48,12 @@ class GuardWalker(Walker):
 
     def on_fork_bomb(self) -> None:
         self._check.flag("system-halt", "a function that forks itself without end")
+
+    def command(self, node: Node, streams: Streams, chained: bool) -> str:
+        text = self.words.script.text
+        assignments = [text(child) for child in node.named_children if child.type == "variable_assignment"]
+        with self._check.assigning(assignments):
+            return super().command(node, streams, chained)
 
     def run(self, words: Sequence[str], stdin: str, cwd: str) -> str:
         if not words:

@@ -10,6 +10,7 @@ QUOTED = r"""\\"[^"\\\n]{1,256}+|"(?:[^"\\\n]|\\.){1,256}|'(?:[^'\n]|'\\''){1,25
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # the start of a word, also in JSON-escaped text
 _VALUE = rf"""(?P<secret>{QUOTED}|[^\s"'\\]++)"""
 _ARGUMENTS = r"\b[^\n|;&]{0,200}?\s"
+_TAKE_P = ("cqlsh", "cypher-shell", "rabbitmqadmin", "beeline", "mongosh")  # their -p is a password
 
 
 class Shape:
@@ -79,7 +80,19 @@ _SHAPES = (
     ),
     Shape(PASSWORD, ("mysql", "mariadb"), rf"(?:mysql|mariadb)[a-z]{{0,8}}{_ARGUMENTS}-p{_VALUE}"),
     Shape(PASSWORD, ("sshpass", " login "), rf"(?:sshpass| login){_ARGUMENTS}-p ?{_VALUE}"),
-    Shape(PASSWORD, ("redis-cli",), rf"redis-cli{_ARGUMENTS}-a {_VALUE}"),
+    Shape(
+        PASSWORD,
+        ("redis-cli", "valkey-cli", "keydb-cli"),
+        rf"(?:redis|valkey|keydb)-cli{_ARGUMENTS}-a {_VALUE}",
+    ),
+    Shape(PASSWORD, _TAKE_P, rf"(?:{'|'.join(_TAKE_P)}){_ARGUMENTS}-p (?!\d+:\d){_VALUE}"),
+    Shape(PASSWORD, ("influx",), rf"influx{_ARGUMENTS}-password {_VALUE}"),
+    Shape(PASSWORD, ("sqlplus ",), rf"sqlplus (?:-\w+ )?\w{{1,64}}/(?![^\s@]*@){_VALUE}"),
+    Shape(
+        PASSWORD,
+        ("etcdctl ", "http -", "https -", "xh -"),
+        rf"""\b(?:etcdctl|https?(?= )|xh){_ARGUMENTS}(?:-a|--auth|--user)[ =]["']?[^\s:]{{1,128}}:{_VALUE}""",
+    ),
     Shape(PASSWORD, ("curl",), rf"""curl{_ARGUMENTS}(?:-u ?|--user[ =])["']?[^\s:]{{0,128}}:{_VALUE}"""),
     Shape(
         PASSWORD,

@@ -164,6 +164,8 @@ NO_RULES = [
     (["env A=1 make a", "env A=1 make b"], "allow too much"),
     (["curl -s localhost/a", "curl -s localhost/b"], "allow too much"),
     (["docker run a", "docker run b"], "allow too much"),
+    (["npx prisma migrate reset"] * 2, "database-reset"),
+    (["npx prisma migrate dev", "npx prisma migrate status"], "allow too much"),
     (["xvfb-run rm a", "xvfb-run rm b"], "allow too much"),
     (["rbenv exec a", "rbenv exec b"], "allow too much"),
     (["git diff a.py", "git diff b.py"], "allow too much"),

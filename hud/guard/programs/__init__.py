@@ -10,6 +10,10 @@ from hud.guard.programs.index import MODULE_OF
 from hud.shell import marks
 from hud.shell.globs import Glob
 
+# Of the programs with a check here, those that `irreversible` has a use for. The others never load it.
+_ALSO_IN_TABLES = frozenset(
+    "python pypy php ruby node deno bun npm pnpm yarn curl wget http https xh ssh rsync direnv zfs".split()
+)
 _RISKY_TEXT = (
     r"(?<![\w.-])(?:rm|dd|mkfs|shred|wipefs|chmod|chown|sudo|eval|-delete|--hard|--force)(?![\w-])"
     r"|\bgit (?:clean|restore|(?:checkout|push) [-.+])|\|\s*(?:ba|z|da)?sh\b"
@@ -35,6 +39,10 @@ def inspect(call: Call) -> str:
     else:
         check = _check_for(name)
         output = check(call._replace(name=name))
+    if call.check.follows_tables and (not known or name in _ALSO_IN_TABLES or call.check.listed_commands):
+        from hud.guard.irreversible import commands
+
+        commands.inspect(call)
     if output is None:
         return marks.derived(call.stdin) + "\n"
     return output

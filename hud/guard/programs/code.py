@@ -50,6 +50,7 @@ _RUNS = frozenset(
 )
 _CHECKED = _READS | _WRITES | _UNLINKS | _DELETES | _RUNS
 _NO_SHELL_BY_DEFAULT = ("run", "call", "exec")  # except in Node
+_MAY_WIPE = ("drop", "delete", "destroy_all", "truncate", "update", "flushall", "flushdb", "force")
 _WRITE_MODES = ("w", "a", "wb", "w+", ">")
 _READ_OPTIONS = ("r", "utf8", "utf-8")
 
@@ -97,7 +98,7 @@ def _code_from_input(call: Call, options: Options) -> str:
     return call.check.saved(script, call.cwd)
 
 
-class _Code:
+class Code:
     """Source without its comments, and with a number between two NULs in place of each string literal."""
 
     def __init__(self, source: str) -> None:
@@ -128,9 +129,13 @@ class _Code:
 
 def _inspect_code(call: Call, source: str) -> None:
     source = source.replace("\0", "")
-    code = _Code(source)
+    code = Code(source)
     if "dotenv" in source and re.search(_DOTENV, code.text):
         call.check.read(".env", call.cwd, "secret-use")
+    if call.check.follows_tables and any(word in source.lower() for word in _MAY_WIPE):
+        from hud.guard.irreversible import inline
+
+        inline.inspect_code(call, source)
     variables = dict(re.findall(_ASSIGNED_LITERAL, code.text))
     text = re.sub(_PATH_METHOD, _as_function_call, code.text)
     for function, arguments in re.findall(_CALL, text):

@@ -142,6 +142,8 @@ def _query(call: Call) -> str:
         return f"{output} {call.args!r}\n"
     for command in re.findall(r'\bsystem\("([^"]*+)"\)', first(operands)):
         call.script(command)
+    for file in re.findall(r'\bgetline\b[^<;"]{0,40}<\s*"([^"]*+)"', first(operands)):
+        call.check.read(file, call.cwd)
     return output + "\n"
 
 

@@ -34,6 +34,8 @@ def _disk(call: Call) -> None:
 
 
 def _erases_disk(call: Call) -> bool:
+    if call.name == "zfs" and call.options().has("-n"):
+        return False
     if call.name in _ERASING:
         return any(re.search(_ERASING[call.name], word) for word in call.args)
     options = call.options()

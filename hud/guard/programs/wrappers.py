@@ -22,13 +22,18 @@ _PREFIXES = {
     "flock": "-w -E --timeout",
     "strace": "-e -o -p -s",
     "caffeinate": "-t -w",
-    "npx": "-p --package",
+    "npx": "-p -c -w --package --call --workspace --prefix",
+    "bunx": "-p --package",
+    "uvx": "-p -w --from --with --python --env-file",
     "dotenv": "-e -f -v",
 }
-_PLAIN_PREFIXES = "chroot taskset command builtin nohup setsid busybox pkexec unbuffer bunx uvx cross-env"
+_PLAIN_PREFIXES = "chroot taskset command builtin nohup setsid busybox pkexec unbuffer cross-env"
 _ONE_OPERAND_FIRST = ("timeout", "gtimeout", "flock", "chroot", "taskset")
 _CHDIR_OPTIONS = {"env": "--chdir -C", "sudo": "--chdir -D"}
-_RUN_VALUED = "--with --env-file --python --project --package --group --extra --filter -p -n"
+_RUN_VALUED = (
+    "--with --env-file --python --project --package --group --extra --filter --directory --dir --cwd "
+    "--prefix --workspace --from --spec --name -p -n -C -F"
+)
 _RUN_TAKES_SCRIPT_NAME = ("npm", "pnpm", "yarn")
 _XARGS_VALUED = "-I -J -n -P -L -s -d -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
 
@@ -54,11 +59,14 @@ def _prefix(call: Call) -> str | None:
             return as_lines(words)
         case "flock" if first(words) == "-c":
             return _run_text(call, " ".join(words[1:]))
+        case "npx" if options.has("-c --call"):
+            return _run_text(call, " ".join(options.values("-c --call")))
         case "env" if options.has("-S --split-string"):
             return _run_text(call, " ".join(options.values("-S --split-string") + words))
     command = list(dropwhile(_precedes_program, words))
     if command:
-        return call.run(command, _prefix_folder(call, options))
+        with call.check.assigning(words[: -len(command)]):
+            return call.run(command, _prefix_folder(call, options))
     if call.name == "sudo" and options.has("-s -i"):
         return _run_text(call, call.stdin)
     return None
@@ -79,10 +87,15 @@ def _prefix_folder(call: Call, options: Options) -> str:
 
 def _package_tool(call: Call) -> str | None:
     """`uv run …`, `pnpm exec …` and the like."""
-    verb = first(call.args)
-    rest = call.args[1:]
-    if verb in ("exec", "dlx") or (verb == "run" and call.name not in _RUN_TAKES_SCRIPT_NAME):
-        return call.run(Options(rest, _RUN_VALUED, in_front=True).operands)
+    valued = f"{_RUN_VALUED} -w" if call.name == "npm" else _RUN_VALUED
+    verb, *rest = call.options(valued, in_front=True).operands or [""]
+    if verb == "tool" and first(rest) == "run":
+        verb, *rest = rest
+    if verb in ("exec", "x", "dlx") or (verb == "run" and call.name not in _RUN_TAKES_SCRIPT_NAME):
+        program, *args = Options(rest, valued, in_front=True).operands or [""]
+        if first(args) == "--":  # as in `npm exec prisma -- db push`
+            del args[0]
+        return call.run([program, *args]) if program else ""
     removes = "uninstall" in call.args or "remove" in call.args
     if removes and "hookhud" in call.args:
         call.check.flag("guard-settings", "the hookhud package")

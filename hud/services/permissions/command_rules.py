@@ -80,7 +80,8 @@ class CommandRules:
         if programs.head(start.words).name != name:
             return False
         covers_a_refusal = any(refused.startswith(f"{name} ") for refused in self._refused)
-        return programs.takes_any_arguments(start.words) and not covers_a_refusal
+        listed = vetting.ask_commands(self._project)
+        return programs.takes_any_arguments(start.words, listed) and not covers_a_refusal
 
     def _exact_rules(self, name: str, commands: Counter[Simple]) -> list[Rule]:
         too_wide = f"{name} with any arguments would allow too much"

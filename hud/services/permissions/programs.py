@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hud.guard import programs as guard_programs
+from hud.guard.irreversible.commands import may_be_stopped
 from hud.shell.simple import CommandLine, Simple
 
 
@@ -23,7 +24,7 @@ _AS_ANOTHER_USER = _names("sudo, doas, su, pkexec, runuser")
 _VALUED_OPTIONS = _names(
     "-C, -c, -f, -p, -w, -n, -s, -k, --with, --group, --extra, --python, --project, --directory, "
     "--package, --prefix, --filter, --workspace, --cwd, --file, --env-file, --git-dir, --work-tree, "
-    "--namespace"
+    "--namespace, --from, -e"
 )
 # The guard knows these, and yet the word after them is a subcommand or a script, and no operand.
 _DISPATCHERS = _names(
@@ -72,6 +73,7 @@ class Head(NamedTuple):
 
     name: str  # as a person would say it: `uv run pytest`
     action: str  # without what runs it: `pytest`
+    start: int  # the place of the action's first word
     length: int  # the words that it takes up, with any options among them
 
     @property
@@ -91,12 +93,13 @@ def head(words: Sequence[str]) -> Head:
         if runner not in _SILENT_RUNNERS:
             said.append(runner)
         at = following
+    start = at
     action = [_program(words[at])]
     at += 1
     while (place := _subcommand_at(words, at, action)) is not None:
         action.append(words[place])
         at = place + 1
-    return Head(" ".join(said + action), " ".join(action), at)
+    return Head(" ".join(said + action), " ".join(action), start, at)
 
 
 def name_of(line: CommandLine) -> str:
@@ -136,10 +139,10 @@ def may_run_its_input(command: Simple) -> bool:
     return program in ("xargs", "parallel") or is_bare or (command.piped and _needs_care(program))
 
 
-def takes_any_arguments(words: Sequence[str]) -> bool:
+def takes_any_arguments(words: Sequence[str], ask_commands: Sequence[str] = ()) -> bool:
     """Whether a command that starts with these words is harmless, whatever follows them."""
     found = head(words)
-    if changes_user(words):
+    if changes_user(words) or may_be_stopped(words[found.start :], ask_commands):
         return False
     if found.action in _HARMLESS or _PROJECT_SCRIPT.fullmatch(found.action):
         return True

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hud.agents.allow_protocol import NoRule
+from hud.base import guard_settings
 from hud.base.errors import HudError
 from hud.base.redaction import MASK
 from hud.base.request import Request, ToolRequest
@@ -19,6 +20,13 @@ def require_whole(text: str) -> None:
 def require_printable(text: str) -> None:
     if not text.isprintable():
         raise NoRule("it holds a line break or a character that can't be shown")
+
+
+def ask_commands(project: str) -> tuple[str, ...]:
+    try:
+        return guard_settings.load(project).ask_commands
+    except HudError:
+        raise NoRule("the guard's settings are broken") from None
 
 
 def require_guards_consent(agent: str, project: str, tools: Iterable[ToolRequest]) -> None:
