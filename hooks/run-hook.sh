@@ -8,6 +8,7 @@ here=${hud_hooks:-${0%/*}}
 [ -r "$here/common.sh" ] && . "$here/common.sh"
 agent=${1:-claude}
 name=${2:-}
+export HUD_ORIGIN="${hud_origin:--}"
 
 python=
 [ -r "$here/python" ] && IFS= read -r python <"$here/python"

@@ -1,7 +1,7 @@
 """What follows the start and the end of a session, in a process that the agent does not wait for.
 
 hooks/session-start.sh and hooks/cleanup.sh run `python -I -m hud.lifecycle start|end AGENT PID <payload`.
-An open HUD runs it with `interrupt`.
+An open HUD runs it with `interrupt`, and `hud run` with `launch`.
 """
 
 import json
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from hud.pane.settings import Settings
 
 LIMIT_SECONDS = 180
-_PROCESS_GOES_ON = ("clear", "resume")  # reasons for a session's end
 
 
 def main(moment: str, agent: str, pid: str) -> int:
@@ -30,6 +29,9 @@ def main(moment: str, agent: str, pid: str) -> int:
     payload = _payload()
     if moment == "interrupt":
         _interrupt(agent, payload)
+        return 0
+    if moment == "launch":
+        _launch(agent, int(pid))
         return 0
     sender = sender_of(payload, agent)
     if sender is None:
@@ -42,8 +44,8 @@ def main(moment: str, agent: str, pid: str) -> int:
         if pane_owner and session and _is_child(sender, session, pane_owner, payload):
             pane_owner = None  # the window is its parent's
         _start(sender, pane_owner, session, _folder_of(payload))
-    elif payload.get("reason") in _PROCESS_GOES_ON:
-        _end(None, session)
+    elif pane_owner and agents.hook_io(sender).outlasts_session(str(payload.get("reason"))):
+        _end(None, session)  # the HUD leaves by itself once the process has gone
     else:
         _end(pane_owner, session)
     return 0
@@ -83,6 +85,16 @@ def _start(agent: str, pane_owner: int | None, session: str, cwd: str) -> None:
         from hud.install.scripts import refresh_hooks
 
         refresh_hooks()
+
+
+def _launch(agent: str, launched: int) -> None:
+    with _step("opening the pane"):
+        from hud.launch import early_pane
+        from hud.pane import control, settings
+
+        cwd = os.getcwd()
+        if pid := early_pane.find_process(launched, agents.client(agent).traits.silent_program):
+            control.open_pane(agent, pid, "", cwd, settings.load(paths.project_root(cwd)))
 
 
 def _pane_settings(project: str, agent: str, session: str) -> "Settings":

@@ -105,6 +105,7 @@ class Decoded(NamedTuple):
     model: str | None = None
     window: int | None = None
     mode: str | None = None
+    fired_at: float = 0  # where the event's hooks may start long after one another
 
 
 class HookDecoder(Protocol):
@@ -120,6 +121,7 @@ class RecordReader(Protocol):
     """Reads a file that the client appends to."""
 
     separator: bytes  # ends each record
+    rewinds: bool = False  # the client may take the latest records back, and write on from there
 
     def translate(self, raw: bytes, source: Source) -> Iterable[Event | Follow]:
         """One record. An event without a time gets that of the one before. Raises Malformed."""

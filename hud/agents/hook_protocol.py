@@ -55,6 +55,7 @@ class HookIO(Protocol):
     home_variable: str  # moves the user's settings
     project_variable: str  # tells a hook where the client started; empty if it sets none
     session_variables: tuple[str, ...] = ()  # tell the agent's commands which session runs them
+    runs_copies_in_turn: bool = False  # of a hook that is in several files, with one dated payload
 
     def recognises(self, payload: Payload) -> bool:
         """Whether a payload bears a mark that no other client leaves."""
@@ -74,6 +75,10 @@ class HookIO(Protocol):
     def is_daemon(self, arguments: Sequence[str]) -> bool:
         """Whether a process that was started so runs the sessions of any number of terminals."""
         return False
+
+    def outlasts_session(self, reason: str) -> bool:
+        """Whether the process may go on after a session that ended for this reason."""
+        return reason in ("clear", "resume")
 
     def turn_facts(self, payload: Payload) -> TurnFacts:
         """Of a prompt, or the end of a turn."""

@@ -25,4 +25,6 @@ class Traits(NamedTuple):
     provider: str = ""  # whose API it speaks, as OpenTelemetry names them
     counts_late: bool = False  # it may record a response's tokens only after the results of its calls
     cache_expires: bool = False  # its cache lasts as long as a write says, and no longer
+    hooks_in_turn: bool = False  # the hooks of one event run one after another
+    silent_program: str = ""  # the one that runs its hooks, if it runs none before the first prompt
     has_limit_settings: bool = False  # `Client.configured_limit` is worth asking

@@ -8,6 +8,7 @@ from hud.base import paths
 from hud.base.errors import HudError
 from hud.base.redaction import redact
 from hud.diagnose import (
+    borrowed,
     client_versions,
     delivery,
     group_lints,
@@ -131,8 +132,11 @@ def _read_history(agents: Sequence[str], project: str) -> _Recorded:
 
 
 def _check_hooks(hooks: Sequence[ListedHook], recorded: _Recorded) -> list[Finding]:
-    findings = list(_check_each_hook(hooks, recorded))
-    running = [listed for listed in hooks if not listed.hook.disabled and not listed.own_name]
+    native = [listed for listed in hooks if not listed.hook.borrowed]
+    findings = list(_check_each_hook(native, recorded))
+    turned_on = [listed for listed in hooks if not listed.hook.disabled and not listed.own_name]
+    findings += borrowed.check([listed for listed in turned_on if listed.hook.borrowed])
+    running = [listed for listed in turned_on if not listed.hook.borrowed]
     findings += inputs.absent_fields([listed for listed in running if listed.hook.is_command])
     # Most hooks have no timeout, so that is only a note. But it never ranks below a milder case of the same.
     has_milder_case = any(finding.kind == "timeout_long" for finding in findings)
@@ -140,7 +144,7 @@ def _check_hooks(hooks: Sequence[ListedHook], recorded: _Recorded) -> list[Findi
         for finding in timeouts.check_absent(listed.hook, "warning" if has_milder_case else "note"):
             findings.append(inventory.about(listed, finding))
     findings += group_lints.disabled(hooks)
-    findings += group_lints.duplicates(hooks)
+    findings += group_lints.duplicates(native)
     return findings
 
 

@@ -23,7 +23,8 @@ Installed = Mapping[str, Sequence[ListedHook]]  # our hooks, by the client that 
 
 
 def registered(hooks: Sequence[ListedHook]) -> Installed:
-    return by_agent(listed for listed in hooks if listed.own_name)
+    ours = [listed for listed in hooks if listed.own_name]
+    return by_agent(listed for listed in ours if not (listed.hook.borrowed and listed.hook.disabled))
 
 
 def check(installed: Installed) -> Iterator[Finding]:

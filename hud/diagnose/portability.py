@@ -83,6 +83,8 @@ def _may_start_elsewhere(listed: ListedHook) -> bool:
     hook = listed.hook
     if hook.plugin:
         return True
+    if listed.sampler.starts_at_top:
+        return False
     return listed.sampler.follows_cd or hook.scope in client(hook.agent).setup.read_from_subfolders
 
 

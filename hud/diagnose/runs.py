@@ -44,7 +44,8 @@ def run_once(listed: ListedHook, payload: Payload, context: SampleContext, cwd: 
     hook = _harmless(listed, context.scratch).hook
     launch = listed.sampler.launch(hook, context)
     overrides = {"HUD_DIR": _scratch_state(context.scratch), "PWD": cwd}
-    stdin = json.dumps(payload, ensure_ascii=False, separators=(",", ":")) + listed.sampler.stdin_end
+    sent = listed.sampler.as_sent_to(hook, payload)
+    stdin = json.dumps(sent, ensure_ascii=False, separators=(",", ":")) + listed.sampler.stdin_end
     try:
         finished = process.run(
             launch.arguments,

@@ -79,6 +79,16 @@ def is_json(content: bytes) -> bool:
     return True
 
 
+def start_of_record_at(file: BinaryIO, offset: int, separator: bytes) -> int:
+    """The offset itself, if a record starts there or none does within reach."""
+    for reach in (len(separator), *_LOOK_BACK):
+        start = max(offset - reach, 0)
+        found = os.pread(file.fileno(), offset - start, start).rfind(separator)
+        if found >= 0:
+            return start + found + len(separator)
+    return offset
+
+
 def before(file: BinaryIO, offset: int, separator: bytes, wanted: bytes) -> Iterator[bytes]:
     """The records just before the offset that hold `wanted`, the latest first. Some come twice, or cut."""
     for reach in _LOOK_BACK:

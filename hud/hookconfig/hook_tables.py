@@ -39,6 +39,7 @@ class Hook(NamedTuple):
     skill: str = ""  # whose frontmatter declares it
     subagent: str = ""  # the same for an agent's definition
     place: int | None = None  # the number by which the client's log knows it
+    borrowed: bool = False  # it was written for Claude Code, and this client runs it too
 
     @property
     def agent(self) -> str:

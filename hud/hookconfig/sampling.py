@@ -71,12 +71,17 @@ class Sampler(Protocol):
     stdin_end: str  # what follows the payload
     stdin_is_socket: bool
     follows_cd: bool  # a hook starts wherever the agent has moved to
+    starts_at_top: bool = False  # or at the project's top, wherever the client was started
 
     def launch(self, hook: Hook, context: SampleContext) -> Launch:
         """The process that the client would start for this hook."""
 
     def payload(self, event: str, tool: str, context: SampleContext) -> Payload:
         """`tool` counts only for an event that is about one."""
+
+    def as_sent_to(self, hook: Hook, payload: Payload) -> Payload:
+        """For a client that words an event differently for some hooks."""
+        return payload
 
 
 def common_fields(event: str, context: SampleContext) -> Payload:

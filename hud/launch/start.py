@@ -16,7 +16,7 @@ from hud.base.errors import HudError
 from hud.base.text import one_line
 from hud.events import ConfiguredHook
 from hud.install import plan, scripts
-from hud.launch import foreground, logs, private_tmux
+from hud.launch import early_pane, foreground, logs, private_tmux
 from hud.pane import processes, settings, terminals
 from hud.pane.notice import ATTACH
 from hud.pane.shape import NoRoom, Size, shape_for
@@ -30,6 +30,7 @@ class Preparation(NamedTuple):
     additions: list[Additions]
     tmux: str | None  # the program, if the agent is to run in a private tmux
     no_pane: str  # why none will open
+    opens_pane_early: bool
 
 
 class NoPane(Exception):
@@ -63,6 +64,8 @@ def _launch(agent: str, program: str, arguments: list[str]) -> int:
             if addition.notice:
                 _say(addition.notice)
         command += arguments
+        if preparation.opens_pane_early:
+            command = early_pane.around(agent, command)
         no_pane = preparation.no_pane
         if preparation.tmux:
             status = private_tmux.run(preparation.tmux, command, {**launcher.tmux_variables, **env})
@@ -82,16 +85,18 @@ def _prepare(agent: str, arguments: list[str], version: Version | None, afterwar
     additions = [launcher.always(arguments, version)]
     tmux = None
     no_pane = ""
+    opens_pane_early = False
     try:
         additions.append(_hooks(agent, arguments, version))
         additions.append(_log(agent, arguments, afterwards))
         if os.isatty(0) and os.isatty(1) and not launcher.is_headless(arguments):
             tmux = _tmux_if_needed()
+            opens_pane_early = bool(agents.client(agent).traits.silent_program)
     except (NoRoom, NoPane) as error:
         no_pane = str(error)
     except Exception as error:
         _say(f"{error_log.explain('preparing the launch', error)} (starting {agent} all the same)")
-    return Preparation(additions, tmux, no_pane)
+    return Preparation(additions, tmux, no_pane, opens_pane_early)
 
 
 def _hooks(agent: str, arguments: list[str], version: Version | None) -> Additions:

@@ -30,6 +30,8 @@ def open_pane(client: str, pid: int, session: str, directory: str, settings: Set
     with records.locked():
         others = {record.pid: record for record in _living_records()}
         earlier = others.pop(pid, None)
+        if earlier and not session:  # a hook has been quicker than the launch
+            return
         sessions = _sessions_ending_with(session, earlier)
         if earlier and earlier.hud == "opened":
             records.write(earlier._replace(sessions=sessions))
@@ -39,6 +41,7 @@ def open_pane(client: str, pid: int, session: str, directory: str, settings: Set
         place = _find_place(agent, settings)
         if place is None:
             return
+        _drop_wrong_guesses(agent, others)
         record = PaneRecord(pid, agent.born, place, sessions)
         records.write(record)
         if not settings.enabled or _has_a_hud(place, others.values()):
@@ -87,6 +90,14 @@ def _sessions_ending_with(session: str, earlier: PaneRecord | None) -> list[str]
 
 def _has_a_hud(place: Place, others: Iterable[PaneRecord]) -> bool:
     return any(other.hud == "opened" and other.place.address == place.address for other in others)
+
+
+def _drop_wrong_guesses(agent: processes.AgentProcess, others: dict[int, PaneRecord]) -> None:
+    """A pane that was opened at launch, for a process that only started the one which has the session."""
+    for pid in [pid for pid, other in others.items() if other.sessions == [""] and pid in agent.lineage]:
+        _end_huds_of(pid)
+        records.remove(pid)
+        del others[pid]
 
 
 def _end_huds_of(pid: int) -> None:

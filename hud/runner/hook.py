@@ -37,7 +37,7 @@ def run_hook(name: str, agent: str | None, by_hand: bool) -> int:
     error = ""
     try:
         asked = _in_this_folder(request) if manual else _from_payload(data, agent)
-        if asked is None:
+        if asked is None or _is_copy(name, asked, data):
             return 0
         request = asked
         if name != "guard":
@@ -82,6 +82,17 @@ def _from_payload(data: bytes, agent: str | None) -> Request | None:
     if sender is None:
         return None
     return agents.hook_io(sender).request(payload)
+
+
+def _is_copy(name: str, request: Request, data: bytes) -> bool:
+    origin = os.environ.pop("HUD_ORIGIN", "")  # from hooks/run-hook.sh
+    if not (origin and agents.hook_io(request.agent).runs_copies_in_turn):
+        return False
+    from hud.runner import copies
+
+    if request.moment == "prompt":
+        copies.forget_old()
+    return copies.has_run(name, data, origin)
 
 
 def _run_job(name: str, request: Request) -> Reply:

@@ -44,6 +44,7 @@ class Plan(NamedTuple):
 
 
 def plan(hooks: Sequence[ListedHook]) -> Plan:
+    hooks = [listed for listed in hooks if not listed.hook.borrowed]  # their own client's rules count
     found = [repairs.of(listed) for listed in hooks if _may_be_changed(listed)]
     by_file: dict[str, list[Repair]] = {}
     for repair in found:

@@ -1,9 +1,9 @@
 """Which call an event is about, for a client whose hooks give no ids: name and summary must tell.
 
-Nor do such hooks say whose a call is. That is guessed, until a transcript shows who asked for it.
+Where such hooks don't say whose a call is, that is guessed, until a transcript shows who asked for it.
 """
 
-from hud import events
+from hud import agents, events
 from hud.state.changes import RowChanges
 from hud.state.model import Actor, Call, Session
 
@@ -46,7 +46,11 @@ def settle_owner(session: Session, changes: RowChanges, call: Call) -> None:
     turn_began = session.turn.started_at if session.turn else 0
     for request in map(changes.call, announced):
         is_alike = request.name == call.name and request.summary == call.summary
-        if is_alike and (request.started_at or 0) >= turn_began:
+        if (
+            is_alike
+            and _may_be_of(session, call, request.subagent)
+            and (request.started_at or 0) >= turn_began
+        ):
             announced.remove(request.id)
             call.key = request.id
             owner = changes.find_actor(session, request.subagent)
@@ -81,7 +85,8 @@ def is_subagents_task(session: Session, event: events.PromptSubmitted) -> bool:
 def for_start(session: Session, changes: RowChanges, event: events.ToolStarted) -> Call:
     unheard = session.sources.unheard_calls
     for call in map(changes.call, unheard):
-        if _looks_like(call, event) and _may_be_heard_yet(session, call):
+        is_alike = _looks_like(call, event) and _may_be_of(session, call, event.subagent)
+        if is_alike and _may_be_heard_yet(session, call):
             unheard.remove(call.id)
             return call
     return _new_call(session, changes)
@@ -89,7 +94,10 @@ def for_start(session: Session, changes: RowChanges, event: events.ToolStarted) 
 
 def for_finish(session: Session, changes: RowChanges, event: events.ToolFinished) -> Call:
     """The oldest open call that looks the same; a hook may have changed its input, or the turn closed it."""
-    running = [call for call in map(changes.call, session.open_calls) if call.name == event.name]
+    own = [
+        call for call in map(changes.call, session.open_calls) if _may_be_of(session, call, event.subagent)
+    ]
+    running = [call for call in own if call.name == event.name]
     for call in running:
         if call.summary == event.summary:
             return call
@@ -117,6 +125,10 @@ def for_record(session: Session, changes: RowChanges, event: events.ToolDelivere
     call.key = event.key
     _correct_owner(session, changes, call, event.subagent)
     return call
+
+
+def _may_be_of(session: Session, call: Call, subagent: str) -> bool:
+    return call.subagent == subagent or not agents.client(session.agent).traits.tags_subagents
 
 
 def _has_subagents(session: Session, call: Call) -> bool:
@@ -169,7 +181,8 @@ def _heard_call(session: Session, changes: RowChanges, event: events.ToolDeliver
     for call in unrecorded:
         if call.key == event.key:
             return call
-    possible = [call for call in unrecorded if not call.key and _may_be_recorded_by(call, event)]
+    own = [call for call in unrecorded if _may_be_of(session, call, event.subagent)]
+    possible = [call for call in own if not call.key and _may_be_recorded_by(call, event)]
     for call in possible:
         if call.summary == event.summary:
             return call

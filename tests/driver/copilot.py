@@ -1,13 +1,41 @@
 """The real Copilot CLI."""
 
-from tests.driver.clients import DUMMY_KEY, Agent, write_file
+from tests.driver.clients import DUMMY_KEY, Agent, tool_call, write_file
 
 
 class Copilot(Agent):
-    """hud doesn't support it, but it runs a project's Claude Code hooks."""
-
     name = "copilot"
-    events = ()
+    ready = "? help"
+    quit = "/exit"
+    starts_at_first_prompt = True
+    # These spellings get Claude Code's fields, and those in camel case get Copilot's own.
+    events = (
+        "SessionStart",
+        "SessionEnd",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PermissionRequest",
+        "Notification",
+        "SubagentStart",
+        "SubagentStop",
+        "PreCompact",
+        "Stop",
+        "ErrorOccurred",
+    )
+
+    @staticmethod
+    def shell(command):
+        return tool_call("bash", command=command, description="Run it")
+
+    @staticmethod
+    def read(path):
+        return tool_call("view", path=path)
+
+    @staticmethod
+    def write(path, content):
+        return tool_call("create", path=path, file_text=content)
 
     def configure(self, hooks, settings, servers):
         self.env.update(
@@ -19,7 +47,15 @@ class Copilot(Agent):
             COPILOT_ALLOW_ALL="1",
             COPILOT_PKG_CACHE_HOME=str(self.binary.parents[2] / "cache"),  # it unpacks 235 MB, once
         )
-        write_file(self.home / ".copilot" / "config.json", {"trustedFolders": [str(self.project)]})
+        folder = self.home / ".copilot"
+        write_file(folder / "config.json", {"trustedFolders": [str(self.project)]})
+        write_file(folder / "settings.json", settings or {})
+        write_file(folder / "mcp-config.json", {"mcpServers": servers})
+        if hooks:
+            write_file(folder / "hooks" / "own.json", {"version": 1, "hooks": hooks})
 
     def headless_args(self, prompt, args):
         return ["-p", prompt, *args]
+
+    def transcripts(self):
+        return sorted(self.home.glob(".copilot/session-state/*/events.jsonl"))

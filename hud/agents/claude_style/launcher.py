@@ -1,19 +1,17 @@
 """How the client is started, and what it takes for one launch."""
 
-import json
 import os
 from collections.abc import Sequence
 
-from hud import agents
+from hud.agents import launch_plugin
 from hud.agents.arguments import has_option
 from hud.agents.claude_style import command_line
 from hud.agents.protocol import Additions, Launcher
 from hud.agents.releases import Version
-from hud.base import files, paths
+from hud.hookconfig import plugins
 from hud.hookconfig.hook_tables import HooksTable
 
 _TMUX_VARIABLES = {"CLAUDE_CODE_TMUX_TRUECOLOR": "1"}  # or it drops to 256 colours there
-_PLUGIN = "hud-run"
 
 
 class ClaudeStyleLauncher(Launcher):
@@ -44,29 +42,14 @@ class ClaudeStyleLauncher(Launcher):
 
 
 def add_hooks(agent: str, arguments: Sequence[str], table: HooksTable) -> Additions:
-    folder = _launch_folder(agent)
-    settings = _write(os.path.join(folder, "hooks", "hooks.json"), {"hooks": table})
+    folder = launch_plugin.write(agent, table)
     if not has_option(arguments, "--settings"):
-        return Additions(("--settings", settings))
+        return Additions(("--settings", os.path.join(folder, plugins.DEFAULT_FILE)))
     # Only one --settings counts, and a merged copy would move the paths in the user's permission rules.
-    _write(os.path.join(folder, ".claude-plugin", "plugin.json"), {"name": _PLUGIN})
     return Additions(("--plugin-dir", folder))
-
-
-def _launch_folder(agent: str) -> str:
-    """Its files stay, because other launches of that client share them."""
-    if agent == agents.DEFAULT:
-        return paths.state("launch", _PLUGIN)
-    return paths.state("launch", f"{_PLUGIN}-{agent}")
 
 
 def _user_has_debug_log(arguments: Sequence[str]) -> bool:
     if os.environ.get("DEBUG") in ("1", "true") or os.environ.get("CLAUDE_CODE_DEBUG_LOGS_DIR"):
         return True
     return has_option(arguments, "-d", "--debug", "--debug-file")
-
-
-def _write(path: str, content: object) -> str:
-    files.private_dir(os.path.dirname(path))
-    files.replace_file(path, json.dumps(content, indent=2).encode())
-    return os.path.abspath(path)

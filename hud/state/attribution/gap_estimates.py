@@ -249,8 +249,10 @@ def _give_time(changes: RowChanges, hook: Hook, run: HookRun, ms: float) -> None
 
 
 def _is_explained(session: Session, gap: Gap, measured: Measured, call: Call | None) -> bool:
-    floor_ms = agents.client(session.agent).traits.gap_floor_ms if call else TURN_FLOOR_MS
-    return gap.ms <= _slowest(measured) * _OVERHEAD + floor_ms
+    traits = agents.client(session.agent).traits
+    floor_ms = traits.gap_floor_ms if call else TURN_FLOOR_MS
+    waited_ms = sum(filter(None, measured.values())) if traits.hooks_in_turn else _slowest(measured)
+    return gap.ms <= waited_ms * _OVERHEAD + floor_ms
 
 
 def _slowest(measured: Measured) -> float:
