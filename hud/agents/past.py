@@ -10,7 +10,7 @@ from hud.costs.model import CostReport, Request
 
 class LogFile(NamedTuple):
     id: str  # unique among the client's files, and the same after the client has moved it
-    path: str
+    path: str  # or that of its rows, for a client that has a `log_database`
 
 
 class Found(Struct):
@@ -30,7 +30,7 @@ class LogReader(Protocol):
     found: Found
 
     def read(self, record: bytes) -> None:
-        """A line, or a whole document. Raises msgspec.DecodeError where that is not JSON.
+        """A line, a row or a whole document. Raises msgspec.DecodeError where that is not JSON.
 
         JSON of an unknown shape is ignored. A request that is told again replaces itself in `found`. Across
         readings, the ledger keeps the larger counts.
@@ -46,7 +46,7 @@ class LogReader(Protocol):
 
 class PastLogs(Protocol):
     def files(self) -> Iterator[LogFile]:
-        """It runs before every `hud usage`, so it opens none of them."""
+        """It runs before every `hud usage`, so it reads none of them."""
 
     def is_document(self, file: LogFile) -> bool:
         """Whether it is one JSON value, to be read whole at each change, and not lines."""

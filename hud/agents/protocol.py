@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hud.agents.decoding import HookDecoder, RecordReader, TranscriptReader
     from hud.agents.hook_protocol import EventNames, HookIO
     from hud.agents.launch import Launch
+    from hud.agents.log_database import LogDatabase
     from hud.agents.past import PastLogs
     from hud.agents.releases import Releases, Version
     from hud.agents.status_line import Limit, OwnStatus, Routine, Skimmed, Usage
@@ -66,6 +67,11 @@ class Client(Protocol):
 
     @property
     def status_file(self) -> StatusFile | None:
+        return None
+
+    @property
+    def log_database(self) -> LogDatabase | None:
+        """If it has one, the paths of its transcripts and past logs all name rows in that."""
         return None
 
     @property

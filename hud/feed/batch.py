@@ -146,6 +146,8 @@ class Batch:
         if isinstance(first, events.Unread) and first.name == "HudProbe":
             _answer_probe(decoded.session, spooled)
             return
+        if not (decoded.session or decoded.events):  # a launch, told only so that the pane opens
+            return
         inbox = self._checked_inbox(decoded.session, spooled.agent, spooled.at, _main_transcript(decoded))
         self._context.sites.note_start(decoded.session, decoded.cwd)
         if inbox.is_echo(spooled):

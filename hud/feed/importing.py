@@ -5,7 +5,6 @@ with the places that it reached, so an import may be killed at any moment.
 """
 
 import heapq
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -168,8 +167,7 @@ class _Import:
         removed = self._removed(tail)
         tail.offset = tail.offset or removed.offset
         if pieces.has_news(tail):
-            with suppress(OSError):
-                self._bytes_in_all += os.path.getsize(tail.path) - tail.offset
+            self._bytes_in_all += pieces.bytes_left(tail)
             self._advance(next(self._streams), self._pieces(tail, since, removed.until))
 
     def _removed(self, tail: Tail) -> Tombstone:
@@ -195,9 +193,8 @@ class _Import:
 
     def _take(self, piece: Piece) -> None:
         path = piece.reached.path
-        size = piece.reached.offset - self._tails[path].offset
-        self._bytes_read += size
-        self._slice.size += size
+        self._bytes_read += piece.size
+        self._slice.size += piece.size
         self._slice.events += piece.events
         self._tails[path] = self._slice.reached[path] = piece.reached
         for follow in piece.follows:

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from hud.agents.decoding import Context, Follow, RecordReader
+from hud.agents.log_database import LogDatabase
 from hud.base import files, paths
 from hud.events import Event, Unread
 from hud.feed import packed, records, tails
@@ -25,6 +26,7 @@ class Piece(NamedTuple):
     events: list[Event]
     follows: list[Follow]
     reached: Tail  # with the offset and the memory after it
+    size: int = 0  # bytes
 
 
 def has_news(tail: Tail) -> bool:
@@ -34,12 +36,20 @@ def has_news(tail: Tail) -> bool:
     reader = tails.reader_of(tail.agent, tail.kind)
     if reader is None or not tails.has_grown(tail):
         return False
-    if tails.is_folder(tail) or tails.is_document(reader, tail.path):
+    if tails.database_of(tail) or tails.is_folder(tail) or tails.is_document(reader, tail.path):
         return True
     with suppress(OSError), open(tail.path, "rb") as file:
         file.seek(tail.offset)
         return any(records.finished(file, reader.separator))
     return True  # so that the import says why it can't be opened
+
+
+def bytes_left(tail: Tail) -> int:
+    with suppress(OSError):
+        if database := tails.database_of(tail):
+            return database.size(tail.path, tail.offset)
+        return os.path.getsize(tail.path) - tail.offset
+    return 0
 
 
 def read(tail: Tail, cwd: str, context: Context, since: float) -> Iterator[Piece]:
@@ -60,9 +70,12 @@ class _PieceReading(tails.Reading):
         super().__init__(tail, reader, cwd, context, until=float("inf"))
         self._latest = self._memory.latest or since
         self._most_ahead = 1  # until its time has come
+        self._told_offset = tail.offset
 
     def pieces(self) -> Iterator[Piece]:
-        if tails.is_document(self._reader, self._tail.path):
+        if database := tails.database_of(self._tail):
+            yield from self._of_rows(database)
+        elif tails.is_document(self._reader, self._tail.path):
             open(self._tail.path, "rb").close()  # `next_batch` would pass over an error
             yield self._piece(self.next_batch())
         elif packed.is_packed(self._tail.path):
@@ -70,6 +83,15 @@ class _PieceReading(tails.Reading):
         else:
             while ahead := self._of_plain():
                 yield from ahead
+
+    def _of_rows(self, database: LogDatabase) -> Iterator[Piece]:
+        tail = self._tail
+        source = self._source(lambda wanted: iter(()))
+        for row in database.every_row(tail.path, tail.offset):
+            batch = tails.TailBatch()
+            self._add(batch, self._translate_row(row.content, source), source)
+            tail.offset = row.position
+            yield self._piece(batch)._replace(size=len(row.content))
 
     def _of_plain(self) -> list[Piece]:
         with open(self._tail.path, "rb") as file:
@@ -112,7 +134,9 @@ class _PieceReading(tails.Reading):
         self._memory.latest = self._latest
         reached = msgspec.structs.replace(self._tail, memory=msgspec.json.encode(self._memory))
         at = batch.events[0].at if batch.events else self._latest
-        return Piece(at, batch.events, batch.follows, reached)
+        size = reached.offset - self._told_offset
+        self._told_offset = reached.offset
+        return Piece(at, batch.events, batch.follows, reached, size)
 
 
 def _unpack(path: str, into: BinaryIO) -> bool:

@@ -15,7 +15,7 @@ from hud.agents.decoding import Context, Malformed, ReaderMemory, Source
 from hud.agents.documents import DocumentReader
 from hud.agents.past import Found, LogFile
 from hud.base.errors import HudError
-from hud.feed import packed, records, tails
+from hud.feed import any_log, packed, records, tails
 from hud.feed.spool import MAX_EVENT
 from hud.history.ledger import PastSession
 from hud.state.turns import TITLE_LENGTH
@@ -136,6 +136,8 @@ def _read_head(skimmer: _Skimmer, found: Opening) -> None:
 
 def _read_name(skimmer: _Skimmer, found: Opening) -> None:
     reader = agents.client(skimmer.agent).transcript
+    if any_log.database_of(skimmer.agent):  # its rows are never out of date
+        return
     if packed.is_packed(skimmer.path) or tails.is_document(reader, skimmer.path):
         return
     with open(skimmer.path, "rb") as file:
@@ -191,7 +193,7 @@ def _identify(agent: str, file: LogFile) -> Found:
         return Found()
     reader = logs.reader(file, b"")
     with suppress(OSError):
-        for record in islice(_lines(file.path, logs.is_document(file)), _HEAD_RECORDS):
+        for record in islice(_lines(agent, file.path, logs.is_document(file)), _HEAD_RECORDS):
             with suppress(ValueError, msgspec.DecodeError, RecursionError):
                 reader.read(record.removeprefix(b"\xef\xbb\xbf"))
             if reader.found.session and reader.found.cwd:
@@ -202,17 +204,20 @@ def _identify(agent: str, file: LogFile) -> Found:
 def _records(agent: str, path: str) -> Iterator[bytes]:
     reader = agents.client(agent).transcript
     if not (isinstance(reader, DocumentReader) and reader.is_document(path)):
-        yield from _lines(path, is_document=False)
+        yield from _lines(agent, path, is_document=False)
         return
-    for document in _lines(path, is_document=True):
+    for document in _lines(agent, path, is_document=True):
         with suppress(Malformed):
             yield from reader.records_in(document)
 
 
-def _lines(path: str, is_document: bool) -> Iterator[bytes]:
+def _lines(agent: str, path: str, is_document: bool) -> Iterator[bytes]:
     """A document comes whole."""
     import zstandard
 
+    if database := any_log.database_of(agent):
+        yield from (row.content for row in database.every_row(path))
+        return
     if not os.path.isfile(path):
         return
     with suppress(zstandard.ZstdError), packed.open_log(path) as file:

@@ -1,6 +1,7 @@
 """Files that a client writes as it works: its transcripts, and its own log under `hud run`.
 
 A path that ends in a slash is a folder, in which each transcript is that of a subagent and named after it.
+Where a client has a database, a transcript is rows of that, and its offset the position of a row.
 """
 
 import mmap
@@ -17,6 +18,7 @@ import msgspec
 from hud import agents
 from hud.agents.decoding import Context, Follow, Malformed, ReaderMemory, RecordReader, Source, fault
 from hud.agents.documents import DocumentReader
+from hud.agents.log_database import LogDatabase
 from hud.base import paths
 from hud.base.errors import HudError
 from hud.events import Event, HookRan, SubagentStarted, SubagentStopped, Unread, WorkEnded
@@ -62,7 +64,18 @@ def reader_of(agent: str, kind: Kind) -> RecordReader | None:
     return client.timing_log if kind == "log" else client.transcript
 
 
+def database_of(tail: Tail) -> LogDatabase | None:
+    """That which holds its rows, if it is no file."""
+    if tail.kind != "transcript" or tail.agent not in agents.NAMES:
+        return None
+    return agents.client(tail.agent).log_database
+
+
 def has_grown(tail: Tail) -> bool:
+    if database := database_of(tail):
+        with suppress(OSError):
+            return (database.end(tail.path) or 0) > tail.offset
+        return False
     if is_folder(tail):
         return len(_transcripts_in(tail.path)) != tail.offset
     if packed.is_packed(tail.path):  # only an import reads it
@@ -181,16 +194,34 @@ class Reading:
 
     def next_batch(self) -> TailBatch:
         batch = TailBatch()
+        with suppress(OSError):
+            if database := database_of(self._tail):
+                self._read_rows(batch, database)
+            else:
+                self._read_file(batch)
+        self._tail.memory = msgspec.json.encode(self._memory)
+        return batch
+
+    def _read_rows(self, batch: TailBatch, database: LogDatabase) -> None:
+        tail = self._tail
+        source = self._source(lambda wanted: iter(()))
+        for row in database.every_row(tail.path, tail.offset):
+            if not self._add(batch, self._translate_row(row.content, source), source):
+                return
+            tail.offset = row.position
+            if len(batch.events) >= BATCH_EVENTS:
+                batch.is_full = True
+                return
+
+    def _read_file(self, batch: TailBatch) -> None:
         reader = self._reader
-        with suppress(OSError), open(self._tail.path, "rb") as file:
+        with open(self._tail.path, "rb") as file:
             status = os.fstat(file.fileno())
             self._written_at = status.st_mtime
             if isinstance(reader, DocumentReader) and reader.is_document(self._tail.path):
                 self._read_document(batch, file, status.st_size, reader)
             else:
                 self._read_on(batch, file, status.st_size)
-        self._tail.memory = msgspec.json.encode(self._memory)
-        return batch
 
     def _read_on(self, batch: TailBatch, file: BinaryIO, size: int) -> None:
         tail = self._tail
@@ -264,6 +295,10 @@ class Reading:
         if record.content.isspace() or records.is_json(record.content):
             return []
         return [Unread(at=0, why="malformed", size=record.length)]
+
+    def _translate_row(self, content: bytes, source: Source) -> list[Event | Follow]:
+        self._written_at = time.time()
+        return self._translate(content, source) or self._loss(records.Record(content, len(content)))
 
     def _translate(self, record: bytes, source: Source) -> list[Event | Follow]:
         try:

@@ -1,4 +1,4 @@
-"""Reads one of a client's files for its usage, from where the last reading stopped."""
+"""Reads one of a client's logs for its usage, from where the last reading stopped."""
 
 import os
 import zlib
@@ -9,6 +9,7 @@ import msgspec
 import zstandard
 
 from hud.agents import decoding
+from hud.agents.log_database import LogDatabase
 from hud.agents.past import Found, LogFile, LogReader, PastLogs
 from hud.feed import packed, records
 from hud.feed.spool import MAX_EVENT
@@ -52,6 +53,20 @@ def read(logs: PastLogs, log: LogFile, earlier: Progress, tell: Callable[[int], 
             memory=reader.memory(),
         )
         return FileReading(reader.found, reached)
+
+
+def read_rows(database: LogDatabase, logs: PastLogs, log: LogFile, earlier: Progress) -> FileReading:
+    """Raises OSError."""
+    end = database.end(log.path) or 0  # first, as above
+    reader = logs.reader(log, earlier.memory)
+    offset = earlier.offset
+    unreadable = earlier.unreadable
+    for row in database.every_row(log.path, offset):
+        offset = row.position
+        if not _take(reader, row.content):
+            unreadable += 1
+    reached = Progress(written_ns=end, offset=offset, unreadable=unreadable, memory=reader.memory())
+    return FileReading(reader.found, reached)
 
 
 def _read_whole(logs: PastLogs, log: LogFile, reader: LogReader, file: BinaryIO) -> int:

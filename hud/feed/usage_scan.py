@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -13,6 +12,7 @@ from hud import agents
 from hud.agents.past import Found, LogFile, PastLogs
 from hud.base import files, paths, privacy
 from hud.base.errors import HudError
+from hud.feed import any_log
 from hud.history import tombstones
 from hud.history.database import Damaged, Database
 from hud.history.ledger import recorded, schema, writing
@@ -93,7 +93,11 @@ class _Scan:
             tell(0)
             earlier = Progress() if each.is_new else writing.progress(self._ledger, each.digest)
             try:
-                batch.append(_Read(each, usage_file.read(each.logs, each.file, earlier, tell)))
+                if database := any_log.database_of(each.agent):
+                    reading = usage_file.read_rows(database, each.logs, each.file, earlier)
+                else:
+                    reading = usage_file.read(each.logs, each.file, earlier, tell)
+                batch.append(_Read(each, reading))
             except FileNotFoundError:  # the client has just deleted or moved it
                 pass
             except OSError:
@@ -139,23 +143,13 @@ def _changed_files(known: dict[bytes, Stamp]) -> list[_Changed]:
             continue
         for file in logs.files():
             digest = hashlib.sha256(os.fsencode(f"{agent} {file.id}")).digest()[:16]
-            stamp = _stamp(file.path)
+            stamp = any_log.stamp(agent, file.path)
             if stamp is None or digest in seen:
                 continue
             seen.add(digest)
             if stamp != known.get(digest):
                 changed.append(_Changed(agent, logs, file, digest, stamp, digest not in known))
     return sorted(changed, key=lambda each: (each.stamp.written_ns, each.file.id))
-
-
-def _stamp(path: str) -> Stamp | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
-    return Stamp(status.st_size, status.st_mtime_ns)
 
 
 def _drop_purged(found: Found, until: float) -> None:

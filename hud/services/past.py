@@ -12,7 +12,7 @@ from hud.agents.decoding import Context
 from hud.agents.withholding import Sites
 from hud.base import paths, privacy
 from hud.base.errors import HudError
-from hud.feed import importing, skim, usage_scan
+from hud.feed import any_log, importing, skim, usage_scan
 from hud.feed.importing import OnProgress
 from hud.feed.ingest import history_locked
 from hud.feed.skim import Log
@@ -53,7 +53,7 @@ def logs(history: History, selection: Selection = Selection()) -> list[Log]:  # 
     found = []
     for session in sessions:
         until = tombstones.purged_until(history.database, session.transcript, session.id, session.project)
-        if session.active_at > until and os.path.isfile(session.transcript):
+        if session.active_at > until and any_log.exists(session.agent, session.transcript):
             found.append(Log(session, until))
     return found
 

@@ -15,6 +15,7 @@ import msgspec
 from hud import agents
 from hud.base import error_log, privacy
 from hud.base.errors import HudError
+from hud.feed import any_log
 from hud.history.store import History
 from hud.install import targets
 from hud.services import past
@@ -128,7 +129,6 @@ def _logs_stamp() -> int:
     for agent in agents.NAMES if privacy.settings().import_logs else ():
         logs = agents.client(agent).past_logs
         for file in logs.files() if logs else ():
-            with suppress(OSError):
-                status = os.stat(file.path)
-                stamps.append((file.path, status.st_size, status.st_mtime_ns))
+            if stamp := any_log.stamp(agent, file.path):
+                stamps.append((file.path, stamp))
     return hash(tuple(stamps))
