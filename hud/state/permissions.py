@@ -15,6 +15,7 @@ def ask(session: Session, changes: RowChanges, event: events.PermissionAsked) ->
     if event.call:
         call = changes.call_or_new(event.call)
         calls.list_if_queued(session, changes, call, event.at)
+        _forget_earlier_answer(call, event)
         _note_asked(session, call, event)
     elif asked := _asked_about(calls.open_calls(session, changes), event):
         _note_asked(session, asked, event)
@@ -110,6 +111,14 @@ def _may_be_open(session: Session, event: events.PermissionAsked) -> bool:
     if event.from_transcript and event.at < turn.started_at:
         return False
     return turn.is_open or event.after_turn
+
+
+def _forget_earlier_answer(call: Call, question: events.PermissionAsked) -> None:
+    """A client may ask twice about one call: whether it may leave the project, and whether it may run."""
+    if call.approved_at is not None and call.approved_at <= question.at and not question.from_transcript:
+        call.approved_at = None
+        call.asked_at = None
+        call.question = ""
 
 
 def _note_asked(session: Session, call: Call, question: events.PermissionAsked) -> None:
