@@ -19,7 +19,7 @@ _SCANNED = 1 << 20  # of an output, for the names of the files that it quotes
 _HEADING = r"(?m)^(?:diff --git \S+ b/|\+\+\+ (?:b/)?|--- (?:a/)?|==> |File: )([^\s]{1,500})"
 _HEADING_HINTS = ("diff --git ", "--- ", "==> ", "File: ")
 # How a search names a file: before each of its lines, or alone above them.
-_BEFORE_MATCH = r"(?m)^(?:Output: )?([^\s:]{1,500}?)(?:-\d+-|:(?=.)|\n(?=\d+[:-]))"
+_BEFORE_MATCH = r"(?m)^(?:Output: )?([^\s:]{1,500}?)(?:-\d+-|:(?=.)|:\n(?=  Line \d)|\n(?=\d+[:-]))"
 _SEARCHES = r"grep|\b(?:rg|ag|ack)\b"
 
 

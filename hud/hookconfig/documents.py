@@ -91,7 +91,7 @@ def read_json(path: str, dialect: Dialect) -> Document:
         return Document(path, {})
     encoding = json.detect_encoding(content)
     text = content.decode(encoding, "replace")
-    without_comments = _STRING_OR_COMMENT.sub(_blank_comment, text)
+    without_comments = blank_comments(text)
     flaw = _encoding_flaw(encoding, dialect) or _text_flaw(text, without_comments, dialect)
     if not text.strip():
         return Document(path, {}, flaw)
@@ -104,6 +104,10 @@ def read_json(path: str, dialect: Dialect) -> Document:
     if not isinstance(value, dict):
         return Document(path, {}, Flaw("is not a JSON object", "put its settings between { and }", 1))
     return Document(path, value, flaw)
+
+
+def blank_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(_blank_comment, text)
 
 
 def read_toml(path: str) -> Document:

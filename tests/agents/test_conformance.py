@@ -140,7 +140,8 @@ def test_junk_in_its_transcript_costs_only_that_line(client, context, junk, tmp_
     spool(client.sampler.payload(client.hook_io.events.prompt, "", context), client.name)
     report = report_of()
     assert report["status"] == "working"
-    assert [alert["kind"] for alert in report["alerts"]] == (["events_malformed"] if junk == b"\xff" else [])
+    is_unreadable = junk == b"\xff" and client.log_database is None  # else no file is a transcript
+    assert [alert["kind"] for alert in report["alerts"]] == (["events_malformed"] if is_unreadable else [])
 
 
 def test_an_mcp_tool_is_known_by_its_name(client):

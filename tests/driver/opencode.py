@@ -1,6 +1,6 @@
 """The real OpenCode."""
 
-from tests.driver.clients import DUMMY_KEY, Agent, write_file
+from tests.driver.clients import DUMMY_KEY, Agent, tool_call, write_file
 
 GPT = "mock/gpt-5"  # such a name gets `apply_patch` in place of `edit` and `write`
 
@@ -12,6 +12,19 @@ class OpenCode(Agent):
     events = ()
     ready = "ctrl+p commands"
     quit = "/exit"
+    starts_at_first_prompt = True
+
+    @staticmethod
+    def shell(command):
+        return tool_call("bash", command=command, description="Run it")
+
+    @staticmethod
+    def read(path):
+        return tool_call("read", filePath=path)
+
+    @staticmethod
+    def write(path, content):
+        return tool_call("write", filePath=path, content=content)
 
     def configure(self, hooks, settings, servers):
         self.env.update(
@@ -33,6 +46,7 @@ class OpenCode(Agent):
                 "autoupdate": False,
                 "share": "disabled",
                 "model": "mock/mock",
+                "permission": {"external_directory": "allow"},
                 "provider": {"mock": provider},
                 "enabled_providers": ["mock"],
                 "mcp": {name: {"type": "local", "command": command} for name, command in commands.items()},

@@ -132,4 +132,15 @@ def _pi(tool, first, second="", third=""):
     }[tool]
 
 
-_TOOLS = {"claude": _claude, "gemini": _gemini, "codex": _codex, "pi": _pi}
+def _opencode(tool, first, second="", third=""):
+    return {
+        "Bash": ("bash", {"command": first}),
+        "Read": ("read", {"filePath": first}),
+        "Write": ("write", {"filePath": first, "content": second}),
+        "Edit": ("edit", {"filePath": first, "oldString": second, "newString": third}),
+        "Grep": ("grep", {"pattern": "x", "path": first, "include": second}),
+        "Glob": ("glob", {"pattern": first}),
+    }[tool]
+
+
+_TOOLS = {"claude": _claude, "gemini": _gemini, "codex": _codex, "opencode": _opencode, "pi": _pi}

@@ -53,6 +53,7 @@ def test_each_client_is_answered_in_its_own_words(agent, shop):
             {"decision": "deny", "reason": denial},
             {"decision": "ask", "reason": question, "systemMessage": question},
         ],
+        "opencode": [{"decision": "deny", "reason": denial}, {"decision": "deny", "reason": question}],
         "pi": [{"decision": "deny", "reason": denial}, {"decision": "ask", "reason": question}],
     }[agent]
 

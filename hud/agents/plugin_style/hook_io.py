@@ -1,5 +1,7 @@
 """Reads a plugin's request to a hook and words the reply. It runs inside hooks: keep it light."""
 
+from typing import Literal
+
 from hud.agents.hook_protocol import Answer, EventNames, HookIO
 from hud.agents.payload import Payload
 from hud.base.request import Reply, Request
@@ -20,7 +22,7 @@ EVENTS = EventNames(
 
 class PluginStyleIO(HookIO):
     events = EVENTS
-    asks = "attended"
+    asks: Literal["always", "attended", "never"] = "attended"
     asking_variable = "HUD_CAN_ASK"
     project_variable = ""
 
@@ -30,4 +32,6 @@ class PluginStyleIO(HookIO):
     def answer(self, request: Request, reply: Reply) -> Answer | None:
         if reply.decision == "none":
             return None
+        if reply.decision == "ask" and self.asks == "never":
+            return {"decision": "deny", "reason": reply.reason}
         return {"decision": reply.decision, "reason": reply.reason}
