@@ -46,6 +46,7 @@ class Usage:
     input: int
     output: int
     is_side: bool
+    at: float
 
 
 def side(words):
@@ -259,7 +260,7 @@ class _Handler(BaseHTTPRequestHandler):
                 "message": "scripted error",
             }
             return self._send_json(reply["http_error"], {"type": "error", "error": error})
-        self.server.reported.append(Usage(tokens, OUTPUT_TOKENS, is_side=not _is_agent_turn(body)))
+        self.server.reported.append(Usage(tokens, OUTPUT_TOKENS, not _is_agent_turn(body), time.monotonic()))
         stream = list(events(reply, body, tokens))
         if path.endswith(":generateContent") or stream[0].get("object") == "chat.completion":
             return self._send_json(200, stream[0])
