@@ -18,6 +18,8 @@ def sender_of(payload: Payload, registered_for: str) -> str | None:
         return registered_for
     if any(field in payload for field in _FOREIGN_FIELDS):
         return None
+    if agents.hook_io(LENDER).recognises(payload):  # the usual case, which loads no other client
+        return LENDER
     if borrower := recognised_borrower(payload):
         return borrower
     # Copilot dates its payloads. So may a later Claude Code, but that names its transcript too.

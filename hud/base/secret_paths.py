@@ -3,11 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from hud.base import guard_settings
 from hud.base.errors import ConfigError
 from hud.base.guard_settings import SettingsByTrust
 from hud.secrets import file_names
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 class SecretPaths:
@@ -69,20 +74,36 @@ class _Patterns:
     """A list in gitignore form, where `~/` is the home folder and letter case is ignored."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        from pathspec import GitIgnoreSpec  # slow to load, so only for those who have patterns
-
-        lines = [_with_home(pattern.strip()).lower() for pattern in patterns]
-        try:
-            self._all = GitIgnoreSpec.from_lines([re.sub(r"^(!?)\./", r"\1/", line) for line in lines])
-        except (ValueError, re.error) as error:
-            raise ConfigError(f"[guard] has a path pattern that is not in gitignore form: {error}") from None
-        self._anchored = GitIgnoreSpec.from_lines(
-            [line for line in lines if line.lstrip("!").startswith("/")]
-        )
+        self._lines = [_with_home(pattern.strip()).lower() for pattern in patterns]
+        self._literals = [_literal_parts(line) for line in self._lines]
+        if not all(self._literals):
+            _ = self._specs  # only such a pattern can be malformed, and that must be said at once
 
     def match(self, path: str, in_project: str) -> bool:
+        if not any(all(part in path for part in parts) for parts in self._literals):
+            return False
+        every, anchored = self._specs
         # The folders above the project must not match a pattern such as "private/".
-        return self._all.match_file(in_project or path) or self._anchored.match_file(path)
+        return every.match_file(in_project or path) or anchored.match_file(path)
+
+    @cached_property
+    def _specs(self) -> "tuple[GitIgnoreSpec, GitIgnoreSpec]":
+        from pathspec import GitIgnoreSpec  # it takes half as long to load as all the rest of the guard
+
+        try:
+            every = GitIgnoreSpec.from_lines([re.sub(r"^(!?)\./", r"\1/", line) for line in self._lines])
+        except (ValueError, re.error) as error:
+            raise ConfigError(f"[guard] has a path pattern that is not in gitignore form: {error}") from None
+        anchored = [line for line in self._lines if line.lstrip("!").startswith("/")]
+        return every, GitIgnoreSpec.from_lines(anchored)
+
+
+def _literal_parts(pattern: str) -> list[str]:
+    """Text that is in every path that the pattern matches. Nothing, if it has escapes or classes."""
+    if "\\" in pattern or "[" in pattern:
+        return []
+    parts = pattern.removeprefix("!").replace("*", "/").replace("?", "/").split("/")
+    return [part for part in parts if part.strip(". ")]
 
 
 def _with_home(pattern: str) -> str:

@@ -1,22 +1,28 @@
 """Foreign text made safe to show, and figures worded for people."""
 
-# Control characters become their visible pictures (ESC is ␛), so that none reaches a terminal.
-_VISIBLE = (
-    {code: 0x2400 + code for code in range(0x20) if code != 0x0A}
-    | {0x09: ord(" "), 0x7F: 0x2421}
-    | dict.fromkeys((*range(0x80, 0xA0), *range(0xD800, 0xE000), 0x2028, 0x2029), 0xFFFD)
-    | dict.fromkeys((*range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)  # these reorder a line
-)
+from functools import cache
+
 _CHARACTERS_PER_TOKEN = 4
+
+
+@cache  # most hooks never need it
+def _visible() -> dict[int, int]:
+    """Control characters become their visible pictures (ESC is ␛), so that none reaches a terminal."""
+    return (
+        {code: 0x2400 + code for code in range(0x20) if code != 0x0A}
+        | {0x09: ord(" "), 0x7F: 0x2421}
+        | dict.fromkeys((*range(0x80, 0xA0), *range(0xD800, 0xE000), 0x2028, 0x2029), 0xFFFD)
+        | dict.fromkeys((*range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)  # these reorder a line
+    )
 
 
 def printable(text: str) -> str:
     """`text` with its lines kept and everything that could steer a terminal made visible."""
-    return text.replace("\r\n", "\n").replace("\t", "    ").translate(_VISIBLE)
+    return text.replace("\r\n", "\n").replace("\t", "    ").translate(_visible())
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split()).translate(_VISIBLE)
+    return " ".join(text.split()).translate(_visible())
 
 
 def storable(text: str) -> str:

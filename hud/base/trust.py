@@ -18,6 +18,8 @@ def _record(path: str) -> str:
 
 
 def is_trusted(path: str, content: bytes) -> bool:
+    if not os.path.isdir(paths.state("trusted")):  # saves loading hashlib
+        return False
     try:
         with open(_record(path), "rb") as record:
             return record.read() == _digest(content).encode()

@@ -2,18 +2,48 @@
 
 import marshal
 import os
-import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hud.base.errors import HudError
 from hud.guard.rules import Finding
 
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # the same without its enums, which are slow to make
+
 SECONDS = 3.0
 
 _MAX_CRASH_TEXT = 300
+
+
+class _Alarm(BaseException):
+    """No handler of errors can swallow it."""
+
+
+def until_alarm(work: Callable[[], list[Finding]]) -> list[Finding]:
+    """`in_time` without the cost of a child, for work in the main thread that needs no parser."""
+
+    def ring(*_: object) -> None:
+        raise _Alarm
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    try:
+        _set_alarm()
+        return work()
+    except _Alarm:
+        raise TimeoutError from None
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler)
+
+
+def _set_alarm() -> None:
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+    signal.setitimer(signal.ITIMER_REAL, SECONDS)
 
 
 def in_time(work: Callable[[], list[Finding]]) -> list[Finding]:
@@ -50,8 +80,7 @@ def in_child(work: Callable[[], Any]) -> Any:
 def _work_and_exit(work: Callable[[], Any], pipe: int) -> None:
     try:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
-        signal.setitimer(signal.ITIMER_REAL, SECONDS)
+        _set_alarm()
         os.write(pipe, marshal.dumps({"result": work()}))
     except Exception as fault:
         crash = f"{type(fault).__name__}: {fault}"

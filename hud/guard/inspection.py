@@ -1,9 +1,9 @@
 """The check of one tool call: the settings in force, what was found, and what may be read or written."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 
 from hud.base import paths
 from hud.base.redaction import find_secrets
@@ -21,6 +21,10 @@ _GIT_STORE = frozenset("objects refs packed-refs head logs index modules".split(
 _MAX_SAVED = 256_000  # characters of one file: as long as a command may be
 # A program in one of these is the one that its bare name stands for in `allowed_programs`.
 _PROGRAM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+# A file that can switch a client's hooks off ends in one of these, or lies in a hidden folder.
+_SETTINGS_EXTENSIONS = ("", ".json", ".jsonc", ".toml", ".js", ".ts")
+
+HookSettings = Callable[[], Sequence[str]]  # how the paths of those files end; it loads every client
 
 
 class Inspection:
@@ -28,7 +32,7 @@ class Inspection:
 
     follows_tables = True  # `tracing` has no use for `irreversible`
 
-    def __init__(self, project: str, secrets: SecretPaths, hook_settings: Sequence[str]) -> None:
+    def __init__(self, project: str, secrets: SecretPaths, hook_settings: HookSettings) -> None:
         self.places = Places(project)
         self.secrets = secrets
         self.findings: dict[str, str] = {}  # rule: its first subject
@@ -38,7 +42,7 @@ class Inspection:
         self.listed_commands = secrets.settings.ask_commands + secrets.untrusted.ask_commands
         self.assignments: list[str] = []  # the NAME=value words before the program at hand
         self._policies = (secrets.settings, secrets.untrusted)
-        self._hook_settings = hook_settings
+        self._hook_settings = cache(hook_settings)
         self._saved: dict[str, str] = {}
 
     def flag(self, rule: str, subject: str) -> None:
@@ -202,26 +206,40 @@ class Inspection:
 
     def controls_guard(self, path: str) -> bool:
         zone = self.places.zone(path)
-        if zone != "scratch" and self._is_named_as_settings(path):
+        endings = self._hook_settings() if _may_be_hook_settings(path) else ()
+        if zone != "scratch" and _is_named_as_settings(path, endings):
             return True
         if zone != "project" and within(path, _own_source()):  # hud's own source may be the project
             return True
+        if endings and any(within(path, place) for place in self._users_hook_settings):
+            return True
         return any(within(path, place) for place in self._own_places)
 
-    def _is_named_as_settings(self, path: str) -> bool:
-        """A `.hud.toml`, a client's hook settings, or the folder of those."""
-        files = [f"/{paths.PROJECT_CONFIG}", *map(str.lower, self._hook_settings)]
-        folders = [os.path.dirname(file).rstrip("/") for file in files]
-        endings = (*files, *filter(None, folders))
-        return any(name.lower().rstrip("/").endswith(endings) for name in globs.examples(path))
+    # A settings file may be a link into a dotfiles repository, and be edited there.
 
     @cached_property
     def _own_places(self) -> list[str]:
         config = paths.config_file()
         own = [os.path.dirname(config), config, paths.state(), paths.installed_hooks()]
-        own += [self.places.home + ending for ending in self._hook_settings]
-        # A settings file may be a link into a dotfiles repository, and be edited there.
         return [os.path.realpath(path) for path in own]
+
+    @cached_property
+    def _users_hook_settings(self) -> list[str]:
+        return [os.path.realpath(self.places.home + ending) for ending in self._hook_settings()]
+
+
+def _may_be_hook_settings(path: str) -> bool:
+    if os.path.splitext(path)[1].lower() in _SETTINGS_EXTENSIONS:
+        return True
+    return "/." in path or globs.is_pattern(path) or os.path.isdir(path)
+
+
+def _is_named_as_settings(path: str, hook_settings: Sequence[str]) -> bool:
+    """A `.hud.toml`, a client's hook settings, or the folder of those."""
+    files = [f"/{paths.PROJECT_CONFIG}", *map(str.lower, hook_settings)]
+    folders = [os.path.dirname(file).rstrip("/") for file in files]
+    endings = (*files, *filter(None, folders))
+    return any(name.lower().rstrip("/").endswith(endings) for name in globs.examples(path))
 
 
 def _own_source() -> str:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 
 from hud.base import guard_settings
 from hud.base.errors import ConfigError, TooBig
@@ -11,7 +10,7 @@ from hud.base.request import ToolRequest
 from hud.base.secret_paths import SecretPaths
 from hud.base.text import cut_middle, one_line, storable
 from hud.guard import places
-from hud.guard.inspection import Inspection
+from hud.guard.inspection import HookSettings, Inspection
 from hud.guard.rules import RULES, Finding
 from hud.shell import globs, marks
 
@@ -27,12 +26,11 @@ _DELETING_VERBS = r"(?i)(?:delete|remove)(?:[-_]?(?:files?|dir|directory|folder|
 
 
 def judge(
-    tool: ToolRequest, cwd: str, project: str, hook_settings: Sequence[str] = (), standing: bool = False
+    tool: ToolRequest, cwd: str, project: str, hook_settings: HookSettings = tuple, standing: bool = False
 ) -> list[Finding]:
     """All that is wrong with the call, one finding a rule, the gravest first, worded without secrets.
 
-    `hook_settings` says how the paths of the clients' hook settings end. A `standing` command, such as a
-    hook's, will run at other times too, so a tree that is clean now says nothing of it.
+    A `standing` command, such as a hook's, will run at other times too, so a clean tree says nothing of it.
     """
     if tool.kind in ("agent", "mcp", "other") and not tool.paths and not _runs_sql(tool):
         return []

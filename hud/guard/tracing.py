@@ -60,7 +60,7 @@ class _Trace(Inspection):
     follows_tables = False
 
     def __init__(self, secrets: SecretPaths, cwd: str) -> None:
-        super().__init__(secrets.project or cwd, secrets, ())
+        super().__init__(secrets.project or cwd, secrets, tuple)
         self.may_ask_git = False
         self.is_unclear = False
         self.reads_secret = False

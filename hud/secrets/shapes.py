@@ -74,7 +74,7 @@ _SHAPES = (
     ),
     Shape(
         PASSWORD,
-        ("--",),
+        ("-pass", "-secret", "-token", "-api", "-access"),
         r"(?i)--(?:[a-z]{1,16}-){0,3}(?:pass(?:word|wd|phrase)?|secret|token|(?:api|access|secret)-?key)"
         rf"(?<!no-password)[ \t]{{1,8}}(?![-<>|&;]){_VALUE}",
     ),

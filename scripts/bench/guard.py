@@ -5,6 +5,8 @@ not, so the rows of wrong verdicts favour hud: see "Accuracy" in docs/guard.md.
 """
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -15,7 +17,8 @@ from scripts.bench.measure import Row, interleaved, process, scratch_environment
 from tests.guard.labelled import LABELS, build_project, payload, read_cases, verdict
 from tests.support import ROOT, TOOLS
 
-TARGET = 0.75
+TARGET = 0.5
+TARGET_WITH_PATTERNS = 0.7
 PEER = "cc-safety-net"
 _PEER_SCRIPT = TOOLS / "guard-peer/node_modules" / PEER / "dist/bin" / f"{PEER}.js"
 # Each case costs two processes, so only one in so many is scored.
@@ -34,12 +37,16 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         raise SystemExit(f"{PEER} is missing; install it with: bash .ci/run tools")
     env = scratch_environment(scratch / "home")
     project = build_project(scratch / "home")
-    guards = (_installed(scratch / "hooks"), f"node '{_PEER_SCRIPT}' hook --claude-code")
+    guards = (_installed(scratch / "hooks"), f"'{_quickest_node(env)}' '{_PEER_SCRIPT}' hook --claude-code")
 
+    transcript = scratch / "home/.claude/projects/shop/labelled.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.touch()
     rounds = 7 if quick else 40
 
     def request(line: str) -> bytes:
-        return json.dumps(payload(line, "claude", project)).encode()
+        as_claude_sends_it = payload(line, "claude", project) | {"transcript_path": str(transcript)}
+        return json.dumps(as_claude_sends_it).encode()
 
     def stops(command: str, line: str) -> bool:
         done = subprocess.run(
@@ -70,12 +77,23 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
     (project / ".hud.toml").write_text('[guard]\nsecret_paths = ["*.vault"]\n')
     jobs = (process(["sh", "-c", command], env, request("cat README.md"), project) for command in guards)
     ours, theirs = interleaved(rounds, *jobs)
-    yield Row("Guard, a command, with path patterns to load", ours, f"{PEER}, without", theirs, None)
+    yield Row(
+        "Guard, a command, with path patterns to load", ours, f"{PEER}, without", theirs, TARGET_WITH_PATTERNS
+    )
+
+
+def _quickest_node(env: dict[str, str]) -> str:
+    """Some builds of Node take four times as long to start as others, which would flatter hud."""
+    found = (shutil.which("node", path=folder) for folder in env["PATH"].split(os.pathsep))
+    nodes = list(dict.fromkeys(node for node in found if node))
+    times = interleaved(3, *(process([node, "-e", "0"], env) for node in nodes))
+    return nodes[times.index(min(times))]
 
 
 def _installed(hooks: Path) -> str:
     """The command that `hud install` writes."""
     hooks.mkdir()
     (hooks / "python").write_text(sys.executable + "\n")
-    (hooks / "run-hook.sh").write_bytes(Path(paths.packaged_hooks(), "run-hook.sh").read_bytes())
+    for script in ("run-hook.sh", "common.sh"):
+        shutil.copy(Path(paths.packaged_hooks(), script), hooks)
     return own_hooks.command(str(hooks), "claude", "guard")

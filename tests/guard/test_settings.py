@@ -1,6 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from hud import agents
 from hud.base import trust
+from hud.base.errors import ConfigError
+from hud.base.guard_settings import GuardSettings, SettingsByTrust
 from hud.base.secret_paths import SecretPaths, is_secret
 from tests.support import write_config
 
@@ -173,3 +178,27 @@ def test_settings_edited_where_their_link_leads_need_consent(rules, home, shop):
     (home / ".claude").mkdir()
     (home / ".claude/settings.json").symlink_to(shop / "package.json")
     assert rules("@Write package.json :: {}") == ["guard-settings"]
+
+
+def test_every_clients_hook_settings_are_guarded_also_in_a_folder_that_was_moved(home, rules, monkeypatch):
+    for name in agents.NAMES:
+        monkeypatch.setenv(agents.hook_io(name).home_variable, str(home / "moved" / name))
+    for name in agents.NAMES:
+        for ending in agents.hook_io(name).hook_settings():
+            path = ending if ending.startswith(str(home)) else f"{home}{ending}"
+            assert "guard-settings" in rules(f"@Write {path} :: x"), path
+
+
+@given(
+    st.lists(st.text("ab.*?/! ", min_size=1, max_size=5), min_size=1, max_size=2),
+    st.lists(st.text("ab.! ", min_size=1, max_size=3), min_size=1, max_size=3),
+)
+def test_a_pattern_matches_the_same_whether_or_not_its_library_was_loaded_for_another(patterns, parts):
+    def holds(*more):
+        settings = SettingsByTrust(GuardSettings(secret_paths=(*patterns, *more)), GuardSettings())
+        try:
+            return SecretPaths("/project", settings).holds("/project/" + "/".join(parts))
+        except ConfigError:
+            return None
+
+    assert holds() == holds("[x]")

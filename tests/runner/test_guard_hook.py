@@ -159,6 +159,12 @@ def test_past_its_deadline_the_guard_says_so(agent, expected, shop, monkeypatch)
     assert (reply.decision, reply.rule) == (expected, "deadline")
 
 
+def test_a_file_call_has_the_same_deadline(shop, monkeypatch):
+    monkeypatch.setattr(deadline, "SECONDS", 0.2)
+    endless = ToolRequest("Read", "read", paths=("{a,b}" * 9,) * 100_000)
+    assert guard.run(Request("claude", "before_tool", str(shop), str(shop), tool=endless)).rule == "deadline"
+
+
 def test_a_crash_of_the_parser_asks(shop):
     crashing = (
         "import os, hud.runner.jobs.guard as job; job.judge = lambda *_: os.kill(os.getpid(), 9); "
@@ -189,7 +195,7 @@ def test_nothing_of_the_projects_is_run(shop):
 def test_the_hook_loads_little(line, parses, shop):
     done = subprocess.run(
         [sys.executable, "-I", "-X", "importtime", "-m", "hud.runner", "guard", "--agent", "claude"],
-        input=json.dumps(payload(line, "claude", shop)),
+        input=json.dumps(payload(line, "claude", shop) | {"transcript_path": "/.claude/projects/a.jsonl"}),
         capture_output=True,
         text=True,
         check=True,
@@ -201,6 +207,7 @@ def test_the_hook_loads_little(line, parses, shop):
     )
     assert "hud.guard.judge" in loaded
     assert loaded.isdisjoint(heavy.split())
+    assert "hud.agents.codex.hook_io" not in loaded
     assert ("tree_sitter" in loaded) == parses
 
 

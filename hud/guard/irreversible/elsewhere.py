@@ -38,7 +38,7 @@ class Elsewhere(Inspection):
 
     def __init__(self, call: Call, ignored: Sequence[str] = ()) -> None:
         outer = call.check
-        super().__init__(f"{HOME}/{marks.UNKNOWN}", outer.secrets, ())
+        super().__init__(f"{HOME}/{marks.UNKNOWN}", outer.secrets, tuple)
         self.places.home = HOME
         self.may_ask_git = False
         self.call = call

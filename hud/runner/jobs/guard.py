@@ -12,7 +12,6 @@ from hud.guard import deadline
 from hud.guard.judge import judge
 from hud.guard.places import within
 from hud.guard.rules import Finding
-from hud.runner.asking import can_ask
 
 if TYPE_CHECKING:
     from hud.base.reports import GuardDecided
@@ -32,19 +31,25 @@ def run(request: Request) -> Reply:
 
 def replies(request: Request, tool: ToolRequest) -> list[Reply]:
     """One for each rule that applies, the gravest first."""
+    in_time = deadline.until_alarm
     if tool.command:
         # Loaded before the fork, the parser also serves the audit log, which may walk the command again.
         import hud.guard.walker  # noqa: F401
+
+        in_time = deadline.in_time
     try:
-        found = deadline.in_time(lambda: findings(request, tool))
+        found = in_time(lambda: findings(request, tool))
         return [_reply(request, finding) for finding in found]
     except TimeoutError:
         return _unless_disabled(request, Finding("deadline", f"{deadline.SECONDS:g} s"))
 
 
 def findings(request: Request, tool: ToolRequest, standing: bool = False) -> list[Finding]:
-    settings = [path for name in agents.NAMES for path in agents.hook_io(name).hook_settings()]
-    return judge(tool, os.path.realpath(request.cwd), _project(request), settings, standing)
+    return judge(tool, os.path.realpath(request.cwd), _project(request), _hook_settings, standing)
+
+
+def _hook_settings() -> list[str]:
+    return [path for name in agents.NAMES for path in agents.hook_io(name).hook_settings()]
 
 
 def fail_safe(request: Request, problem: str) -> Reply:
@@ -71,6 +76,8 @@ def _unless_disabled(request: Request, finding: Finding) -> list[Reply]:
 
 
 def _reply(request: Request, finding: Finding) -> Reply:
+    from hud.runner.asking import can_ask  # most calls pass
+
     decision = finding.decision
     reason = finding.reason
     if decision == "ask" and not can_ask(request.agent):
