@@ -25,6 +25,8 @@ export function connect(agent, install) {
 class Connection {
   /** Gets what the user should be told. */
   onMessage = () => {};
+  /** Set it to false before the first event where the client draws no screen: no pane then opens. */
+  isAttended = true;
 
   constructor(agent, { folder, hooks }) {
     this.agent = agent;
@@ -32,7 +34,10 @@ class Connection {
     this.hooks = hooks;
     this.openedAt = process.hrtime.bigint();
     this.closedAt = undefined;
-    this.relay = new Relay(`${folder}/relay.sh`, agent, (output) => this.#read(output));
+    this.relay = new Relay(
+      () => this.#startRelay(),
+      (output) => this.#read(output),
+    );
   }
 
   wants(hook) {
@@ -108,6 +113,12 @@ class Connection {
     return true;
   }
 
+  #startRelay() {
+    const script = `${this.folder}/relay.sh`;
+    if (!existsSync(script)) throw new Error("hud is gone");
+    return startShell([script, this.agent], { HUD_ATTENDED: this.isAttended ? "1" : "0" });
+  }
+
   /** One of the Python hooks. Its reply is empty if it has none or fails. */
   async #run(hook, name, fields, options) {
     const script = `${this.folder}/run-hook.sh`;
@@ -143,9 +154,8 @@ class Relay {
   #timer; // runs while the shell has the first event of the queue
   #waitingForEmpty = [];
 
-  constructor(script, agent, onOutput) {
-    this.script = script;
-    this.agent = agent;
+  constructor(startRelay, onOutput) {
+    this.startRelay = startRelay;
     this.onOutput = onOutput;
   }
 
@@ -194,8 +204,7 @@ class Relay {
   }
 
   #start() {
-    if (!existsSync(this.script)) throw new Error("hud is gone");
-    const shell = startShell([this.script, this.agent]);
+    const shell = this.startRelay();
     const onEnd = () => {
       if (this.#shell === shell) this.stop();
     };

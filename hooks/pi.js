@@ -10,6 +10,7 @@ const END_REASONS = { new: "clear", resume: "resume", fork: "resume" }; // for t
 export default function (pi, install) {
   const hud = connect("pi", install);
   const inputs = new Map(); // of the running calls, as the end of one doesn't repeat it
+  const callers = new Set(); // those of them that have made calls of their own
   let lastResponse;
   let isContinuing = false; // the checks have kept the agent from stopping
   let askingAbout; // the call for which the guard's question is open
@@ -38,12 +39,13 @@ export default function (pi, install) {
   }
 
   async function endTurn(ctx, event) {
-    hud.record("Stop", fields(ctx, { event: { ...event, message: lastResponse } }));
+    hud.record("Stop", fields(ctx, { stop_hook_active: isContinuing, event: { ...event, message: lastResponse } }));
     lastResponse = undefined;
     await hud.checkpoint("Stop", fields(ctx));
   }
 
   on("session_start", (event, ctx) => {
+    hud.isAttended = ctx.mode === "tui";
     hud.onMessage = (text) => (ctx.hasUI ? ctx.ui.notify(text, "warning") : undefined);
     hud.record("SessionStart", fields(ctx, { source: sourceOf(event, ctx), ...limits(ctx.model) }));
   });
@@ -64,7 +66,7 @@ export default function (pi, install) {
   // Not `input`, which fires when a prompt is queued, and for one that never reaches the model.
   on("message_start", async ({ message }, ctx) => {
     if (message.role !== "user") return;
-    if (lastResponse?.stopReason === "stop") await endTurn(ctx, {}); // a follow-up: pi doesn't settle in between
+    if (lastResponse) await endTurn(ctx, {}); // it was queued, and pi doesn't settle in between
     await beginTurn(ctx, { prompt: textOf(message.content), event: { message: { timestamp: message.timestamp } } });
   });
 
@@ -77,6 +79,7 @@ export default function (pi, install) {
 
   on("tool_execution_start", (event, ctx) => {
     inputs.set(event.toolCallId, event.args);
+    if (event.parentToolCallId) callers.add(event.parentToolCallId);
     hud.record("PreToolUse", fields(ctx, call(event, event.args)));
   });
 
@@ -101,7 +104,10 @@ export default function (pi, install) {
   });
 
   on("tool_execution_end", (event, ctx) => {
-    hud.record("PostToolUse", fields(ctx, { ...call(event, inputs.get(event.toolCallId)), event }));
+    // A script's result may repeat what its calls read, and nothing would mark that as secret.
+    const result = callers.delete(event.toolCallId) ? undefined : event.result;
+    const ended = { ...event, result, aborted: ctx.signal?.aborted };
+    hud.record("PostToolUse", fields(ctx, { ...call(event, inputs.get(event.toolCallId)), event: ended }));
     inputs.delete(event.toolCallId);
   });
 

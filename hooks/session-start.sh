@@ -38,6 +38,7 @@ tell_once() {
 	[ -O "$state" ] && true >"$state/told-$1" && printf '{"systemMessage": "%s"}\n' "$2"
 }
 [ "$agent" != copilot ] || exit 0 # it shows none, and what is told once would be lost
+[ "${HUD_ATTENDED:-}" != 0 ] || exit 0 # from a plugin
 if [ -n "${claude_style:-}" ] && { [ "${CLAUDE_CODE_SESSION_ATTENDED:-}" = 0 ] || [ "${CLAUDE_CODE_ENTRYPOINT:-cli}" != cli ]; }; then
 	exit 0
 fi

@@ -1,7 +1,7 @@
 """Usage: python -m tests.install.main_job PATH_TO_HUD
 
 Do the main job with an installed `hud`, away from the checkout: install, run the real Claude Code in tmux,
-see its turn in the pane, exit, and uninstall. Then watch the demo begin.
+see its turn in the pane, exit, and uninstall. Then watch the demo begin, and record pi through its plugin.
 """
 
 import json
@@ -54,5 +54,18 @@ def main(program):
         print(f"{hud('--version').strip()} did the main job from {Path(where.strip()).parent}")
 
 
+def check_plugin(program):
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as work,
+        scenes.client("pi", Path(work), install=False) as agent,
+    ):
+        options = {"env": agent.env, "cwd": agent.project, "stdin": subprocess.DEVNULL}
+        subprocess.check_output([program, "run", "pi", "-p", "first job"], **options)
+        report = json.loads(subprocess.check_output([program, "report", "--json"], **options))
+        assert [call["status"] for call in report["tools"]] == ["ok", "failed"], report
+        assert sum(hook["runs"] for hook in report["hooks"]) == 2, report["hooks"]  # the checkpoints
+
+
 if __name__ == "__main__":
     main(sys.argv[1])
+    check_plugin(sys.argv[1])

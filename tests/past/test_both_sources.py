@@ -1,7 +1,5 @@
 """A real session that is imported before its hooks are read has the same turns, calls and requests."""
 
-import re
-
 import pytest
 
 from hud.feed.ingest import ingest_pending
@@ -15,7 +13,7 @@ from tests.timed import NAMES, Line, TimedRecording, story
 def test_an_import_in_mid_session_doubles_nothing(name, tmp_path, monkeypatch):
     recording = TimedRecording(name, tmp_path)
     path = recording.hooks[0].payload["transcript_path"]
-    monkeypatch.setenv("HOME", re.split(r"/\.(?:claude|codex|gemini)/", path)[0])
+    monkeypatch.setenv("HOME", path.partition(f"/.{recording.agent}/")[0])
     expected = outline(recording.read([recording.hooks + all_lines(recording)]))
     lines = [piece for piece in recording.as_it_happened() if isinstance(piece, Line)]
     for cut in (len(lines) // 2, len(lines)):

@@ -7,8 +7,6 @@ from hud.agents.arguments import option_value, starts_with_command
 
 _COMMANDS = ("install", "remove", "uninstall", "update", "list", "config", "auth", "mcp")
 _ONLY_PRINTS = ("-h", "--help", "-v", "--version", "--list-models", "--export")
-# With these it may not load the extensions in the folders that we looked in.
-_OTHER_EXTENSIONS = ("-ne", "--no-extensions", "-na", "--no-approve", "--agent-dir")
 
 
 def starts_session(arguments: Sequence[str]) -> bool:
@@ -17,10 +15,6 @@ def starts_session(arguments: Sequence[str]) -> bool:
 
 def is_headless(arguments: Sequence[str]) -> bool:
     return _has(arguments, ("-p", "--print")) or option_value(arguments, "--mode") in ("json", "rpc")
-
-
-def may_skip_extensions(arguments: Sequence[str]) -> bool:
-    return _has(arguments, _OTHER_EXTENSIONS)
 
 
 def _has(arguments: Sequence[str], options: Sequence[str]) -> bool:

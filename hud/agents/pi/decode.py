@@ -78,6 +78,7 @@ def _events(payload: _Payload, at: float, context: Context) -> list[events.Event
             return [_prompt(payload, at, context)]
         case "Stop":
             ended = messages.turn_end(event.message, at, context)
+            ended.continuing = payload.stop_hook_active
             return [replace(ended, outcome="interrupted", message="") if event.aborted else ended]
         case "message_end":
             return messages.tokens(Entry(message=event.message), at)
@@ -122,6 +123,8 @@ def _finished(payload: _Payload, at: float, context: Context) -> events.ToolFini
     messages.add_result(
         finished, use, replace(event.result, is_error=event.is_error, duration_ms=event.duration_ms)
     )
+    if event.is_error and event.aborted:  # in whatever words the tool says so
+        finished.status = "interrupted"
     return finished
 
 

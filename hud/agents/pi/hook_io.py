@@ -1,5 +1,6 @@
 """Reads what pi's extension asks of a hook. It runs inside hooks: keep it light."""
 
+import os
 from collections.abc import Sequence
 
 from hud.agents.hook_protocol import HookIO
@@ -62,9 +63,8 @@ class PiIO(PluginStyleIO):
         return f"/skill:{skill} {arguments.strip()}".strip()
 
     def is_attended(self, arguments: Sequence[str], on_terminal: bool) -> bool:
-        from hud.agents.pi.command_line import is_headless  # few hooks ask
-
-        return on_terminal and not is_headless(arguments)
+        """pi writes its name over its arguments, so the extension has to tell."""
+        return on_terminal and os.environ.get("HUD_ATTENDED") != "0"
 
 
 def _as_opened(path: str) -> str:

@@ -23,7 +23,7 @@ class PiLauncher(Launcher):
         return command_line.is_headless(arguments)
 
     def ignores_installed_hooks(self, arguments: Sequence[str]) -> bool:
-        return command_line.may_skip_extensions(arguments)
+        return True  # so may its settings, or distrust of the project; and a second copy does nothing
 
     def always(self, arguments: Sequence[str], version: Version | None) -> Additions:
         return Additions()

@@ -68,7 +68,7 @@ def add_result(event: events.ToolFinished, use: ToolUse, result: Message, is_tim
     details = table(result.details)
     event.status = _status(result, text, is_timed)
     event.duration_ms = result.duration_ms
-    event.output_chars = len(text)
+    event.output_chars = None if result.content is None else len(text)
     event.cut = table(details.get("truncation")).get("truncated") is True
     use.add_result(event, text, diff=text_of(details.get("patch")))
 

@@ -36,6 +36,19 @@ class Usage(msgspec.Struct, rename="camel", gc=False):
         )
 
 
+class NestedCall(msgspec.Struct, rename="camel", gc=False):
+    """One that a script made. Its result isn't recorded."""
+
+    id: str = ""
+    name: str = ""
+    arguments: Any = None
+    status: str = ""
+
+
+class NestedCalls(msgspec.Struct, gc=False):
+    calls: list[NestedCall] = []
+
+
 class Message(msgspec.Struct, rename="camel", gc=False):
     role: str = ""
     timestamp: float = 0  # in milliseconds
@@ -52,6 +65,7 @@ class Message(msgspec.Struct, rename="camel", gc=False):
     tool_name: str = ""
     is_error: bool = False
     details: Any = None
+    nested_calls: NestedCalls | None = None
 
     @property
     def key(self) -> str:

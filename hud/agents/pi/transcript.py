@@ -11,10 +11,12 @@ from hud.agents.decoding import Source, TranscriptReader, text_of
 from hud.agents.payload import text
 from hud.agents.pi import messages, records
 from hud.agents.pi.hook_io import HOOK_IO
-from hud.agents.pi.records import Message
+from hud.agents.pi.records import Message, NestedCall
 from hud.agents.tools import CallRef, short_text
 
 Found = Iterator[events.Event]
+
+_NESTED_STATUSES: dict[str, events.CallStatus] = {"ok": "ok", "error": "failed"}
 
 
 class _Asked(NamedTuple):
@@ -54,6 +56,8 @@ def _message(message: Message, at: float, source: Source) -> Found:
     elif message.role == "assistant":
         yield from _response(message, at, source)
     elif message.role == "toolResult" and message.tool_name:
+        for call in message.nested_calls.calls if message.nested_calls else ():
+            yield _nested(call, at, source)
         yield _delivered(message, at, source)
 
 
@@ -75,8 +79,18 @@ def _delivered(result: Message, at: float, source: Source) -> events.ToolDeliver
     event = use.event(events.ToolDelivered, CallRef(at, result.tool_call_id))
     event.from_transcript = True
     messages.add_result(event, use, result, is_timed=bool(asked and asked.is_timed))
-    if asked is None:  # so we can't tell whether it touched a secret
+    if asked is None or result.nested_calls:  # so we can't tell whether it holds a secret
         event.preview = event.diff = ""
+    return event
+
+
+def _nested(call: NestedCall, at: float, source: Source) -> events.ToolDelivered:
+    """The record has neither its start nor its end, and doesn't tell a refusal from a failure."""
+    use = messages.TOOLS.use(call.name, call.arguments, source.site())
+    event = use.event(events.ToolDelivered, CallRef(at, call.id))
+    event.from_transcript = True
+    event.indirect = True
+    event.status = _NESTED_STATUSES.get(call.status, "unknown")
     return event
 
 
