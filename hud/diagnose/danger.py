@@ -14,7 +14,7 @@ from hud.hookconfig.sampling import SampleContext
 # These keep an agent within bounds. A hook is the user's own code, and may well do such things.
 _NOT_FOR_HOOKS = (
     *("secret-use", "secret-change", "secret-content", "guard-settings", "write-outside", "not-allowed"),
-    *("too-big", "deadline", "bad-settings", "bad-input"),
+    *("keychain", "listed-command", "too-big", "deadline", "bad-settings", "bad-input"),
 )
 _FOLDER_VARIABLE_ENDINGS = ("_PROJECT_DIR", "_ROOT", "PLUGIN_DATA")
 

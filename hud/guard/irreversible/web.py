@@ -9,6 +9,7 @@ _METHOD = "-X --request --method"
 _BODY = "-d --data --data-raw --data-binary --data-urlencode --json --post-data --body-data --raw"
 _FIELDS = "-f -F --field --raw-field"
 _OTHER_VALUED = "-H -u -o -w -A -m -a --header --user --output --cacert --auth --max-time"
+_MAX_ADDRESS = 400  # no index or project has a longer one, and the patterns below are slow on long text
 
 # Each is matched against the whole address, without its scheme, login and query.
 _SEARCH_SERVER = r"(?:[^/]*(?::92(?:00|43)|elastic|opensearch|\.es\.)[^/]*|es(?::\d+)?|…)"
@@ -42,6 +43,8 @@ def inspect(call: Call) -> None:
     for word in _addresses(call, options):
         address, _, query = marks.shown(word).partition("?")
         address = re.sub(r"^\w+://(?:[^/]*@)?", "", address).rstrip("/").lower()
+        if len(address) > _MAX_ADDRESS:
+            continue
         if deletes:
             _inspect_deletion(call, address)
         _inspect_body(call, address, query, body)

@@ -18,7 +18,7 @@ class Options:
         """`valued` names the options that take a value. With `in_front`, the first operand ends them."""
         self.operands: list[str] = []
         self._given: list[tuple[str, str]] = []  # a name, and its value if it takes one
-        self._valued = valued.split()
+        self._valued = set(valued.split())
         rest = iter(args)
         for word in rest:
             if word == "--":
