@@ -1,68 +1,43 @@
-"""What the JavaScript tools share: package.json, and how test runners report."""
+"""What the JavaScript tools share: their files, and how test runners report."""
 
 import re
-from collections.abc import Iterable
+from itertools import zip_longest
 
 from hud.checks import parsing
-from hud.checks.model import CONFIGURED, DECLARED, POSSIBLE, Found, RawOutput, ToolOutput
-from hud.checks.place import Place, table
+from hud.checks.model import Finding, RawOutput, ToolOutput
 
-PACKAGE = "package.json"
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", *TYPESCRIPT)
 COMPONENTS = (".vue", ".svelte", ".astro")
 CONFIG_ENDINGS = ("js", "mjs", "cjs", "ts", "mts", "cts")
 
-_NO_TESTS = r"(?m)^ *No test(s| files) found|^(#|ℹ) tests 0$"
+_NO_TESTS = r"(?m)^ *No test(s| files) found|^(#|ℹ) tests 0$|0 test files matching"
 _NOT_STARTED = r"Startup Error|● Validation Error|● Multiple configs|Network access disabled"
-_SUMMARY = r"(?m)^ *(?:Tests|Test Files|Test Suites):? +\d.*"
+_SUMMARY = r"(?m)^ *(?:Tests|Test Files|Test Suites):? +\d.*|^ \d+ (?:pass|fail)$"
 _MAX_SUMMARY_LINES = 2  # one for files and one for tests; a script may have run several runners
 _FAILURES = (  # where a failure's report starts and ends: vitest, jest, and TAP as `node --test` writes it
     (r" FAIL  |⎯+ (Unhandled Rejection|Uncaught Exception)", r"⎯| Test Files "),
     (r"  ● (?!Console$)", r"(PASS|FAIL) |Test Suites:|Summary of all failing tests|  ● Console$|-+\|"),
     (r" *not ok \d", r" *(ok \d|# |\.\.\.$|stack:)"),
 )
-
-
-def scripts(place: Place, folder: str) -> dict[str, str]:
-    entries = table(place.parsed(folder, PACKAGE), "scripts").items()
-    return {name: script for name, script in entries if isinstance(script, str)}
-
-
-def test_script(place: Place, folder: str) -> str:
-    """Empty for none, and for the placeholder that `npm init` writes."""
-    script = scripts(place, folder).get("test", "").strip()
-    if script.startswith("echo") and "no test specified" in script.lower():
-        return ""
-    return script
-
-
-def find_runner(place: Place, name: str, configs: Iterable[str]) -> Found | None:
-    for folder in place.folders:
-        package = place.parsed(folder, PACKAGE)
-        if place.has(folder, *configs) or name in package or _test_script_runs(place, folder, name):
-            return Found(folder, CONFIGURED)
-        if name in table(package, "dependencies") or name in table(package, "devDependencies"):
-            return Found(folder, DECLARED)
-    root = place.nearest([PACKAGE])
-    if root and not test_script(place, root):
-        return Found(root, POSSIBLE)
-    return None
-
-
-def _test_script_runs(place: Place, folder: str, name: str) -> bool:
-    return re.search(rf"\b{name}\b", test_script(place, folder)) is not None
+# A workspace's script puts the package before each line: pnpm, Bun, Turborepo and Yarn.
+_PACKAGE_PREFIX = r"(?m)^(?:\S+ test(?::\S+)?|\S+:test|\[[^] ]+\]): ?"
+_BUN_ENDING = (
+    r"(?m)^(?:\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?|(\S.*\.[cm]?[jt]sx?):|\d+ tests? \w+:)$"
+)
+_BUN_UNHANDLED = r"(?s)# Unhandled error between tests\n-+\n(.*?)\n-{9}"
 
 
 def parse_test_script(raw: RawOutput) -> ToolOutput:
     """For vitest, jest, or whatever else a test script ran."""
+    raw = raw._replace(stdout=re.sub(_PACKAGE_PREFIX, "", raw.stdout))
     text = raw.text
     summary_lines = re.findall(_SUMMARY, text)
     summary = "; ".join(" ".join(line.split()) for line in summary_lines[-_MAX_SUMMARY_LINES:])
     if not summary and re.search(_NO_TESTS, text):
         return ToolOutput("skipped", note="no tests were found")
     if raw.exit_code == 0:
-        if summary and "passed" not in "".join(summary_lines):
+        if summary and not re.search(r"passed|[1-9]\d* pass", "".join(summary_lines)):
             return ToolOutput("skipped", note=f"no test ran: {summary}")
         return ToolOutput("passed", note=summary)
     if parsing.was_killed_or_not_found(raw) or (not summary and re.search(_NOT_STARTED, text)):
@@ -71,11 +46,31 @@ def parse_test_script(raw: RawOutput) -> ToolOutput:
 
 
 def _parse_failures(raw: RawOutput, summary: str) -> ToolOutput:
+    """A workspace's packages may each have another runner."""
+    failures = _buns_failures(raw.text)
     for start, end in _FAILURES:
-        failures = parsing.blocks(raw.text, start, end)
-        if failures:
-            return ToolOutput("failed", tuple(failures), summary)
-    return parsing.by_exit_code(raw)
+        failures += parsing.blocks(raw.text, start, end)
+    if not failures:
+        return parsing.by_exit_code(raw)
+    return ToolOutput("failed", tuple(failures), summary)
+
+
+def _buns_failures(text: str) -> list[Finding]:
+    """Bun names a test after its error, and may name it again at the end."""
+    if not re.search(r"(?m)^Ran \d+ tests? across", text):
+        return []
+    failures = []
+    file = ""
+    endings = list(re.finditer(_BUN_ENDING, text))
+    for previous, ending in zip_longest(endings, endings[1:]):
+        if previous[0].endswith("failed:"):
+            file = ""
+        file = previous[3] or file
+        between = text[previous.end() : ending.start() if ending else None]
+        failures += [Finding(f"FAIL {file}\n{error}") for error in re.findall(_BUN_UNHANDLED, between)]
+        if file and ending and ending[1] == "fail":
+            failures.append(Finding(f"FAIL {file} > {ending[2]}\n{between.strip()}"))
+    return failures
 
 
 def parse_runner(raw: RawOutput) -> ToolOutput:

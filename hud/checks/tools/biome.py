@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from hud.checks import javascript, parsing
+from hud.checks import javascript, node_modules, parsing
 from hud.checks.model import CONFIGURED, Found, Job, RawOutput, Setup, Tool, ToolOutput, operands
 from hud.checks.place import Place
 
@@ -23,8 +24,8 @@ def find(place: Place) -> Found | None:
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
-    arguments = (setup.program, *_OPTIONS, *operands(files, setup.root))
-    yield Job("biome", setup.root, arguments, parse, files)
+    arguments = (*setup.command, *_OPTIONS, *operands(files, setup.root))
+    yield node_modules.prepared(Job("biome", setup.root, arguments, parse, files), setup)
 
 
 def parse(raw: RawOutput) -> ToolOutput:
@@ -42,4 +43,6 @@ def _unescape(text: str) -> str:
     return re.sub("%(25|0A|0D|2C|3A)", lambda code: chr(int(code[1], 16)), text)
 
 
-TOOL = Tool("lint", _SUFFIXES, find, for_files)
+TOOL = Tool(
+    "lint", _SUFFIXES, find, for_files, locate=partial(node_modules.locate, "biome", "@biomejs/biome")
+)

@@ -1,9 +1,10 @@
 """ESLint, with a flat or a legacy config."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from hud.checks import javascript, parsing
+from hud.checks import javascript, node_modules, package_json, parsing
 from hud.checks.model import CONFIGURED, Finding, Found, Job, RawOutput, Setup, Tool, ToolOutput, operands
 from hud.checks.place import Place
 
@@ -17,24 +18,17 @@ def find(place: Place) -> Found | None:
     if root := place.nearest(_FLAT):  # ESLint prefers it to a legacy config, however near
         return Found(root, CONFIGURED, ("true",))
     for folder in place.folders:
-        if place.has(folder, *_LEGACY) or "eslintConfig" in place.parsed(folder, javascript.PACKAGE):
+        if place.has(folder, *_LEGACY) or "eslintConfig" in place.parsed(folder, package_json.NAME):
             # .eslintignore and plugins are looked for in the working directory.
-            return Found(_package_around(place, folder), CONFIGURED, ("false",))
+            return Found(package_json.around(place, folder), CONFIGURED, ("false",))
     return None
-
-
-def _package_around(place: Place, folder: str) -> str:
-    for above in place.folders_from(folder):
-        if place.has(above, javascript.PACKAGE):
-            return above
-    return folder
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
     (uses_flat_config,) = setup.details
-    arguments = (setup.program, "--format", "json", *operands(files, setup.root))
+    arguments = (*setup.command, "--format", "json", *operands(files, setup.root))
     env = (("ESLINT_USE_FLAT_CONFIG", uses_flat_config),)
-    yield Job("eslint", setup.root, arguments, parse, files, env=env)
+    yield node_modules.prepared(Job("eslint", setup.root, arguments, parse, files, env=env), setup)
 
 
 def _finding(raw: RawOutput, path: str, item: Any) -> Finding:
@@ -59,4 +53,6 @@ def parse(raw: RawOutput) -> ToolOutput:
     return parsing.by_findings(raw, findings)
 
 
-TOOL = Tool("lint", javascript.SUFFIXES + javascript.COMPONENTS, find, for_files)
+locate = partial(node_modules.locate, "eslint", "eslint")
+
+TOOL = Tool("lint", javascript.SUFFIXES + javascript.COMPONENTS, find, for_files, locate=locate)

@@ -3,25 +3,37 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from hud.checks import javascript, listing
+from hud.checks import javascript, listing, package_json, runners
 from hud.checks.model import Found, Job, Setup, Tool, operands
 from hud.checks.place import Place
 
 _CONFIGS = [f"jest.config.{ending}" for ending in (*javascript.CONFIG_ENDINGS, "json")]
 _ONCE = ("--ci", "--watch=false", "--watchAll=false")
 _IGNORE = "testPathIgnorePatterns"
+_CARRIED = (
+    "--config",
+    "-c",
+    "--rootDir",
+    "--env",
+    "--testEnvironment",
+    "--preset",
+    "--testTimeout",
+    "--runInBand",
+    "-i",
+)
 _SPECIAL_IN_REGEX = r"[][(){}*?+|\\^$.]"
 
 
 def find(place: Place) -> Found | None:
-    """The one detail, if any, says that the project has its own list of paths to ignore."""
-    found = javascript.find_runner(place, "jest", _CONFIGS)
-    if found is None:
-        return None
-    if any(_IGNORE in place.text(found.root, name) for name in (*_CONFIGS, javascript.PACKAGE)):
-        return found._replace(details=(_IGNORE,))
-    return found
+    return runners.find(place, "jest", _CONFIGS)
+
+
+def _has_own_ignore_list(setup: Setup) -> bool:
+    place = Place(setup.root, setup.project)
+    named = [word.rpartition("=")[2] for word in runners.options(setup, _CARRIED)]
+    return any(_IGNORE in place.text(setup.root, name) for name in (*_CONFIGS, package_json.NAME, *named))
 
 
 def _ignore_options(root: str) -> list[str]:
@@ -32,15 +44,17 @@ def _ignore_options(root: str) -> list[str]:
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
-    options = [*_ONCE, "--passWithNoTests", "--coverage=false"]
-    if _IGNORE not in setup.details:  # the option would replace the project's own list
-        options += _ignore_options(setup.root)
-    arguments = (setup.program, *options, "--findRelatedTests", *operands(files, setup.root))
-    yield Job("jest", setup.root, arguments, javascript.parse_runner, files)
+    options = [*runners.options(setup, _CARRIED), *_ONCE, "--passWithNoTests", "--coverage=false"]
+    own_list = runners.options(setup, (f"--{_IGNORE}",))
+    if own_list or not _has_own_ignore_list(setup):  # the option would replace the list in a config
+        options += own_list + _ignore_options(setup.root)
+    yield runners.job("jest", setup, [*options, "--findRelatedTests", *operands(files, setup.root)], files)
 
 
 def for_suite(setup: Setup) -> Job:
-    return Job("jest", setup.root, (setup.program, *_ONCE), javascript.parse_runner, whole_project=True)
+    return runners.job("jest", setup, [*runners.options(setup, (*_CARRIED, f"--{_IGNORE}")), *_ONCE])
 
 
-TOOL = Tool("tests", javascript.SUFFIXES + javascript.COMPONENTS, find, for_files, for_suite, rank=2)
+_SUFFIXES = javascript.SUFFIXES + javascript.COMPONENTS
+
+TOOL = Tool("tests", _SUFFIXES, find, for_files, for_suite, rank=2, locate=partial(runners.locate, "jest"))
