@@ -10,15 +10,24 @@ agent=${1:-claude}
 name=${2:-}
 export HUD_ORIGIN="${hud_origin:--}"
 
+# Such a client submits an empty prompt after each batch of calls. That is no turn, and not worth a Python.
+if [ "$name" = create-checkpoint ] && [ -e "$here/$agent.empty-prompts" ]; then
+	payload=$(cat)
+	case $payload in *'"prompt":""}') exit 0 ;; esac
+	with_payload() { printf '%s' "$payload" | "$@"; }
+else
+	with_payload() { "$@"; }
+fi
+
 python=
 [ -r "$here/python" ] && IFS= read -r python <"$here/python"
 if [ -f "$python" ] && [ -x "$python" ]; then
 	# Not -m, which first loads the machinery for finding a module to run.
-	"$python" -I -c 'from hud.runner import main; main()' "$name" --agent "$agent" 2>/dev/null
+	with_payload "$python" -I -c 'from hud.runner import main; main()' "$name" --agent "$agent" 2>/dev/null
 else
 	# The guard must not load the project's code; the checks need these for the project's tools.
 	[ "$name" = guard ] && unset PYTHONPATH PYTHONHOME
-	hud hook "$name" --agent "$agent" 2>/dev/null
+	with_payload hud hook "$name" --agent "$agent" 2>/dev/null
 fi
 exit_code=$?
 [ "$exit_code" = 0 ] && exit 0

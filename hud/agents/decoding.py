@@ -105,6 +105,7 @@ class Decoded(NamedTuple):
     model: str | None = None
     window: int | None = None
     mode: str | None = None
+    detached: bool = False  # the hook's parent is a helper, and not the client
     fired_at: float = 0  # where the event's hooks may start long after one another
 
 

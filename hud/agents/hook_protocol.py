@@ -54,6 +54,7 @@ class HookIO(Protocol):
     settings_folder: str  # in a project, and in the user's home
     home_variable: str  # moves the user's settings
     project_variable: str  # tells a hook where the client started; empty if it sets none
+    script_markers: tuple[str, ...] = ()  # what hooks/*.sh must know of it: see docs/architecture.md
     session_variables: tuple[str, ...] = ()  # tell the agent's commands which session runs them
     runs_copies_in_turn: bool = False  # of a hook that is in several files, with one dated payload
 

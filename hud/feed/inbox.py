@@ -82,7 +82,8 @@ class Inbox:
         if not isinstance(first, events.SessionEnded):  # a cleared session may end after its successor begins
             self._activity.active_at = spooled.at
         self.cwd = self.cwd or decoded.cwd
-        self._learn(spooled.pid, decoded, first.at if first else spooled.at)
+        if not decoded.detached:
+            self._learn(spooled.pid, decoded, first.at if first else spooled.at)
         self.hooked += decoded.events
         if isinstance(first, events.SessionStarted | events.PromptSubmitted):
             self._wants_hooks = True

@@ -86,7 +86,7 @@ class Hook(NamedTuple):
     def timeout_ms(self) -> float | None:
         timeout = self.handler.get("timeout")
         if is_number(timeout):
-            return timeout * self.rules.timeout_unit_ms
+            return self.rules.timeout_ms(timeout)
         return None
 
     @property

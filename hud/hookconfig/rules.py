@@ -45,6 +45,10 @@ class HookRules(Protocol):
     def takes_timeout(self, value: object) -> bool:
         """Whether a handler may have this as its "timeout"."""
 
+    def timeout_ms(self, written: float) -> float:
+        """What a handler's "timeout" means."""
+        return written * self.timeout_unit_ms
+
     def time_limit_ms(self, event: str, configured_ms: float | None) -> float:
         """How long the client lets a hook run."""
 

@@ -6,13 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from hud import agents
-from hud.agents.claude_style.hook_io import ClaudeStyleIO
 from hud.agents.plugin_style import loader
 from hud.base import files, paths
 from hud.install import plan
 
 _INTERPRETER = "python"  # holds the path of the Python that has hud
-_MARKER_SUFFIX = ".claude-style"  # after a client's name; hooks/common.sh looks for it
 _MANIFEST = "package.json"  # tells Node that the plugins are ES modules, whatever a folder above says
 
 
@@ -22,8 +20,8 @@ def copy_hooks() -> str:
     for script in _packaged_scripts():
         _update(folder / script.name, script.read_bytes(), mode=0o700)
     _update(folder / _INTERPRETER, os.fsencode(sys.executable) + b"\n", mode=0o600)
-    for name in _further_claude_style_clients():
-        _update(folder / f"{name}{_MARKER_SUFFIX}", b"", mode=0o600)
+    for marker in _markers():
+        _update(folder / marker, b"", mode=0o600)
     _update(folder / _MANIFEST, b'{"type": "module"}\n', mode=0o600)
     for name in _plugin_clients():
         _update(
@@ -49,16 +47,16 @@ def remove_hooks() -> None:
         Path(loader.launch_file(name)).unlink(missing_ok=True)
     for script in _packaged_scripts():
         (folder / script.name).unlink(missing_ok=True)
-    for marker in folder.glob(f"*{_MARKER_SUFFIX}"):
-        marker.unlink(missing_ok=True)
+    for marker in _markers():
+        (folder / marker).unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()
 
 
-def _further_claude_style_clients() -> list[str]:
+def _markers() -> list[str]:
     """The scripts know Claude Code itself, as they must where only the plugin is installed."""
     others = [name for name in agents.NAMES if name != agents.DEFAULT]
-    return [name for name in others if isinstance(agents.hook_io(name), ClaudeStyleIO)]
+    return [f"{name}.{marker}" for name in others for marker in agents.hook_io(name).script_markers]
 
 
 def _plugin_clients() -> list[str]:

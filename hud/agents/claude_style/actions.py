@@ -13,11 +13,14 @@ from hud.base.actions import Action, SubagentFile
 
 def subagent_files(transcript: str, since: float) -> list[SubagentFile]:
     top = os.path.join(transcript.removesuffix(".jsonl"), "subagents")
+    return [file for folder in (top, *_workflow_folders(top)) for file in subagent_files_in(folder, since)]
+
+
+def subagent_files_in(folder: str, since: float) -> list[SubagentFile]:
     found = []
-    for folder in (top, *_workflow_folders(top)):
-        for path, written_at in transcript_rows.written_since(folder, since).items():
-            id = os.path.basename(path).removeprefix("agent-").removesuffix(".jsonl")
-            found.append(SubagentFile(id, path, written_at, parent=_launcher_of(path)))
+    for path, written_at in transcript_rows.written_since(folder, since).items():
+        id = os.path.basename(path).removeprefix("agent-").removesuffix(".jsonl")
+        found.append(SubagentFile(id, path, written_at, parent=_launcher_of(path)))
     return found
 
 

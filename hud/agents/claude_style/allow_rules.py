@@ -14,7 +14,9 @@ _WHOLE_TOOL = re.compile(r"WebSearch|mcp__[\w-]+__[\w-]+")  # without its tool, 
 
 
 class ClaudeStyleAllowRules(AllowRules):
-    fetch_tools = ("WebFetch",)
+    shell_tool = "Bash"
+    file = "settings.local.json"  # in the project's settings folder
+    fetch_tools: tuple[str, ...] = ("WebFetch",)
     unasked_programs = ("cd", "echo", "head", "tail", "grep", "wc", "cat", "sort", "uniq", "true")
     matches_exactly = True
 
@@ -22,7 +24,7 @@ class ClaudeStyleAllowRules(AllowRules):
         self._identity = identity
 
     def check_line(self, tool: str, line: CommandLine) -> None:
-        if tool != "Bash":
+        if tool != self.shell_tool:
             raise NoRule(f"hud knows of none for the commands of {tool}")
 
     def for_command(self, project: str, command: Simple, open_ended: bool) -> Rule:
@@ -48,5 +50,5 @@ class ClaudeStyleAllowRules(AllowRules):
         return self._rule(project, tool)
 
     def _rule(self, project: str, entry: str) -> Rule:
-        file = os.path.join(project, self._identity.hook_io.settings_folder, "settings.local.json")
+        file = os.path.join(project, self._identity.hook_io.settings_folder, self.file)
         return Rule(json.dumps(entry, ensure_ascii=False), file, key="permissions.allow")

@@ -22,6 +22,7 @@ _OUTCOMES: dict[str, events.CallStatus] = {
     "failed": "failed",
     "killed": "interrupted",
     "stopped": "interrupted",
+    "cancelled": "interrupted",
 }
 _STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
 _LAUNCHED = ("async_launched", "remote_launched")
@@ -36,6 +37,7 @@ _WITH_UNLISTED_AGENTS = ("workflow", "teammate")  # a teammate is listed under a
 class Listed(msgspec.Struct, gc=False):
     id: str = ""
     type: str = ""
+    status: str = ""
     description: str = ""
     agent_type: str = ""
 

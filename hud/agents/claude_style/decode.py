@@ -29,7 +29,7 @@ class _Result(msgspec.Struct, gc=False):
     tool_response: Any = None
 
 
-class _Payload(msgspec.Struct, gc=False):
+class HookPayload(msgspec.Struct, gc=False):
     session_id: str
     hook_event_name: str
     cwd: str = ""
@@ -62,7 +62,7 @@ class _Payload(msgspec.Struct, gc=False):
     task_subject: Any = None
 
 
-_DECODER = msgspec.json.Decoder(_Payload)
+_DECODER = msgspec.json.Decoder(HookPayload)
 
 
 class ClaudeStyleDecoder(HookDecoder):
@@ -71,8 +71,17 @@ class ClaudeStyleDecoder(HookDecoder):
 
     def decode(self, raw: bytes, at: float, context: Context) -> Decoded:
         payload = decoding.validate(_DECODER, raw)
-        found = self._events(payload, at, context)
-        follow = _transcript(payload)
+        return self.decoded(payload, self.events_of(payload, at, context), _transcript(payload), at, context)
+
+    def decoded(
+        self,
+        payload: HookPayload,
+        found: list[events.Event],
+        follow: Follow | None,
+        at: float,
+        context: Context,
+    ) -> Decoded:
+        """With what any payload tells of the session."""
         if payload.agent_id:
             return Decoded(payload.session_id, payload.cwd, found, follow)
         if payload.session_title:
@@ -82,7 +91,7 @@ class ClaudeStyleDecoder(HookDecoder):
         mode = payload.permission_mode[:WORD] or None
         return Decoded(payload.session_id, payload.cwd, found, follow, model, window, mode)
 
-    def _events(self, payload: _Payload, at: float, context: Context) -> list[events.Event]:
+    def events_of(self, payload: HookPayload, at: float, context: Context) -> list[events.Event]:
         name = payload.hook_event_name
         if name == "PostToolBatch":
             return [self._delivered(payload, result, at, context) for result in payload.tool_calls]
@@ -106,7 +115,7 @@ class ClaudeStyleDecoder(HookDecoder):
             return found
         return [_session_event(payload, at) or decoding.unknown(at, name)]
 
-    def _delivered(self, payload: _Payload, result: _Result, at: float, context: Context) -> events.Event:
+    def _delivered(self, payload: HookPayload, result: _Result, at: float, context: Context) -> events.Event:
         site = context.sites.of(payload.session_id, payload.cwd)
         use = self._tools.use(result.tool_name, result.tool_input, site)
         text = text_of(result.tool_response)
@@ -123,7 +132,7 @@ class ClaudeStyleDecoder(HookDecoder):
         return event
 
 
-def _transcript(payload: _Payload) -> Follow | None:
+def _transcript(payload: HookPayload) -> Follow | None:
     if not payload.transcript_path:
         return None
     if not payload.agent_id:
@@ -136,7 +145,7 @@ def _transcript(payload: _Payload) -> Follow | None:
     return subagents.transcript(payload.transcript_path, payload.agent_id, has_stopped)
 
 
-def _turn_events(payload: _Payload, at: float, context: Context) -> list[events.Event]:
+def _turn_events(payload: HookPayload, at: float, context: Context) -> list[events.Event]:
     turn = payload.prompt_id
     match payload.hook_event_name:
         case "UserPromptSubmit":
@@ -158,7 +167,7 @@ def _turn_events(payload: _Payload, at: float, context: Context) -> list[events.
     return []
 
 
-def _subagent_events(payload: _Payload, at: float, context: Context) -> list[events.Event]:
+def _subagent_events(payload: HookPayload, at: float, context: Context) -> list[events.Event]:
     """A subagent's failure is not its session's."""
     id = payload.agent_id
     if payload.hook_event_name == "SubagentStart":
@@ -173,7 +182,7 @@ def _subagent_events(payload: _Payload, at: float, context: Context) -> list[eve
     return [stopped]
 
 
-def _session_event(payload: _Payload, at: float) -> events.Event | None:
+def _session_event(payload: HookPayload, at: float) -> events.Event | None:
     match payload.hook_event_name:
         case "SessionStart":
             return events.SessionStarted(at=at, source=str(payload.source)[:WORD])
@@ -190,7 +199,7 @@ def _session_event(payload: _Payload, at: float) -> events.Event | None:
     return None
 
 
-def _tool_events(payload: _Payload, use: ToolUse, at: float) -> list[events.Event]:
+def _tool_events(payload: HookPayload, use: ToolUse, at: float) -> list[events.Event]:
     ref = CallRef(at, payload.tool_use_id, payload.agent_id)
     match payload.hook_event_name:
         case "PreToolUse":
@@ -216,7 +225,7 @@ def _tool_events(payload: _Payload, use: ToolUse, at: float) -> list[events.Even
     return []
 
 
-def _failed(payload: _Payload, use: ToolUse, ref: CallRef) -> events.ToolFinished:
+def _failed(payload: HookPayload, use: ToolUse, ref: CallRef) -> events.ToolFinished:
     error = text_of(payload.error)
     event = use.event(events.ToolFinished, ref)
     was_stopped = payload.is_interrupt or responses.tells_of_interrupt(error)

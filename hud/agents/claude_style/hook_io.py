@@ -40,7 +40,8 @@ BY_MACHINE = (
 
 class ClaudeStyleIO(HookIO):
     asks = "always"  # headless, it takes "ask" for a refusal
-    session_variables = ("CLAUDE_CODE_SESSION_ID",)
+    session_variables: tuple[str, ...] = ("CLAUDE_CODE_SESSION_ID",)
+    script_markers: tuple[str, ...] = ("claude-style",)
     events = EventNames(
         session_start="SessionStart",
         prompt="UserPromptSubmit",

@@ -70,11 +70,11 @@ class ClaudeStyleRules(HookRules):
     events = _EVENTS
     per_call_events = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
     per_chunk_events = ("MessageDisplay",)
-    cleanup_events = ("SessionEnd", "WorktreeRemove")
-    tools = _TOOLS
+    cleanup_events: Sequence[str] = ("SessionEnd", "WorktreeRemove")
+    tools: Sequence[str] = _TOOLS
     mcp_prefix = "mcp__"
     mcp_separator = "__"
-    handler_types = ("command", "prompt", "agent", "http", "mcp_tool")
+    handler_types: Sequence[str] = ("command", "prompt", "agent", "http", "mcp_tool")
     has_async = True
     has_exec_form = True
     timeout_unit_ms = 1000
@@ -83,7 +83,7 @@ class ClaudeStyleRules(HookRules):
         self.agent = agent
         self.title = title
 
-    def types_run_on(self, event: str) -> tuple[str, ...]:
+    def types_run_on(self, event: str) -> Sequence[str]:
         if event in ("SessionStart", "Setup"):
             return ("command", "mcp_tool")
         if event in _CAN_ASK_A_MODEL:

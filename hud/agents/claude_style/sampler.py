@@ -43,12 +43,15 @@ class ClaudeStyleSampler(Sampler):
         return Launch([substitute(word, added) for word in words], inherited | added)
 
     def payload(self, event: str, tool: str, context: SampleContext) -> Payload:
-        by_event = _tool_events(tool, context) | _turn_events(context) | _session_events(context)
+        by_event = _tool_events(tool, self.call(tool, context), context)
+        by_event |= _turn_events(context) | _session_events(context)
         return {**common_fields(event, context), "permission_mode": "default", **by_event.get(event, {})}
 
+    def call(self, tool: str, context: SampleContext) -> SampleCall:
+        return _call(tool, context)
 
-def _tool_events(tool: str, context: SampleContext) -> dict[str, Payload]:
-    sample = _call(tool, context)
+
+def _tool_events(tool: str, sample: SampleCall, context: SampleContext) -> dict[str, Payload]:
     request = {"tool_name": tool, "tool_input": sample.input}
     call = {**request, "tool_use_id": _CALL}
     return {

@@ -19,13 +19,13 @@ _FOLDER = "/subagents/"
 _RECENT = 2**18  # bytes
 
 
-class _Meta(msgspec.Struct, rename="camel"):
+class Meta(msgspec.Struct, rename="camel"):
     agent_type: str = ""
     description: str = ""
     tool_use_id: str = ""
 
 
-_META = msgspec.json.Decoder(_Meta)
+_META = msgspec.json.Decoder(Meta)
 
 
 def transcript(path: str, subagent: str, finished: bool) -> Follow:
@@ -45,7 +45,7 @@ def in_input(record: Record, message: Message, source: Source) -> Iterator[event
     is_first = record.parent_uuid is None
     if not (is_first or record.sender):
         return
-    meta = _meta(source.path)
+    meta = meta_of(source.path)
     if not meta.agent_type:  # one of the client's own errands, whose end nothing would tell
         return
     role = short_text(meta.agent_type)
@@ -76,11 +76,12 @@ def _session_path(path: str) -> str:
     return path.removesuffix(".jsonl")
 
 
-def _meta(path: str) -> _Meta:
+def meta_of(path: str) -> Meta:
+    """What the file beside a subagent's transcript says of it."""
     try:
         return decoding.validate(_META, _end_of(f"{path.removesuffix('.jsonl')}.meta.json"))
     except Malformed:
-        return _Meta()
+        return Meta()
 
 
 def _call_with_prompt(prompt: str, path: str) -> str:

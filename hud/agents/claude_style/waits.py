@@ -12,13 +12,13 @@ def permission_request(use: ToolUse, ref: CallRef) -> events.PermissionAsked:
         at=ref.at, name=use.request.name, summary=use.summary, subagent=ref.subagent
     )
     match use.request.name:
-        case "AskUserQuestion":
+        case "AskUserQuestion" | "ask_user_question":
             asked.kind = "question"
             asked.text = _questions(use.fields)
-        case "ExitPlanMode":
+        case "ExitPlanMode" | "exit_plan_mode":
             asked.kind = "plan"
             asked.text = text(use.fields, "plan").strip() or "leave plan mode"
-        case "EnterPlanMode":
+        case "EnterPlanMode" | "enter_plan_mode":
             asked.kind = "plan"
             asked.text = "enter plan mode"
     asked.text = redact_and_truncate(asked.text, PREVIEW)

@@ -2,18 +2,9 @@
 
 from collections.abc import Sequence
 
+from hud.agents.gemini_style import tools
 from hud.agents.hook_protocol import Answer, EventNames, HookIO
-from hud.agents.payload import (
-    Payload,
-    added_context,
-    file_tool,
-    search_tool,
-    shell_command,
-    table,
-    text,
-    texts,
-    unknown_tool,
-)
+from hud.agents.payload import Payload, added_context, table, text
 from hud.base.request import Reply, Request, ToolRequest, TurnFacts
 
 # How the prompts begin that the client writes in the user's name.
@@ -50,23 +41,9 @@ class GeminiIO(HookIO):
         return ["/.gemini/settings.json", "/.gemini/trustedFolders.json"]
 
     def tool_request(self, name: str, tool_input: object) -> ToolRequest:
-        fields = table(tool_input)
-        folder = text(fields, "dir_path", "directory", "path")
-        if name == "run_shell_command":
-            return ToolRequest(name, "shell", shell_command(fields), folder)
-        if name in ("grep_search", "search_file_content"):
-            return search_tool(name, folder, text(fields, "include_pattern", "include"))
-        if name in ("glob", "list_directory"):
-            return search_tool(name, folder, text(fields, "pattern"), names_only=True)
-        if name == "read_many_files":
-            return ToolRequest(name, "read", paths=texts(fields, "include", "paths"))
         if name == "invoke_agent":
             return ToolRequest(name, "agent")
-        if name == "read_file":
-            return file_tool(name, "read", fields)
-        if name in ("write_file", "replace"):
-            return file_tool(name, "write", fields)
-        return unknown_tool(name, "mcp_", fields)
+        return tools.tool_request(name, table(tool_input), mcp_prefix="mcp_")
 
     def turn_facts(self, payload: Payload) -> TurnFacts:
         facts = TurnFacts(transcript=text(payload, "transcript_path"))

@@ -7,6 +7,7 @@ from hud import events
 from hud.agents.decoding import text_of
 from hud.agents.gemini import background, subagents
 from hud.agents.gemini.hook_io import HOOK_IO
+from hud.agents.gemini_style.tools import LABELS
 from hud.agents.payload import table, text
 from hud.agents.tools import Tools, ToolUse, task_list
 from hud.agents.withholding import Site
@@ -39,24 +40,13 @@ def _request(name: str, tool_input: object) -> ToolRequest:
 _TOOLS = Tools(
     _request,
     {
-        "run_shell_command": "Shell",
-        "read_file": "Read",
-        "read_many_files": "Read",
-        "write_file": "Write",
-        "replace": "Edit",
-        "grep_search": "Grep",
-        "search_file_content": "Grep",
-        "glob": "Glob",
-        "list_directory": "List",
+        **LABELS,
         "invoke_agent": "Agent",
         "complete_task": "Done",
         "write_todos": "Todo",
         "update_topic": "Topic",
-        "web_fetch": "Fetch",
         "google_web_search": "Search",
         "ask_user": "Ask",
-        "enter_plan_mode": "Plan",
-        "exit_plan_mode": "Plan",
         "list_background_processes": "Jobs",
         "read_background_output": "Output",
         **dict.fromkeys(_AGENT_TOOLS, "Agent"),

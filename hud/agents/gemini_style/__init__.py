@@ -1,0 +1,1 @@
+"""What Gemini CLI and the clients that were forked from it have in common."""
