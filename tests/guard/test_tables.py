@@ -222,7 +222,7 @@ def test_neither_a_reason_nor_the_log_repeats_a_password(findings, shop):
 
 @pytest.mark.parametrize(
     ("line", "parts"),
-    [("git status", set()), ("terraform plan", {"commands", "launchers"})],
+    [("npm test | tail && git status", set()), ("terraform plan", {"commands", "launchers"})],
 )
 def test_a_call_loads_only_the_parts_that_it_needs(line, parts, shop):
     rows = run_hook(line, shop, "-X", "importtime").stderr.splitlines()

@@ -5,7 +5,7 @@ import re
 import sys
 
 from hud.guard.inspection import Inspection
-from hud.guard.programs.call import Call, Check
+from hud.guard.programs.call import Call, Check, first
 from hud.guard.programs.index import MODULE_OF
 from hud.shell import marks
 from hud.shell.globs import Glob
@@ -14,6 +14,7 @@ from hud.shell.globs import Glob
 _ALSO_IN_TABLES = frozenset(
     "python pypy php ruby node deno bun npm pnpm yarn curl wget http https xh ssh rsync direnv zfs".split()
 )
+_EVERYDAY_VERBS = ("test", "install", "ci", "add", "build", "lint")
 _RISKY_TEXT = (
     r"(?<![\w.-])(?:rm|dd|mkfs|shred|wipefs|chmod|chown|sudo|eval|-delete|--hard|--force)(?![\w-])"
     r"|\bgit (?:clean|restore|(?:checkout|push) [-.+])|\|\s*(?:ba|z|da)?sh\b"
@@ -39,7 +40,7 @@ def inspect(call: Call) -> str:
     else:
         check = _check_for(name)
         output = check(call._replace(name=name))
-    if call.check.follows_tables and (not known or name in _ALSO_IN_TABLES or call.check.listed_commands):
+    if call.check.follows_tables and _may_be_in_tables(name, call):
         from hud.guard.irreversible import commands
 
         commands.inspect(call)
@@ -62,6 +63,13 @@ def first_risk(check: Inspection, text: str, cwd: str) -> str | None:
         if check.secret_named(os.path.expanduser(word), cwd):
             return word
     return None
+
+
+def _may_be_in_tables(name: str, call: Call) -> bool:
+    if name not in MODULE_OF or call.check.listed_commands:
+        return True
+    is_everyday = name in ("npm", "pnpm", "yarn", "bun") and first(call.args) in _EVERYDAY_VERBS
+    return name in _ALSO_IN_TABLES and not is_everyday
 
 
 def _check_for(name: str) -> Check:
