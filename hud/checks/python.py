@@ -1,11 +1,11 @@
 """What the Python tools share: where a project names them, and its interpreter."""
 
-import os
 import re
+from collections.abc import Callable
 from typing import Any
 
-from hud.checks.model import CONFIGURED, DECLARED, Found, Setup
-from hud.checks.place import Place, folders_up, table
+from hud.checks.model import CONFIGURED, DECLARED, Found, Job, Setup
+from hud.checks.place import Place, table
 
 SUFFIXES = (".py", ".pyi")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
@@ -18,6 +18,11 @@ _DEPENDENCY_FILES = (
     "requirements/dev.txt",
     "requirements/test.txt",
     "tox.ini",
+    "hatch.toml",
+    "pixi.toml",
+    "environment.yml",
+    "environment.yaml",
+    "environment-dev.yml",
     ".pre-commit-config.yaml",
 )
 
@@ -54,24 +59,29 @@ def _has_shared_section(place: Place, folder: str, section: str) -> bool:
 
 
 def is_project(place: Place) -> bool:
-    return place.nearest((*_MANIFESTS, "requirements.txt")) is not None
+    return place.nearest((*_MANIFESTS, "requirements.txt", "environment.yml", "environment.yaml")) is not None
+
+
+def locator(name: str) -> Callable[[Found, str, str], Setup | None]:
+    def locate(found: Found, folder: str, project: str) -> Setup | None:
+        from hud.checks.environments import programs  # every detection loads this module, in any language
+
+        return programs.locate(name, found, folder, project)
+
+    return locate
+
+
+def in_environment(job: Job, setup: Setup) -> Job:
+    from hud.checks.environments import programs
+
+    return programs.in_environment(job, setup)
 
 
 def interpreter_option(setup: Setup, option: str) -> tuple[str, ...]:
     """Points a tool from elsewhere at the project's own packages."""
-    python = _interpreter(setup)
-    if python is None or os.path.dirname(python) == os.path.dirname(setup.program):
+    if setup.environment is None or setup.program == setup.environment.program(setup.name):
         return ()
-    return (option, python)
-
-
-def _interpreter(setup: Setup) -> str | None:
-    for folder in folders_up(setup.root, setup.project):
-        for environment in (".venv", "venv"):
-            python = os.path.join(folder, environment, "bin", "python")
-            if os.path.isfile(python):
-                return python
-    return None
+    return (option, setup.environment.program("python"))
 
 
 def _mentions(text: str, name: str) -> bool:

@@ -68,7 +68,8 @@ def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
     # Two modules of one name, or a syntax error anywhere, stop a whole run before it has checked anything.
     files_alone = Job("mypy", setup.root, (*command, *operands(files, setup.root)), parse, files)
     arguments = command if targets else (*command, ".")
-    yield Job("mypy", setup.root, arguments, _parse_whole, files, whole_project=True, fallback=files_alone)
+    whole = Job("mypy", setup.root, arguments, _parse_whole, files, whole_project=True, fallback=files_alone)
+    yield python.in_environment(whole, setup)
 
 
 def _prefix_of(target: str, root: str) -> str:
@@ -94,4 +95,4 @@ def parse(raw: RawOutput) -> ToolOutput:
     return parsing.by_findings(raw, findings)
 
 
-TOOL = Tool("types", python.SUFFIXES, find, for_files)
+TOOL = Tool("types", python.SUFFIXES, find, for_files, locate=python.locator("mypy"))

@@ -6,7 +6,17 @@ from typing import Any
 
 from hud.checks import parsing, python
 from hud.checks.detect import locate, own_folders
-from hud.checks.model import POSSIBLE, Finding, Found, Job, RawOutput, Setup, Tool, ToolOutput
+from hud.checks.model import (
+    POSSIBLE,
+    Finding,
+    Found,
+    Job,
+    RawOutput,
+    Setup,
+    Tool,
+    ToolOutput,
+    UnavailableError,
+)
 from hud.checks.place import Place
 
 # The PyPI package is a launcher: it asks for the newest version, and fetches pyright or Node if need be.
@@ -18,9 +28,12 @@ def find(place: Place) -> Found:
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
-    if locate("node", own_folders(setup.root, setup.project) + os.get_exec_path()):
-        arguments = (setup.program, "--outputjson", *python.interpreter_option(setup, "--pythonpath"))
-        yield Job("pyright", setup.root, arguments, parse, files, whole_project=True, env=_OFFLINE)
+    folders = [os.path.dirname(setup.program), *own_folders(setup.root, setup.project), *os.get_exec_path()]
+    if not locate("node", folders):
+        raise UnavailableError("pyright needs Node, which is not installed")
+    arguments = (setup.program, "--outputjson", *python.interpreter_option(setup, "--pythonpath"))
+    job = Job("pyright", setup.root, arguments, parse, files, whole_project=True, env=_OFFLINE)
+    yield python.in_environment(job, setup)
 
 
 def parse(raw: RawOutput) -> ToolOutput:
@@ -42,4 +55,4 @@ def _finding(raw: RawOutput, item: Any) -> Finding:
     return parsing.finding_at(raw, item["file"], f"{line}:{column}", message)
 
 
-TOOL = Tool("types", python.SUFFIXES, find, for_files, rank=2)
+TOOL = Tool("types", python.SUFFIXES, find, for_files, rank=2, locate=python.locator("pyright"))

@@ -20,7 +20,9 @@ from hud.checks.model import (
 from hud.checks.place import MAX_CONFIG_BYTES, Place
 
 _CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
-_OPTIONS = ("--verbosity=-1", "--tb=short", "--color=no", "-p", "no:xdist.looponfail")
+# An old failure must not keep the other tests from running.
+_GO_ON = ("--continue-on-collection-errors", "--maxfail=0")
+_OPTIONS = (*_GO_ON, "--verbosity=-1", "--tb=short", "--color=no", "-p", "no:xdist.looponfail")
 _SUMMARY = r"(?m)^=* ?(\d+ \w+(?:, \d+ [\w ]+)*) in [\d.]+s"
 _IMPORT = r"(?m)^[ \t]*(?:from|import) (?:[^(\n]*\([^()]*\)|.*)"
 _START_OF_FAILURE = r"_+ .*[^ _].* _+$"
@@ -56,12 +58,18 @@ def for_suite(setup: Setup) -> Job:
 
 
 def _job(setup: Setup, parser: Callable[[RawOutput], ToolOutput], *names: str) -> Job:
-    # As under `python -m pytest`, which a project that is not installed needs.
-    import_path = setup.root
-    if inherited := os.environ.get("PYTHONPATH"):
-        import_path = inherited + os.pathsep + setup.root
-    arguments = (setup.program, *_OPTIONS, *names)
-    return Job("pytest", setup.root, arguments, parser, env=(("PYTHONPATH", import_path),))
+    from hud.checks.environments import import_path  # every detection loads this module
+
+    arguments = (*_command(setup), *_OPTIONS, *names)
+    env = (("PYTHONPATH", os.pathsep.join(import_path.for_tests(setup))),)
+    return python.in_environment(Job("pytest", setup.root, arguments, parser, env=env), setup)
+
+
+def _command(setup: Setup) -> tuple[str, ...]:
+    """A pytest that the environment only shares with the system must still run on its interpreter."""
+    if setup.environment and setup.program != setup.environment.program("pytest"):
+        return (setup.environment.program("python"), "-m", "pytest")
+    return (setup.program,)
 
 
 def _is_test(path: str) -> bool:
@@ -128,4 +136,4 @@ def _summary(raw: RawOutput) -> str:
     return summaries[-1]
 
 
-TOOL = Tool("tests", (".py",), find, for_files, for_suite)
+TOOL = Tool("tests", (".py",), find, for_files, for_suite, locate=python.locator("pytest"))

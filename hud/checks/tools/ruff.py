@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hud.checks import parsing, python
+from hud.checks import detect, parsing, python
 from hud.checks.model import (
     FALLBACK,
     POSSIBLE,
@@ -22,6 +22,13 @@ from hud.checks.place import Place
 def find(place: Place) -> Found:
     otherwise = FALLBACK if python.is_project(place) else POSSIBLE
     return python.find(place, "ruff", ("ruff.toml", ".ruff.toml"), otherwise)
+
+
+def locate(found: Found, folder: str, project: str) -> Setup | None:
+    """It imports nothing, so a copy in the project will do, and saves reading a manager's files."""
+    if own := detect.locate("ruff", detect.own_folders(folder, project)):
+        return Setup(own, found.root, project, found.details, own=True, asked_for=found.asked_for)
+    return python.locator("ruff")(found, folder, project)
 
 
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
@@ -46,4 +53,4 @@ def parse(raw: RawOutput) -> ToolOutput:
     return parsing.by_findings(raw, parsing.from_json(raw, convert))
 
 
-TOOL = Tool("lint", (*python.SUFFIXES, ".ipynb"), find, for_files)
+TOOL = Tool("lint", (*python.SUFFIXES, ".ipynb"), find, for_files, locate=locate)
