@@ -1,10 +1,9 @@
-"""Tells the type errors that an edit caused in other files from those that were there already."""
+"""Tells the errors that an edit caused in other files from those that were there already."""
 
-import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 
-from hud.checks import memory
+from hud.checks import identity, memory
 from hud.checks.model import Finding, Result
 
 
@@ -17,10 +16,10 @@ def mark_caused(result: Result, project: str, deadline: float) -> Result:
     key = (project, "errors", job.root, *job.arguments)
     last_run = memory.recall(*key) or {"errors": {}, "complete": False}
     known = Counter[str](last_run["errors"])
-    present = _count(findings)
+    present = identity.count(findings)
     in_other_files = [finding for finding in findings if finding.path and finding.path not in job.files]
 
-    caused = _count(in_other_files) - known
+    caused = identity.count(in_other_files) - known
     if caused:
         added = _added_by_edits(result, project, deadline)
         if added is not None:
@@ -35,26 +34,38 @@ def mark_caused(result: Result, project: str, deadline: float) -> Result:
         record = {"errors": present | known, "complete": last_run["complete"]}
     if record != last_run:
         memory.keep(record, *key)
-    return result.with_findings(each._replace(caused=_identity(each) in caused) for each in findings)
+    return result.with_findings(each._replace(caused=identity.of(each) in caused) for each in findings)
 
 
 def _added_by_edits(result: Result, project: str, deadline: float) -> Counter[str] | None:
     """The errors that are gone with the edited files as last committed. None if that can't be tried."""
     from hud.checks import without_edits  # slow to load, and seldom needed
 
-    before = without_edits.errors(result.job, project, deadline)
+    committed = without_edits.committed_versions(result.job.files, project)
+    before = without_edits.run(result.job, project, committed, deadline) if committed else None
     if before is None:
         return None
-    return _count(result.output.findings) - _count(before)
+    return identity.count(result.output.findings) - identity.count(before.findings)
 
 
-def _count(findings: Iterable[Finding]) -> Counter[str]:
-    return Counter(_identity(finding) for finding in findings)
+def agents_findings(result: Result, edited: set[str]) -> tuple[Finding, ...] | None:
+    """Without what was already wrong in other files. None if that leaves no failure."""
+    output = result.output
+    if output.status != "failed":
+        return None
+    if output.is_plain_lines:
+        return output.findings
+    return failing_part(output.findings, lambda each: not each.path or each.path in edited or each.caused)
 
 
-def _identity(finding: Finding) -> str:
-    """Leaves out the line and column, which shift when lines are added above."""
-    _position, _, message = finding.text.partition(": ")
-    text = f"{finding.path}\0{message}"
-    checksum = zlib.crc32(text.encode(errors="replace"))
-    return f"{checksum:08x}"
+def failing_part(
+    findings: Sequence[Finding], is_wanted: Callable[[Finding], bool]
+) -> tuple[Finding, ...] | None:
+    part = tuple(filter(is_wanted, findings))
+    if _has_error(findings) and not _has_error(part):
+        return None  # it is not these warnings that failed the run
+    return part or None
+
+
+def _has_error(findings: Sequence[Finding]) -> bool:
+    return any(not finding.warning for finding in findings)

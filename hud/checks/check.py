@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from hud.base import files
 from hud.checks import blame, execute, memory, plan, report, settings
 from hud.checks.model import Job, Result
+from hud.checks.place import folders_up
 from hud.checks.plan import Plan
+from hud.checks.repeats import Repeats
 from hud.checks.report import Report
 from hud.checks.settings import KINDS, SUITE, Settings
 
@@ -38,10 +40,11 @@ class Check:
         if has_untrusted_commands and not self.jobs:
             self._why_unchecked = _UNTRUSTED
 
-    def run(self) -> Report:
+    def run(self, repeats: Repeats | None) -> Report:
+        """Without `repeats`, every failure is told every time."""
         if not self.jobs:
             return Report("skipped", self._why_unchecked)
-        results = self._run_jobs()
+        results = self._run_jobs(repeats)
         summary = report.sum_up(self.hook, results, set(self.files), self.project, self._time_limit)
         unfixed = self._update_unfixed(results)
         if summary.status != "passed":
@@ -69,23 +72,31 @@ class Check:
         own_jobs = [job for job in planned.jobs if not job.setup]
         return planned._replace(jobs=tool_jobs + own_jobs)
 
-    def _run_jobs(self) -> list[Result]:
+    def _run_jobs(self, repeats: Repeats | None) -> list[Result]:
         start = min(time.monotonic(), self._planned_at + _SNAPSHOT_ALLOWANCE)
         deadline = start + self._time_limit
         results = []
+        above_a_failure: set[str] = set()
         for job in self.jobs:
+            if job.root in above_a_failure:
+                continue
             result = self._run_job(job, deadline)
+            result = result._replace(to_tell=blame.agents_findings(result, set(self.files)))
             results.append(result)
-            if self.hook == SUITE and result.output.status == "failed":
-                break  # the suite at the top often runs the packages' own again
+            # The suite at the top often runs the packages' own again. But an old failure must not hide it.
+            if (
+                self.hook == SUITE
+                and result.to_tell is not None
+                and (not repeats or repeats.has_news(result))
+            ):
+                above_a_failure.update(folders_up(job.root, self.project)[1:])
+        if repeats:
+            return repeats.sift(results, deadline)
         return results
 
     def _run_job(self, job: Job, deadline: float) -> Result:
-        def run() -> Result:
-            return execute.run(job, self.project, deadline)
-
         def work() -> Result:
-            result = job.supervise(job, run) if job.supervise else run()
+            result = execute.run(job, self.project, deadline)
             if KINDS[self.hook] == "types":
                 return blame.mark_caused(result, self.project, deadline)
             return result

@@ -30,6 +30,12 @@ _ENVIRONMENT = {
 
 def run(job: Job, project: str, deadline: float) -> Result:
     """`deadline` is on the monotonic clock. The text of the result is redacted."""
+    if job.supervise:
+        return job.supervise(job, lambda: _run(job, project, deadline))
+    return _run(job, project, deadline)
+
+
+def _run(job: Job, project: str, deadline: float) -> Result:
     started = time.monotonic()
     output = _attempt(job, project, deadline)
     if output.status == "crashed" and job.fallback:

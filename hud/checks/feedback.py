@@ -10,7 +10,7 @@ from hud.checks.model import Finding, Result, ToolOutput
 MAX_BYTES = 8000  # bytes, because one client counts those and another UTF-16 units
 _LONGEST_FINDING = 1500
 _LONGEST_LINE = 400
-_TROUBLE = r"(?i)error|fail|assert|expect|panic|exception|not ok|[✕✖✗×]|:\d+:"
+TROUBLE = r"(?i)error|fail|assert|expect|panic|exception|not ok|[✕✖✗×]|:\d+:"
 _LAST_LINES = 5  # where a tool sums up
 
 
@@ -49,7 +49,7 @@ def _most_telling_first(lines: Sequence[str]) -> list[int]:
     every = range(len(lines))
     indexes = list(every[-_LAST_LINES:])
     for index, line in enumerate(lines):
-        if re.search(_TROUBLE, line[:_LONGEST_LINE]):
+        if re.search(TROUBLE, line[:_LONGEST_LINE]):
             indexes += every[index : index + 2]
     indexes += reversed(every)
     return indexes

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hud.base.text import cut_middle, plural
-from hud.checks import feedback
-from hud.checks.model import Finding, Job, Result, Status
+from hud.checks import blame, feedback
+from hud.checks.model import Job, Result, Status
 from hud.checks.settings import KINDS, SUITE
 
 _WORST_FIRST: tuple[Status, ...] = ("failed", "timed_out", "crashed", "passed", "skipped")
@@ -16,6 +16,7 @@ _TITLES = {
     SUITE: "The test suite",
 }
 _LONGEST_HEADING = 300
+_MAY_BE_OLD = "If your changes did not cause a failure, leave it and tell the user."
 
 
 class Report(NamedTuple):
@@ -85,31 +86,23 @@ def _failure_heading(hook: str, failed: Sequence[Result]) -> str:
 
 
 def _text_for_model(hook: str, heading: str, failed: Sequence[Result], edited: set[str], project: str) -> str:
-    """Empty if none of the failure is the agent's doing."""
-    agents_parts = [result.with_findings(_agents_findings(result, edited)) for result in failed]
-    blocking = [result for result in agents_parts if result.output.findings or result.output.is_plain_lines]
+    """Empty if none of the failure is to be told."""
+    blocking = [result.with_findings(result.to_tell) for result in failed if result.to_tell is not None]
     if not blocking:
         return ""
     if hook != SUITE:
         heading = f"The edit was applied. {heading}"
-    footer = ""
-    not_shown = _count_findings(failed) - _count_findings(agents_parts)
-    if not_shown and KINDS[hook] == "types":
-        footer = f"Not shown: {plural(not_shown, 'earlier error')} in other files."
-    return feedback.failure(heading, blocking, edited, project, footer)
-
-
-def _agents_findings(result: Result, edited: set[str]) -> list[Finding]:
-    """Without what was already wrong in other files."""
-    every = result.output.findings
-    agents = [finding for finding in every if not finding.path or finding.path in edited or finding.caused]
-    if _has_error(every) and not _has_error(agents):
-        return []  # it is not these warnings that failed the run
-    return agents
-
-
-def _has_error(findings: Sequence[Finding]) -> bool:
-    return any(not finding.warning for finding in findings)
+    agents_parts = [result.with_findings(blame.agents_findings(result, edited) or ()) for result in failed]
+    elsewhere = _count_findings(failed) - _count_findings(agents_parts)
+    repeated = _count_findings(agents_parts) - _count_findings(blocking)
+    footer = []
+    if elsewhere and KINDS[hook] == "types":
+        footer.append(f"Not shown: {plural(elsewhere, 'earlier error')} in other files.")
+    if repeated:
+        footer.append(f"Not shown: {plural(repeated, 'finding')} that you were told of before.")
+    if hook == SUITE:
+        footer.append(_MAY_BE_OLD)
+    return feedback.failure(heading, blocking, edited, project, "\n".join(footer))
 
 
 def _count_findings(results: Sequence[Result]) -> int:

@@ -1,56 +1,52 @@
-"""What a type checker finds in the project as it would be without an edit."""
+"""What a tool finds in the project as it would be without some edits. It runs on a temporary copy."""
 
 import os
 import shutil
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from hud.base import git
+from hud.base import files, git, secret_paths
+from hud.base.errors import HudError
 from hud.checks import detect, execute, listing, memory, plan
-from hud.checks.model import Finding, Job, ToolOutput
+from hud.checks.model import Finding, Job, Setup, ToolOutput
 from hud.checks.place import folders_up
 
+_GIT_SECONDS = 10  # for all the files of a job
+_LARGEST_COPIED = 1 << 20  # of the files that are no source code
+_DEPENDENCIES = ("node_modules", ".yarn", ".venv", "venv", ".pixi", "vendor")
+_BUILD_FOLDERS = ("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR")  # which the user's settings may share
 
-def errors(job: Job, project: str, deadline: float) -> list[Finding] | None:
-    """Check a copy of the package in which the edited files are as last committed. None if that fails."""
-    if not job.setup:
+
+def run(job: Job, project: str, versions: Mapping[str, bytes | None], deadline: float) -> ToolOutput | None:
+    """With those versions of some files, None being no file. None if that can't be tried."""
+    # A script or a command of the user's own may do anything, such as build into the dependencies' folder.
+    if job.setup is None or detect.tool(job.setup.name).for_files is None:
         return None
-    committed = _committed_versions(job.files, project, deadline)
-    if not committed:
-        return None
-    copy = memory.path(project, "before", job.root, *job.arguments)
+    names = [path for path in job.files if versions.get(path, b"") is not None]
+    if job.files and not names:
+        return ToolOutput("passed")
+    key = (job.root, *job.arguments)
+    copy = memory.path(project, "before", *key)
     try:
-        shutil.rmtree(copy, ignore_errors=True)
-        _mirror(job, project, copy, committed, deadline)
-        setup = job.setup._replace(root=_in_copy(job.root, project, copy), copy=copy)
-        files = [_in_copy(path, project, copy) for path in job.files]
-        outputs = [execute.run(each, copy, deadline).output for each in plan.jobs_of(job.tool, setup, files)]
-    except OSError:
+        with files.locked(memory.path(project, "lock", "before"), max(0, deadline - time.monotonic())):
+            try:
+                shutil.rmtree(copy, ignore_errors=True)
+                _mirror(job.setup, project, copy, versions, deadline)
+                jobs = _jobs_in_copy(job.setup, names, copy)
+                outputs = [execute.run(each, copy, deadline).output for each in jobs]
+            finally:
+                shutil.rmtree(copy, ignore_errors=True)
+    except (HudError, OSError):
         return None
-    finally:
-        shutil.rmtree(copy, ignore_errors=True)
-    if not _are_conclusive(outputs):
-        return None
-    return [_as_in_project(finding, project, copy) for output in outputs for finding in output.findings]
+    return _combined(outputs, project, copy)
 
 
-def _are_conclusive(outputs: list[ToolOutput]) -> bool:
-    ran = [output for output in outputs if output.status != "skipped"]
-    return bool(ran) and all(output.has_verdict for output in ran)
-
-
-def _in_copy(path: str, project: str, copy: str) -> str:
-    return os.path.normpath(os.path.join(copy, os.path.relpath(path, project)))
-
-
-def _as_in_project(finding: Finding, project: str, copy: str) -> Finding:
-    return Finding(finding.text.replace(copy, project), finding.path.replace(copy, project, 1))
-
-
-def _committed_versions(files: tuple[str, ...], project: str, deadline: float) -> dict[str, bytes]:
+def committed_versions(paths: Iterable[str], project: str) -> dict[str, bytes | None]:
     """The last committed content of those that have another now."""
-    contents = {}
-    for path in files:
+    deadline = time.monotonic() + _GIT_SECONDS
+    contents: dict[str, bytes | None] = {}
+    for path in paths:
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
             break
@@ -62,13 +58,59 @@ def _committed_versions(files: tuple[str, ...], project: str, deadline: float) -
     return contents
 
 
-def _mirror(job: Job, project: str, copy: str, replaced: dict[str, bytes], deadline: float) -> None:
-    """Sources are copied, because tools follow links to a file's real place. All else is linked."""
-    sources = _absolute(job.root, listing.sources(job.root))
-    suffixes = detect.tool(job.tool).suffixes
-    to_copy = {path for path in sources if path.endswith(suffixes) and os.path.isfile(path)}
-    paths = sources + _surroundings(job.root, project)
-    targets = {path: _in_copy(path, project, copy) for path in paths}
+def _jobs_in_copy(setup: Setup, paths: list[str], copy: str) -> list[Job]:
+    """With no paths, the suite."""
+    project = setup.project
+    setup = setup._replace(root=_in_copy(setup.root, project, copy), copy=copy)
+    if environment := setup.environment:
+        moved = environment._replace(folder=_in_copy(environment.folder, project, copy))
+        setup = setup._replace(environment=moved)
+    tool = detect.tool(setup.name)
+    if tool.for_suite and not paths:
+        jobs = [tool.for_suite(setup)._replace(setup=setup)]
+    else:
+        jobs = plan.jobs_of(setup.name, setup, [_in_copy(path, project, copy) for path in paths])
+    if tool.check != "tests":
+        return jobs
+    apart = tuple((name, os.path.join(copy, ".hud-build")) for name in _BUILD_FOLDERS)
+    return [job._replace(env=job.env + apart) for job in jobs]
+
+
+def _combined(outputs: list[ToolOutput], project: str, copy: str) -> ToolOutput | None:
+    ran = [output for output in outputs if output.status != "skipped"]
+    if not ran or not all(output.has_verdict for output in ran):
+        return None
+    worst = next((output for output in ran if output.status == "failed"), ran[0])
+    findings = [_as_in_project(finding, project, copy) for output in ran for finding in output.findings]
+    return worst._replace(findings=tuple(findings))
+
+
+def _in_copy(path: str, project: str, copy: str) -> str:
+    return os.path.normpath(os.path.join(copy, os.path.relpath(path, project)))
+
+
+def _as_in_project(finding: Finding, project: str, copy: str) -> Finding:
+    return finding._replace(
+        text=finding.text.replace(copy, project), path=finding.path.replace(copy, project, 1)
+    )
+
+
+def _mirror(
+    setup: Setup, project: str, copy: str, versions: Mapping[str, bytes | None], deadline: float
+) -> None:
+    """Sources are copied, because tools follow links to a file's real place. Most else is linked."""
+    tool = detect.tool(setup.name)
+    sources = _absolute(setup.root, listing.sources(setup.root))
+    ignored = _absolute(setup.root, listing.ignored(setup.root))
+    to_copy = {path for path in sources if path.endswith(tool.suffixes) and os.path.isfile(path)}
+    if tool.check == "tests":  # they write files, and what the old code writes must not reach the project
+        to_copy.update(_small_and_not_secret(sources + ignored, project))
+        ignored = [
+            path for path in ignored if os.path.isfile(path) or os.path.basename(path) in _DEPENDENCIES
+        ]
+    deleted = [path for path in versions if setup.root in folders_up(path, project)]
+    paths = sources + ignored + deleted + _surroundings(setup.root, project)
+    targets = {path: _in_copy(path, project, copy) for path in paths if versions.get(path, b"") is not None}
     # Every folder comes before any link, so that nothing can be written through one into the project.
     os.mkdir(copy, 0o700)
     for folder in set(map(os.path.dirname, targets.values())):
@@ -76,22 +118,28 @@ def _mirror(job: Job, project: str, copy: str, replaced: dict[str, bytes], deadl
     for path, target in targets.items():
         if time.monotonic() > deadline:
             raise TimeoutError
-        if path in replaced:
+        content = versions.get(path)
+        if content is not None:
             with open(target, "xb") as file:
-                file.write(replaced[path])
+                file.write(content)
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, target)
         elif path in to_copy:
-            shutil.copy2(path, target)
-        elif os.path.basename(path) != ".git" and not os.path.isdir(target):
+            shutil.copy(path, target)  # with a new time, or cargo would reuse what an earlier copy built
+        elif os.path.basename(path) != ".git" and os.path.lexists(path) and not os.path.isdir(target):
             os.symlink(path, target)
 
 
+def _small_and_not_secret(paths: list[str], project: str) -> list[str]:
+    secrets = secret_paths.in_force(project)
+    small = [path for path in paths if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_COPIED]
+    return [path for path in small if not secrets.holds(path)]
+
+
 def _surroundings(package: str, project: str) -> list[str]:
-    """What the package ignores, and all that lies in the folders above it."""
-    paths = _absolute(package, listing.ignored(package))
+    """All that lies in the folders above it."""
     _, *folders_above = folders_up(package, project)
-    for folder in folders_above:
-        paths += _absolute(folder, os.listdir(folder))
-    return paths
+    return [path for folder in folders_above for path in _absolute(folder, os.listdir(folder))]
 
 
 def _absolute(folder: str, names: list[str]) -> list[str]:

@@ -73,6 +73,7 @@ def test_a_stop_that_follows_a_block_is_checked_but_never_blocked(suite):
 
 
 def test_a_client_that_never_says_so_is_not_trapped_either(suite):
+    assert suite.write({"state": "good"}).stop().status == "passed"
     blocked = [bool(suite.write({"state": f"bad {number}"}).stop().told) for number in range(5)]
     assert blocked == [True, True, True, False, False]
 

@@ -10,8 +10,10 @@ from hud.base.redaction import redact
 from hud.base.request import Reply, Request
 from hud.checks import listing, plan, report
 from hud.checks.check import Check
+from hud.checks.repeats import Repeats
 from hud.checks.report import Report
 from hud.checks.settings import KINDS
+from hud.runner import session_start
 
 if TYPE_CHECKING:
     from hud.base.reports import CheckRan
@@ -44,7 +46,9 @@ def tree_now(project: str) -> str | None:
     return None
 
 
-def perform(hook: str, request: Request, changed: list[str], tree: str | None = None) -> Performed:
+def perform(
+    hook: str, request: Request, changed: list[str], tree: str | None = None, may_block: bool = True
+) -> Performed:
     """`tree` is the working tree's identity, if the caller has just taken it."""
     project = request.project
     by_hand = request.moment == "manual"
@@ -56,7 +60,7 @@ def perform(hook: str, request: Request, changed: list[str], tree: str | None = 
         if check.jobs:
             spool.report(request.agent, request.session, event)
             tree = tree or tree_now(project)
-        outcome = check.run()
+        outcome = check.run(_repeats(hook, request, may_block) if check.jobs else None)
     except (HudError, OSError) as error:
         if by_hand:
             raise
@@ -74,6 +78,13 @@ def perform(hook: str, request: Request, changed: list[str], tree: str | None = 
     }
     reply = _reply(outcome, by_hand)._replace(files=files, events=(event,))
     return Performed(reply, outcome)
+
+
+def _repeats(hook: str, request: Request, may_block: bool) -> Repeats | None:
+    if request.moment == "manual":
+        return None
+    session_start.note(request)
+    return Repeats(hook, request.project, request.session, may_block, lambda: session_start.find(request))
 
 
 def _reply(outcome: Report, by_hand: bool) -> Reply:

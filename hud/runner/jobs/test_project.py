@@ -29,7 +29,7 @@ def run(request: Request) -> Reply:
     tree = tree_now(request.project)
     uncommitted = _uncommitted(request.project)
     if request.moment == "manual":
-        return _run_suite(request, uncommitted, tree).reply
+        return _run_suite(request, uncommitted, tree, may_block=True).reply
 
     state = tree or memory.digest(*(f"{path} {signature(path)}" for path in uncommitted))
     last = _recall(request)
@@ -43,10 +43,8 @@ def run(request: Request) -> Reply:
         _remember(request, last._replace(put_off=tuple(put_off)))
         return Reply(result="skipped", reason="skipped: it runs once the subagents have finished")
 
-    reply, outcome = _run_suite(request, [*uncommitted, *(last.put_off or ())], tree)
-    has_blocked_enough = request.continuing or last.blocks >= _MOST_BLOCKS
-    if reply.decision == "block" and has_blocked_enough:
-        reply = reply._replace(decision="none")
+    may_block = not request.continuing and last.blocks < _MOST_BLOCKS
+    reply, outcome = _run_suite(request, [*uncommitted, *(last.put_off or ())], tree, may_block)
     blocks = last.blocks
     if outcome.status == "passed":
         blocks = 0
@@ -85,12 +83,12 @@ def _turn_changed_files(request: Request, last: LastRun, tree: str | None, uncom
     return bool(uncommitted)
 
 
-def _run_suite(request: Request, uncommitted: list[str], tree: str | None) -> Performed:
+def _run_suite(request: Request, uncommitted: list[str], tree: str | None, may_block: bool) -> Performed:
     project = request.project
     # A package whose suite has not passed since stays in the run, or a turn elsewhere would hide that.
     unproven = memory.recall(project, "unproven") or []
     files = plan.inside(project, project, [*uncommitted, *_changed_in_turn(request), *unproven])
-    performed = perform(SUITE, request, files, tree)
+    performed = perform(SUITE, request, files, tree, may_block)
     still_unproven = [] if performed.outcome.status in ("passed", "skipped") else files
     if still_unproven != unproven:
         memory.keep(still_unproven, project, "unproven")
