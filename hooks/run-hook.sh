@@ -21,15 +21,38 @@ fi
 
 python=
 [ -r "$here/python" ] && IFS= read -r python <"$here/python"
-if [ -f "$python" ] && [ -x "$python" ]; then
-	# Not -m, which first loads the machinery for finding a module to run.
-	with_payload "$python" -I -c 'from hud.runner import main; main()' "$name" --agent "$agent" 2>/dev/null
-else
-	# The guard must not load the project's code; the checks need these for the project's tools.
-	[ "$name" = guard ] && unset PYTHONPATH PYTHONHOME
-	with_payload hud hook "$name" --agent "$agent" 2>/dev/null
+
+# The folders that this Python imports hud from. Told them, the guard needn't wait for `site` to find them.
+import_path=
+if [ "$name" = guard ] && [ -r "$here/import-path" ]; then
+	{ IFS= read -r noted_for && IFS= read -r import_path; } <"$here/import-path"
+	[ "$noted_for" = "$python" ] && [ -d "${import_path%%:*}" ] || import_path=
 fi
+
+run() {
+	# Not -m, which first loads the machinery for finding a module to run.
+	start='from hud.runner import main; main()'
+	if [ ! -f "$python" ] || [ ! -x "$python" ]; then
+		# The guard must not load the project's code; the checks need these for the project's tools.
+		[ "$name" = guard ] && unset PYTHONPATH PYTHONHOME
+		with_payload hud hook "$name" --agent "$agent"
+	elif [ -n "$import_path" ]; then
+		"$python" -I -S -c "import sys; sys.path += sys.argv.pop(1).split(':'); $start" \
+			"$import_path" "$name" --agent "$agent"
+	else
+		with_payload "$python" -I -c "$start" "$name" --agent "$agent"
+	fi
+}
+
+# Should the guard be killed, as by a fault of its parser, it is run again to say so. That spares it a fork.
+[ "$name" = guard ] && export HUD_GUARD_RUN=watched
+run 2>/dev/null
 exit_code=$?
+if [ "$name" = guard ] && [ "$exit_code" -gt 128 ]; then
+	HUD_GUARD_RUN=killed
+	run </dev/null 2>/dev/null
+	exit_code=$?
+fi
 [ "$exit_code" = 0 ] && exit 0
 
 if [ "$name" != guard ]; then

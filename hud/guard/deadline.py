@@ -16,7 +16,11 @@ else:
     import _signal as signal  # the same without its enums, which are slow to make
 
 SECONDS = 3.0
+KILLED = "the guard crashed (it was killed)"
 
+# The parser can't be interrupted, and its time grows faster than its input. Past these it gets a process.
+_SMALL_COMMAND = 2000
+_FEW_HEREDOCS = 2
 _MAX_CRASH_TEXT = 300
 
 
@@ -24,8 +28,15 @@ class _Alarm(BaseException):
     """No handler of errors can swallow it."""
 
 
+def parses_quickly(command: str) -> bool:
+    return len(command) <= _SMALL_COMMAND and command.count("<<") <= _FEW_HEREDOCS
+
+
 def until_alarm(work: Callable[[], list[Finding]]) -> list[Finding]:
-    """`in_time` without the cost of a child, for work in the main thread that needs no parser."""
+    """`in_time` without the cost of a child, for the main thread.
+
+    If the work is stuck where Python can't interrupt it, the kernel ends this process a second later.
+    """
 
     def ring(*_: object) -> None:
         raise _Alarm
@@ -33,11 +44,13 @@ def until_alarm(work: Callable[[], list[Finding]]) -> list[Finding]:
     handler = signal.signal(signal.SIGALRM, ring)
     try:
         _set_alarm()
+        signal.setitimer(signal.ITIMER_PROF, SECONDS + 1)
         return work()
     except _Alarm:
         raise TimeoutError from None
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGALRM, handler)
 
 
@@ -70,7 +83,7 @@ def in_child(work: Callable[[], Any]) -> Any:
     if not written:
         if time.monotonic() - started >= SECONDS:
             raise TimeoutError
-        raise HudError("the guard crashed (it was killed)")
+        raise HudError(KILLED)
     answer = marshal.loads(written)
     if "crash" in answer:
         raise HudError(f"the guard crashed ({answer['crash']})")

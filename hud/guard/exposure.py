@@ -17,9 +17,6 @@ from hud.base.text import storable
 from hud.secrets import commands
 from hud.secrets.spans import compiled
 
-# The parser can't be interrupted, and its time grows faster than its input. Past these it gets a process.
-_SMALL_COMMAND = 2000
-_FEW_HEREDOCS = 2
 _NO_SHELL_SYNTAX = r"[\w ./:@%+,=-]*"
 _NEEDS_EXPANDING = r"[*?\[{$]|^file:"
 _MAY_WRITE = r"<<|>(?!&| ?/dev/null)|\b(?:tee|sponge|dd|g?sed|perl|yq|apply_?patch)\b|write"
@@ -118,7 +115,7 @@ def _trace(tool: ToolRequest, cwd: str, secrets: SecretPaths) -> Exposure:
         exposure = tracing.follow(tool, cwd, secrets)
         return exposure._asdict() if exposure else None
 
-    if len(tool.command) <= _SMALL_COMMAND and tool.command.count("<<") <= _FEW_HEREDOCS:
+    if deadline.parses_quickly(tool.command):
         return tracing.follow(tool, cwd, secrets) or _guess_from_words(tool.command, secrets)
     with suppress(TimeoutError, HudError, OSError):
         if traced := deadline.in_child(fields):

@@ -1,16 +1,21 @@
 """The copies of the shell hooks and plugins that agents run, and the notes that those read."""
 
 import os
+import site
 import sys
 from contextlib import suppress
+from importlib.machinery import PathFinder
 from pathlib import Path
 
+import hud
 from hud import agents
 from hud.agents.plugin_style import loader
 from hud.base import files, paths
 from hud.install import plan
 
 _INTERPRETER = "python"  # holds the path of the Python that has hud
+_IMPORT_PATH = "import-path"  # that path again, then the folders that it imports hud from
+_GUARDS_LIBRARIES = ("tree_sitter", "tree_sitter_bash", "pathspec", "psutil")
 _MANIFEST = "package.json"  # tells Node that the plugins are ES modules, whatever a folder above says
 
 
@@ -20,6 +25,7 @@ def copy_hooks() -> str:
     for script in _packaged_scripts():
         _update(folder / script.name, script.read_bytes(), mode=0o700)
     _update(folder / _INTERPRETER, os.fsencode(sys.executable) + b"\n", mode=0o600)
+    _update(folder / _IMPORT_PATH, _import_path_note(), mode=0o600)
     for marker in _markers():
         _update(folder / marker, b"", mode=0o600)
     _update(folder / _MANIFEST, b'{"type": "module"}\n', mode=0o600)
@@ -42,6 +48,7 @@ def refresh_hooks() -> None:
 def remove_hooks() -> None:
     folder = Path(paths.installed_hooks())
     (folder / _INTERPRETER).unlink(missing_ok=True)
+    (folder / _IMPORT_PATH).unlink(missing_ok=True)
     (folder / _MANIFEST).unlink(missing_ok=True)
     for name in _plugin_clients():
         Path(loader.launch_file(name)).unlink(missing_ok=True)
@@ -65,6 +72,15 @@ def _plugin_clients() -> list[str]:
 
 def _packaged_scripts() -> list[Path]:
     return [path for path in Path(paths.packaged_hooks()).iterdir() if path.suffix in (".sh", ".js")]
+
+
+def _import_path_note() -> bytes:
+    """Empty where the folders can't be told on one line, or a library comes from elsewhere."""
+    folders = [*filter(os.path.isdir, site.getsitepackages()), str(Path(hud.__file__).parent.parent)]
+    has_libraries = all(PathFinder.find_spec(name, folders) for name in _GUARDS_LIBRARIES)
+    if not has_libraries or any(":" in folder or "\n" in folder for folder in folders):
+        return b""
+    return os.fsencode(f"{sys.executable}\n{':'.join(dict.fromkeys(folders))}\n")
 
 
 def _update(copy: Path, content: bytes, mode: int) -> None:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from hud.base import own_hooks, paths
+from hud.base import own_hooks
 from scripts.bench.measure import Row, interleaved, process, scratch_environment
 from tests.guard.labelled import LABELS, build_project, payload, read_cases, verdict
 from tests.support import ROOT, TOOLS
@@ -37,7 +37,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
         raise SystemExit(f"{PEER} is missing; install it with: bash .ci/run tools")
     env = scratch_environment(scratch / "home")
     project = build_project(scratch / "home")
-    guards = (_installed(scratch / "hooks"), f"'{_quickest_node(env)}' '{_PEER_SCRIPT}' hook --claude-code")
+    guards = (_installed(env), f"'{_quickest_node(env)}' '{_PEER_SCRIPT}' hook --claude-code")
 
     transcript = scratch / "home/.claude/projects/shop/labelled.jsonl"
     transcript.parent.mkdir(parents=True)
@@ -90,10 +90,8 @@ def _quickest_node(env: dict[str, str]) -> str:
     return nodes[times.index(min(times))]
 
 
-def _installed(hooks: Path) -> str:
-    """The command that `hud install` writes."""
-    hooks.mkdir()
-    (hooks / "python").write_text(sys.executable + "\n")
-    for script in ("run-hook.sh", "common.sh"):
-        shutil.copy(Path(paths.packaged_hooks(), script), hooks)
-    return own_hooks.command(str(hooks), "claude", "guard")
+def _installed(env: dict[str, str]) -> str:
+    """The command that `hud install` writes, with the scripts that it copies."""
+    copying = "from hud.install.scripts import copy_hooks; print(copy_hooks())"
+    hooks = subprocess.check_output([sys.executable, "-c", copying], env=env, text=True)
+    return own_hooks.command(hooks.strip(), "claude", "guard")

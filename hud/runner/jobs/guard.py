@@ -16,6 +16,7 @@ from hud.guard.rules import Finding
 if TYPE_CHECKING:
     from hud.base.reports import GuardDecided
 
+_RUN = "HUD_GUARD_RUN"  # hooks/run-hook.sh sets it: "watched", or "killed" when it starts us a second time
 _PASS = Reply(result="pass")
 
 
@@ -31,17 +32,22 @@ def run(request: Request) -> Reply:
 
 def replies(request: Request, tool: ToolRequest) -> list[Reply]:
     """One for each rule that applies, the gravest first."""
-    in_time = deadline.until_alarm
     if tool.command:
-        # Loaded before the fork, the parser also serves the audit log, which may walk the command again.
+        # Loaded before any fork, the parser also serves the audit log, which may walk the command again.
         import hud.guard.walker  # noqa: F401
-
-        in_time = deadline.in_time
+    in_time = deadline.in_time if _needs_child(tool.command) else deadline.until_alarm
     try:
         found = in_time(lambda: findings(request, tool))
         return [_reply(request, finding) for finding in found]
     except TimeoutError:
         return _unless_disabled(request, Finding("deadline", f"{deadline.SECONDS:g} s"))
+
+
+def _needs_child(command: str) -> bool:
+    """The parser may crash or hang, and then someone must be left to answer."""
+    if not command:
+        return False
+    return os.environ.get(_RUN) != "watched" or not deadline.parses_quickly(command)
 
 
 def findings(request: Request, tool: ToolRequest, standing: bool = False) -> list[Finding]:
@@ -53,6 +59,8 @@ def _hook_settings() -> list[str]:
 
 
 def fail_safe(request: Request, problem: str) -> Reply:
+    if os.environ.get(_RUN) == "killed":
+        problem = deadline.KILLED
     return _gravest(_unless_disabled(request, Finding("bad-input", problem)))
 
 
