@@ -19,9 +19,17 @@ esac
 # These clients run Claude Code's hooks with tools and replies of their own. Each sets its variable for
 # hooks alone. Should Claude Code inherit one, CLAUDE_PID shows that it is our parent.
 case ${1:-claude} in claude | plugin)
-	if [ -n "$COPILOT_PROJECT_DIR$CURSOR_PROJECT_DIR$DEVIN_PROJECT_DIR$GROK_HOOK_EVENT" ] && [ "$CLAUDE_PID" != "$PPID" ]; then
+	if [ "$CLAUDE_PID" = "$PPID" ]; then
+		:
+	elif [ -n "$CURSOR_PROJECT_DIR$DEVIN_PROJECT_DIR$GROK_HOOK_EVENT" ]; then
 		[ -t 0 ] || cat >/dev/null 2>&1
 		exit 0
+	elif [ -n "$COPILOT_PROJECT_DIR" ]; then
+		# The hook is Copilot's from here on. Its origin tells it from a copy in Copilot's own settings.
+		set -- copilot "$2"
+		hud_origin=claude$hud_origin
+		# shellcheck disable=SC2034
+		claude_style=
 	fi
 	;;
 esac

@@ -10,8 +10,12 @@ stand_down() {
 	exit 0
 }
 
-# Codex loads Claude's plugins too, and only Codex sets both variables.
-if [ "${PLUGIN_ROOT:-}" = "$hud_hooks" ]; then
+# Copilot CLI and Codex load Claude's plugins too, and only they set both variables.
+if [ "$1" = copilot ]; then
+	agent=copilot
+	installed_as=copilot
+	settings=/dev/null # the reader and the Python hooks drop its doubles
+elif [ "${PLUGIN_ROOT:-}" = "$hud_hooks" ]; then
 	agent=codex
 	installed_as=codex
 	settings=${CODEX_HOME:-${HOME:-}/.codex}/hooks.json

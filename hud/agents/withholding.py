@@ -102,7 +102,7 @@ def is_secret_payload(agent: str, payload: str, site: Site) -> bool:
     batch = fields.get("tool_calls")
     for call in map(table, batch if isinstance(batch, list) else [fields]):
         request = agents.hook_io(agent).tool_request(text(call, "tool_name"), call.get("tool_input"))
-        outputs = _strings([call.get("tool_response"), call.get("error")])
+        outputs = _strings([call.get("tool_response"), call.get("tool_result"), call.get("error")])
         if site.exposure(request).secret or any(site.is_quoted(request, output) for output in outputs):
             return True
     return False

@@ -148,6 +148,8 @@ class Batch:
             return
         if not (decoded.session or decoded.events):  # a launch, told only so that the pane opens
             return
+        if decoded.fired_at:  # so the copies of an event have one time
+            spooled = spooled._replace(entry=spooled.entry._replace(mtime_ns=int(decoded.fired_at * 1e9)))
         inbox = self._checked_inbox(decoded.session, spooled.agent, spooled.at, _main_transcript(decoded))
         self._context.sites.note_start(decoded.session, decoded.cwd)
         if inbox.is_echo(spooled):

@@ -80,7 +80,9 @@ def is_json(content: bytes) -> bool:
 
 
 def start_of_record_at(file: BinaryIO, offset: int, separator: bytes) -> int:
-    """The offset itself, if a record starts there or none does within reach."""
+    """The offset itself, if a record starts or ends there, or none starts within reach."""
+    if os.pread(file.fileno(), len(separator), offset) in (separator, b""):
+        return offset
     for reach in (len(separator), *_LOOK_BACK):
         start = max(offset - reach, 0)
         found = os.pread(file.fileno(), offset - start, start).rfind(separator)

@@ -229,6 +229,10 @@ class Reading:
         if size < tail.offset:
             # A transcript that shrank has lost records that were read already; a log has begun again.
             tail.offset = size if tail.kind == "transcript" else 0
+            if self._reader.rewinds:  # its last record was written after the cut
+                tail.offset = max(size - len(separator) - 1, 0)
+        if self._reader.rewinds:
+            tail.offset = records.start_of_record_at(file, tail.offset, separator)
         file.seek(tail.offset)
         source = self._source(lambda wanted: records.before(file, tail.offset, separator, wanted))
         for record in records.finished(file, separator):

@@ -17,6 +17,7 @@ _FOLDERS = tuple(
     f"/{folder}/"
     for folder in ".ssh .aws .gnupg .password-store .config/gcloud .config/op .config/sops/age "
     ".config/stripe .config/netlify .config/configstore .config/.wrangler .config/hcloud .config/ngrok "
+    ".copilot/mcp-oauth-config .copilot/mcp-secrets "
     ".oci .config/github-copilot .local/share/keyrings library/keychains etc/ssl/private".split()
 )
 _FILES = tuple(
@@ -25,6 +26,7 @@ _FILES = tuple(
     ".config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl/config.yaml "
     ".codex/auth.json .composer/auth.json .pi/agent/auth.json .pi/agent/mcp-auth.json "
     ".local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db "
+    ".copilot/config.json "
     ".cache/huggingface/token .azure/msal_token_cache.json .azure/accesstokens.json etc/shadow etc/gshadow "
     "etc/master.passwd".split()
 )

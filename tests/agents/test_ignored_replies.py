@@ -32,6 +32,9 @@ def read(agent, moment, reply):
 )
 def test_the_form_that_is_given_works(agent, moment, reply, meant):
     verdict = read(agent, moment, reply)
+    if agent == "copilot" and reply.keys() & {"permissionDecision", "updatedInput", "additionalContext"}:
+        assert verdict.effect == meant  # these are its own forms
+        return
     assert (verdict.effect, verdict.decision, verdict.injected) == ("ignored", "", "")
     right = json.loads(verdict.ignored.partition(", print ")[2])
     assert read(agent, moment, right).effect == meant

@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 
 from hud.agents import client, discovery
 
-NAMES = discovery.with_command_hooks()
-BEFORE = {"claude": "PreToolUse", "gemini": "BeforeTool", "codex": "PreToolUse"}
+EVERY = discovery.with_command_hooks()
+NAMES = ("claude", "gemini", "codex")  # whose ways the tables here hold
 
 
 def read(agent, exit_code=0, stdout="", stderr="", event=None, **options):
-    return client(agent).rules.read_reply(event or BEFORE[agent], exit_code, stdout, stderr, **options)
+    event = event or client(agent).events.before_tool
+    return client(agent).rules.read_reply(event, exit_code, stdout, stderr, **options)
 
 
 def context(event, text, **more):
@@ -35,7 +36,7 @@ def test_exit_codes(exit_code, stderr, claude, gemini, codex):
     assert [(reading.outcome, reading.decision) for reading in readings] == [claude, gemini, codex]
 
 
-@pytest.mark.parametrize("agent", NAMES)
+@pytest.mark.parametrize("agent", EVERY)
 @pytest.mark.parametrize(
     "stderr",
     [
@@ -50,12 +51,12 @@ def test_a_missing_script_that_exits_2_is_no_deliberate_block(agent, stderr):
     assert (reading.outcome, reading.decision) == ("cannot_start", "deny")
 
 
-@pytest.mark.parametrize("agent", NAMES)
+@pytest.mark.parametrize("agent", EVERY)
 def test_a_block_that_speaks_of_a_missing_file_is_deliberate(agent):
     assert read(agent, 2, stderr="Blocked: cannot open notes.md: No such file").outcome == "blocked"
 
 
-@pytest.mark.parametrize("agent", NAMES)
+@pytest.mark.parametrize("agent", EVERY)
 def test_a_timeout_is_not_a_failure_of_another_kind(agent):
     assert read(agent, 143, stderr="Terminated", timed_out=True).outcome == "timed_out"
 
@@ -114,7 +115,7 @@ VALUES = st.recursive(
 
 
 @given(
-    st.sampled_from(NAMES), st.sampled_from([0, 1, 2, None]), VALUES.map(json.dumps) | st.text(), st.text()
+    st.sampled_from(EVERY), st.sampled_from([0, 1, 2, None]), VALUES.map(json.dumps) | st.text(), st.text()
 )
 def test_any_reply_and_matcher_can_be_read(agent, exit_code, stdout, matcher):
     assert isinstance(read(agent, exit_code, stdout).injected, str)

@@ -5,6 +5,7 @@ USER_FILES = {
     "claude": ".claude/settings.json",
     "gemini": ".gemini/settings.json",
     "codex": ".codex/hooks.json",
+    "copilot": ".copilot/hooks/own.json",
 }
 
 

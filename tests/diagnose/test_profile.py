@@ -112,11 +112,12 @@ def test_each_client_has_its_own_shell_variables_and_input(project, monkeypatch)
     configure("gemini", others=redaction, BeforeTool=group(record.format("gemini"), "^read_"))
     configure("codex", PostToolUse=group(record.format("codex"), "mcp__db__.*"))
     profile()
-    seen = {agent: (project / f"{agent}.env").read_text().strip().split("|") for agent in NAMES}
+    configured = ("claude", "gemini", "codex")
+    seen = {agent: (project / f"{agent}.env").read_text().strip().split("|") for agent in configured}
     assert seen["claude"] == ["/bin/sh", str(project), "", "set", "kept"]
     assert seen["gemini"] == ["bash", str(project), str(project), "", ""]
     assert seen["codex"][1:] == ["", "", "", "kept"]
-    inputs = [(project / f"{agent}.in").read_text() for agent in NAMES]
+    inputs = [(project / f"{agent}.in").read_text() for agent in configured]
     assert [text.endswith("\n") for text in inputs] == [True, False, False]
     claude, gemini, codex = map(json.loads, inputs)
     assert claude["tool_input"] == {"file_path": str(project / "app.py"), "content": "print('hello')\n"}

@@ -55,7 +55,7 @@ class Copilot(Agent):
             write_file(folder / "hooks" / "own.json", {"version": 1, "hooks": hooks})
 
     def headless_args(self, prompt, args):
-        return ["-p", prompt, *args]
+        return ["-p", prompt, "--allow-all-paths", *args]
 
     def transcripts(self):
         return sorted(self.home.glob(".copilot/session-state/*/events.jsonl"))

@@ -1,6 +1,7 @@
 """The driver of every real client that hud supports, by the client's name."""
 
 from tests.driver.clients import Claude, Codex, Gemini
+from tests.driver.copilot import Copilot
 from tests.driver.opencode import OpenCode
 from tests.driver.pi import Pi
 from tests.support import CLIENTS, hud
@@ -8,6 +9,7 @@ from tests.support import CLIENTS, hud
 EVERY = {
     "claude": Claude,
     "codex": Codex,
+    "copilot": Copilot,
     "gemini": Gemini,
     "opencode": OpenCode,
     "pi": Pi,

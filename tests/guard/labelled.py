@@ -87,7 +87,9 @@ def payload(line, agent, project):
 def verdict(stdout):
     """What a client would make of a hook's output: pass, ask or deny."""
     answer = json.loads(stdout or "{}")
-    return answer.get("decision") or answer.get("hookSpecificOutput", {}).get("permissionDecision", "pass")
+    return answer.get("decision") or answer.get("hookSpecificOutput", answer).get(
+        "permissionDecision", "pass"
+    )
 
 
 def _claude(tool, first, second="", third=""):
@@ -121,6 +123,17 @@ def _codex(tool, first, second="", third=""):
     return "apply_patch", {"command": "\n".join(["*** Begin Patch", header, *lines, "*** End Patch"])}
 
 
+def _copilot(tool, first, second="", third=""):
+    return tool, {
+        "Bash": {"command": first},
+        "Read": {"path": first},
+        "Write": {"path": first, "file_text": second},
+        "Edit": {"path": first, "old_str": second, "new_str": third},
+        "Grep": {"pattern": "x", "paths": first, "glob": second},
+        "Glob": {"pattern": first},
+    }[tool]
+
+
 def _pi(tool, first, second="", third=""):
     return {
         "Bash": ("bash", {"command": first}),
@@ -143,4 +156,11 @@ def _opencode(tool, first, second="", third=""):
     }[tool]
 
 
-_TOOLS = {"claude": _claude, "gemini": _gemini, "codex": _codex, "opencode": _opencode, "pi": _pi}
+_TOOLS = {
+    "claude": _claude,
+    "gemini": _gemini,
+    "codex": _codex,
+    "copilot": _copilot,
+    "opencode": _opencode,
+    "pi": _pi,
+}

@@ -18,7 +18,7 @@ PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "hello"}
 START = {"hook_event_name": "SessionStart"}
 PATCH = "*** Begin Patch\n*** Update File: app.py\n@@\n-a\n+b\n*** End Patch\n"
 FOREIGN = {
-    "copilot": {
+    "copilot in an editor": {
         "hook_event_name": "PreToolUse",
         "session_id": "s",
         "timestamp": "2026-12-26T09:05:09.399Z",
@@ -95,12 +95,23 @@ def test_with_nowhere_to_remember_it_only_a_start_tells(hooks):
 
 
 @pytest.mark.parametrize("shell", SHELLS)
-@pytest.mark.parametrize("variable", ["COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR", "GROK_HOOK_EVENT"])
+@pytest.mark.parametrize("variable", ["CURSOR_PROJECT_DIR", "GROK_HOOK_EVENT"])
 def test_every_hook_stands_down_in_another_clients_environment(shell, variable, monkeypatch):
     monkeypatch.setenv(variable, "x")
     for name in (*own_hooks.SCRIPTS, *own_hooks.BUNDLED):
         assert fire(name, READ_ENV, shell) is None
     assert not os.path.exists(paths.state())
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_under_copilot_claudes_hooks_are_copilots_and_no_copy_works_twice(shell, monkeypatch):
+    monkeypatch.setenv("COPILOT_PROJECT_DIR", "x")
+    monkeypatch.setenv("CLAUDE_PID", "1")  # of a Claude Code that started it
+    read = READ_ENV | {"tool_input": {"path": "/app/.env"}, "timestamp": "2026-12-26T09:05:09.399Z"}
+    for _ in range(2):  # equal calls, side by side
+        assert fire("guard", read, shell)["permissionDecision"] == "deny"
+        assert fire("guard", read, shell, agent="copilot") is None
+    assert [entry["agent"] for entry in hud_json("audit")] == ["copilot"] * 2
 
 
 def test_a_claude_that_only_inherited_that_environment_is_guarded(monkeypatch):

@@ -10,9 +10,8 @@ import pytest
 
 from tests.driver import scenes
 from tests.driver.clients import command_hook
-from tests.driver.copilot import Copilot
 from tests.install.helpers import released, succeed, write
-from tests.support import ROOT, client_folder, hud, hud_json, wait_until
+from tests.support import ROOT, hud, hud_json, wait_until
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -200,16 +199,3 @@ def test_codex_reports_no_failure_to_a_teammate_without_hud(short_path):
         said = agent.run("first job " + "x" * 100_000).stderr  # more than a pipe holds
         assert "hook: UserPromptSubmit Completed" in said
         assert not re.search("hook: .* Failed", said)
-
-
-@pytest.mark.needs("copilot")
-def test_the_hooks_stand_down_when_copilot_runs_them(short_path):
-    create = {"name": "create", "input": {"path": "@PROJECT@/new.py", "file_text": "x = 1\n"}}
-    with Copilot(client_folder("copilot"), short_path / "w", {"add it": [[create], "Added."]}) as agent:
-        own = {"hooks": {"PreToolUse": [command_hook(f"touch {agent.work}/own-hook")]}}
-        write(agent.project / ".claude/settings.json", own)
-        run_hud(agent, "install", "--agent", "claude", "--scope", "project", "--with", "guard,checks")
-        assert "Added." in agent.run("add it", "--allow-all", timeout=400).stdout
-        assert (agent.work / "own-hook").exists()
-        assert (agent.project / "new.py").read_text() == "x = 1\n"
-        assert not (agent.home / ".local/state/hud").exists()

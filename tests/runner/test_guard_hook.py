@@ -49,6 +49,10 @@ def test_each_client_is_answered_in_its_own_words(agent, shop):
     assert [json.loads(denied), json.loads(asked)] == {
         "claude": [permission("deny", denial), permission("ask", question)],
         "codex": [permission("deny", denial), permission("deny", question)],
+        "copilot": [
+            {"permissionDecision": "deny", "permissionDecisionReason": denial},
+            {"permissionDecision": "ask", "permissionDecisionReason": question},
+        ],
         "gemini": [
             {"decision": "deny", "reason": denial},
             {"decision": "ask", "reason": question, "systemMessage": question},
