@@ -56,7 +56,6 @@ class HookIO(Protocol):
     project_variable: str  # tells a hook where the client started; empty if it sets none
     script_markers: tuple[str, ...] = ()  # what hooks/*.sh must know of it: see docs/architecture.md
     session_variables: tuple[str, ...] = ()  # tell the agent's commands which session runs them
-    runs_copies_in_turn: bool = False  # of a hook that is in several files, with one dated payload
 
     def recognises(self, payload: Payload) -> bool:
         """Whether a payload bears a mark that no other client leaves."""
@@ -76,6 +75,10 @@ class HookIO(Protocol):
     def is_daemon(self, arguments: Sequence[str]) -> bool:
         """Whether a process that was started so runs the sessions of any number of terminals."""
         return False
+
+    def event_key(self, payload: Payload) -> str:
+        """Tells an event from others, for a client that runs each copy of a hook that is in several files."""
+        return ""
 
     def outlasts_session(self, reason: str) -> bool:
         """Whether the process may go on after a session that ended for this reason."""

@@ -15,14 +15,14 @@ _FOLDER = "runs"
 _KEPT_SECONDS = 3600  # far longer than the hooks between two copies may take
 
 
-def has_run(name: str, payload: bytes, origin: str) -> bool:
-    """Whether another registration has run this hook on this payload, which must hold the event's time.
+def has_run(name: str, event_key: bytes, origin: str) -> bool:
+    """Whether another registration has run this hook on this event.
 
-    The same registration does run again: calls that are made side by side may have equal payloads.
+    The same registration does run again: calls that are made side by side may have equal keys.
     """
     with suppress(OSError, HudError):
         folder = files.private_dir(paths.state(_FOLDER))
-        note = os.path.join(folder, f"{name}-{zlib.crc32(payload):x}-{zlib.adler32(payload):x}")
+        note = os.path.join(folder, f"{name}-{zlib.crc32(event_key):x}-{zlib.adler32(event_key):x}")
         try:
             os.symlink(origin, note)  # made whole in one step
         except FileExistsError:

@@ -36,8 +36,8 @@ def run_hook(name: str, agent: str | None, by_hand: bool) -> int:
     request = Request(agent or agents.DEFAULT, "manual" if manual else "other", cwd="", project="")
     error = ""
     try:
-        asked = _in_this_folder(request) if manual else _from_payload(data, agent)
-        if asked is None or _is_copy(name, asked, data):
+        asked = _in_this_folder(request) if manual else _from_payload(name, data, agent)
+        if asked is None:
             return 0
         request = asked
         if name != "guard":
@@ -75,24 +75,28 @@ def _in_this_folder(request: Request) -> Request:
     return request._replace(cwd=cwd, project=paths.project_root(cwd))
 
 
-def _from_payload(data: bytes, agent: str | None) -> Request | None:
-    """None for a client that we don't know."""
+def _from_payload(name: str, data: bytes, agent: str | None) -> Request | None:
+    """None for a client that we don't know, and for a hook that has run on this event already."""
     payload = stdin.parse(data)
     sender = sender_of(payload, agent or LENDER)
     if sender is None:
         return None
-    return agents.hook_io(sender).request(payload)
+    hook_io = agents.hook_io(sender)
+    request = hook_io.request(payload)
+    if _is_copy(name, request, hook_io.event_key(payload)):
+        return None
+    return request
 
 
-def _is_copy(name: str, request: Request, data: bytes) -> bool:
+def _is_copy(name: str, request: Request, event_key: str) -> bool:
     origin = os.environ.pop("HUD_ORIGIN", "")  # from hooks/run-hook.sh
-    if not (origin and agents.hook_io(request.agent).runs_copies_in_turn):
+    if not (origin and event_key):
         return False
     from hud.runner import copies
 
     if request.moment == "prompt":
         copies.forget_old()
-    return copies.has_run(name, data, origin)
+    return copies.has_run(name, event_key.encode(), origin)
 
 
 def _run_job(name: str, request: Request) -> Reply:

@@ -192,6 +192,24 @@ def test_a_subagent_of_a_subagent_belongs_to_the_session(project):
     assert HOOK_IO.request(payload).session == day.session
 
 
+def test_checkpoints_learn_who_is_at_work_and_what_each_did(project):
+    day = Recording("day", project)
+    day.play(until="Launched.")
+    transcript = str(day.transcript)
+    [running] = HOOK_IO.turn_facts({"hook_event_name": "Stop", "transcript_path": transcript}).subagents
+    day.play()
+    child, grandchild = HOOK_IO.subagent_files(day.session, transcript, since=0)
+    assert (child.id, grandchild.parent, child.running, grandchild.running) == (
+        running,
+        running,
+        False,
+        False,
+    )
+    assert [action.text for action in HOOK_IO.actions(grandchild.path)] == ["echo g"]
+    edits = [action for action in HOOK_IO.actions(transcript) if action.writes]
+    assert [(edit.writes, bool(edit.ended_at)) for edit in edits] == [((f"{project}/app.py",), True)]
+
+
 def test_claudes_hooks_are_listed_only_where_copilot_is_in_use(project, home):
     write_file(project / ".claude/settings.json", {"hooks": {"Stop": [command_hook("true")]}})
     assert discovery.find("copilot", str(project)).hooks == []

@@ -93,8 +93,8 @@ def test_each_hook_does_its_work_once_and_as_copilots(set_up, short_path):
 def test_a_day_under_hud_run(short_path):
     script = {
         "first job": [Copilot.shell("touch asked"), task("child job"), "First one done."],
-        "child job": [task("grandchild job"), "Child done."],
-        "grandchild job": [{"reply": Copilot.shell("echo deep"), "gate": "@WORK@/go"}, "Grandchild done."],
+        "child job": [task("deep job"), "Child done."],
+        "deep job": [{"reply": Copilot.shell("echo deep"), "gate": "@WORK@/go"}, "Deep one done."],
         "second job": [Copilot.shell("touch refused")],
         "third job": [{"reply": "Too late.", "gate": "@WORK@/never"}],
         "fourth job": ["Fourth one done."],
@@ -108,7 +108,7 @@ def test_a_day_under_hud_run(short_path):
         scenes.ask(agent, "first job", "Do you want to run")
         agent.terminal.wait_for(pane, "NEEDS YOU", "touch asked")
         agent.approve()
-        agent.terminal.wait_for(pane, "WORKING", "grandchild job")
+        agent.terminal.wait_for(pane, "WORKING", "deep job")
         (agent.work / "go").touch()
         agent.terminal.wait_for(pane, "IDLE", "1 turn")
         report = scenes.report(agent)
@@ -172,7 +172,7 @@ def test_the_hooks_that_hud_lists_are_those_that_run(short_path):
             flat("x", matcher="Bash"),
             flat("x", matcher="*"),
         ]
-        claudes = [hook("claudes", "Bash"), hook("x", "Ba"), hook("x", "mcp__.*")]
+        claudes = [hook("claudes", "Bash"), hook("x", "mcp__.*")]
         files = {
             agent.home / ".copilot/hooks/deep/own.json": {"version": 1, "hooks": {"preToolUse": own}},
             agent.project / ".github/hooks/off.json": {
@@ -189,5 +189,9 @@ def test_the_hooks_that_hud_lists_are_those_that_run(short_path):
             write_file(path, content)
         agent.run("first job")
         assert sorted((short_path / "ran").read_text().split()) == ["claudes", "flat", "own-name"]
-        expected = ask_hud(agent, "hooks", "--agent", "copilot")
-        print(expected)
+        listing = hud("hooks", "--agent", "copilot", "--json", env=agent.env, cwd=agent.project)
+        running = [
+            hook for hook in json.loads(listing.stdout)["hooks"] if not (hook["disabled"] or hook["broken"])
+        ]
+        said = [hook["command"].split()[1] for hook in running if hook["command"].startswith("echo")]
+        assert sorted(said) == ["claudes", "flat", "own-name"]

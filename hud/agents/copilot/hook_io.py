@@ -5,6 +5,7 @@ each tool's input is Copilot's own.
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hud.agents.copilot import home
 from hud.agents.hook_protocol import Answer, EventNames, HookIO
@@ -20,8 +21,12 @@ from hud.agents.payload import (
 )
 from hud.base.request import Reply, Request, ToolRequest, TurnFacts
 
+if TYPE_CHECKING:
+    from hud.base.actions import Action, SubagentFile
+
 BY_MACHINE = "<system_notification>"  # begins the prompts that tell of background work
 
+_SAME_IN_COPIES = ("session_id", "hook_event_name", "timestamp", "tool_name", "tool_input")
 _USERS_SETTINGS = ("hooks", "hooks/hud.json", "settings.json", "config.json", "installed-plugins")
 _PROJECTS_SETTINGS = ("hooks/hud.json", "copilot/settings.json", "copilot/settings.local.json")
 
@@ -33,7 +38,6 @@ class CopilotIO(HookIO):
     home_variable = home.VARIABLE
     project_variable = "COPILOT_PROJECT_DIR"
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
-    runs_copies_in_turn = True
     events = EventNames(
         session_start="SessionStart",
         prompt="UserPromptSubmit",
@@ -60,10 +64,13 @@ class CopilotIO(HookIO):
             return request
         from hud.agents.copilot import lookups
 
-        request = request._replace(session=lookups.root_session(parent))
-        if request.moment in ("prompt", "stop"):  # a subagent's own, and so no turn's
-            return request._replace(moment="other")
-        return request
+        return request._replace(session=lookups.root_session(parent))
+
+    def event_key(self, payload: Payload) -> str:
+        """Without the tool's result, to which a hook's text is added before the next hook runs."""
+        if "timestamp" not in payload:
+            return ""
+        return ascii([payload.get(field) for field in _SAME_IN_COPIES])
 
     def tool_request(self, name: str, tool_input: object) -> ToolRequest:
         fields = table(tool_input)
@@ -84,10 +91,23 @@ class CopilotIO(HookIO):
 
         transcript = text(payload, "transcript_path") or home.transcript_of(text(payload, "session_id"))
         if text(payload, "hook_event_name") != self.events.prompt:
-            return TurnFacts(transcript=transcript, subagents=lookups.running_subagents(transcript))
+            subagents = self.subagent_files("", transcript, since=0)
+            return TurnFacts(
+                transcript=transcript, subagents=tuple(one.id for one in subagents if one.running)
+            )
         prompt = text(payload, "prompt")
         by_machine = prompt.startswith(BY_MACHINE) or lookups.repeats_blocked_stop(transcript, prompt)
         return TurnFacts(transcript=transcript, by_machine=by_machine)
+
+    def subagent_files(self, session: str, transcript: str, since: float) -> "list[SubagentFile]":
+        from hud.agents.copilot import actions  # only a checkpoint asks
+
+        return actions.subagent_files(transcript, since)
+
+    def actions(self, transcript: str) -> "list[Action] | None":
+        from hud.agents.copilot import actions
+
+        return actions.actions(self, transcript)
 
     def answer(self, request: Request, reply: Reply) -> Answer | None:
         if reply.decision == "none":

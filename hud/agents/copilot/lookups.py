@@ -36,21 +36,6 @@ def is_reason_of(stop_record: Payload, prompt: str) -> bool:
     return reply.get("decision") == "block" and text(reply, "reason").strip() == prompt.strip()
 
 
-def running_subagents(transcript: str) -> tuple[str, ...]:
-    ended = set()
-    running = []
-    for record in records_with(transcript, '{"type":"subagent.'):
-        subagent = text(record, "agentId")
-        if record.get("type") in ("subagent.completed", "subagent.failed"):
-            ended.add(subagent)
-        elif record.get("type") == "subagent.started" and subagent not in ended:
-            running.append(record)
-    if not running:
-        return ()
-    resumed_at = text(next(records_with(transcript, '{"type":"session.resume"'), {}), "timestamp")
-    return tuple(text(record, "agentId") for record in running if text(record, "timestamp") > resumed_at)
-
-
 def records_with(transcript: str, mark: str) -> Iterator[Payload]:
     """The latest first. None if the file can't be read."""
     wanted = mark.encode(errors="replace")

@@ -24,7 +24,7 @@ class LastRun(NamedTuple):
 
 
 def run(request: Request) -> Reply:
-    if request.moment not in ("stop", "manual"):
+    if request.moment not in ("stop", "manual") or request.subagent:
         return Reply(result="skipped", reason="skipped: no turn has ended")
     tree = tree_now(request.project)
     uncommitted = _uncommitted(request.project)
