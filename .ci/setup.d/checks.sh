@@ -17,4 +17,4 @@ install current eslint@10.17.0 jiti@2.7.0 @biomejs/biome@2.6.11 typescript@7.1.2
 install legacy eslint@8.57.1 typescript@5.9.3
 install managers yarn@1.22.22 pnpm@10.34.10 bun@1.5.0
 install berry @yarnpkg/cli-dist@4.19.0
-install frameworks typescript@5.9.3 vue@3.5.48 vue-tsc@3.4.5 svelte@5.63.1 svelte-check@4.8.2
+install frameworks typescript@5.9.3 vue@3.5.48 vue-tsc@3.4.5 svelte@5.63.1 svelte-check@4.8.2 @astrojs/check@0.9.12

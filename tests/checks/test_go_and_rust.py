@@ -203,3 +203,27 @@ def test_a_cold_rust_build_that_runs_out_of_time_is_skipped(rust):
     write_config("[checks]\ntimeout = 1")
     rust.write({"sums/build.rs": "fn main() {\n    loop {\n        std::thread::park()\n    }\n}\n"})
     assert_skipped([rust.edit("typecheck-changed", "sums/src/add.rs")], "still building")
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "old_test"),
+    [
+        ("go", "lib/add_test.go", 'package lib\nimport "testing"\nfunc TestOld(t *testing.T) { t.Fail() }\n'),
+        ("rust", "sums/tests/old.rs", "#[test]\nfn old() {\n    panic!()\n}\n"),
+    ],
+    ids=["go", "rust"],
+)
+def test_an_old_failure_blocks_once_at_most_and_hides_no_new_one(request, language, name, old_test):
+    sample = request.getfixturevalue(language).write({name: old_test}).commit()
+    sample.prompt()
+    sample.write({"README.md": "one"}).stop()
+    sample.prompt()
+    again = sample.write({name: f"// lines move\n{old_test}"}).stop()
+    assert (again.status, again.told) == ("failed", "")
+    sample.prompt()
+    source, text = {"go": ("lib/add.go", ADD_GO), "rust": ("sums/src/add.rs", ADD_RS)}[language]
+    told = sample.write({source: text.replace("a + b", "a - b")}).stop().told
+    assert [line for line in told.splitlines() if line.startswith("FAIL")] in (
+        ["FAIL example.test/app TestSum/small"],
+        ["FAIL adds"],
+    )

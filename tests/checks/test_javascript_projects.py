@@ -140,6 +140,29 @@ def test_a_bun_workspace(sample, monkeypatch):
     assert_green_then_red(sample.commit(), "test-changed")
 
 
+@pytest.mark.parametrize(
+    ("script", "sign"),
+    [
+        ("pnpm -r test", "pnpm-lock.yaml"),
+        ("bun --filter '*' test", "bun.lock"),
+        ("yarn workspaces run test", "yarn.lock"),
+        ("npm test --workspaces", "package-lock.json"),
+    ],
+)
+def test_failures_are_told_apart_behind_a_workspaces_script(sample, monkeypatch, script, sign):
+    use_managers(monkeypatch)
+    for name, body in {"a": "", "b": "throw 1"}.items():
+        package = {"name": name, "version": "1.0.0", "scripts": {"test": "node --test --test-reporter=tap"}}
+        test = f'require("node:test")("in {name}", () => {{ {body} }})'
+        sample.write({f"{name}/package.json": package, f"{name}/a.test.js": test})
+    top = {"private": True, "workspaces": ["a", "b"], "scripts": {"test": script}}
+    if sign.startswith("pnpm"):
+        sample.write({"pnpm-workspace.yaml": "packages: [a, b]"})
+    told = sample.write({"package.json": top}).commit().write({sign: ""}).stop().told
+    assert "not ok 1 - in b" in told.splitlines()
+    assert "in a" not in told
+
+
 def test_bun_does_not_install_what_a_script_imports(sample, monkeypatch):
     use_managers(monkeypatch)
     sample.write(
@@ -251,6 +274,14 @@ def test_a_frameworks_own_checker(sample, framework, checker, component):
         f"{name}:2:36: TS2322"
         in sample.edit("typecheck-changed", "src/size.ts", 'export const size = ""').told
     )
+
+
+def test_astro_check(sample):
+    files = {"package.json": {"devDependencies": {"@astrojs/check": "*"}}, "tsconfig.json": TSCONFIG}
+    sample.install("frameworks").write(files)
+    told = sample.edit("typecheck-changed", "src/a.astro", '---\nconst n: number = ""\n---\n{n}\n').told
+    assert "src/a.astro:2:7: TS2322" in told
+    assert_skipped(sample.edit("typecheck-changed", "src/content.config.ts", ""), "astro sync")
 
 
 def test_plain_tsc_is_not_believed_about_components(sample):

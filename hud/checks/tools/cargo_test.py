@@ -1,10 +1,11 @@
 """`cargo test`. The related tests are those of the edited file's package."""
 
+import os
 import re
 from collections.abc import Iterator
 
 from hud.checks import parsing, rust
-from hud.checks.model import Finding, Job, RawOutput, Setup, Tool, ToolOutput
+from hud.checks.model import Finding, Job, RawOutput, Setup, Tool, ToolOutput, UnavailableError
 
 _TOTALS = r"(?m)^test result: \w+\. (\d+) passed; (\d+) failed"
 _FAILED_TEST = r"(?m)^test (.+?)(?: - should panic)? \.\.\. FAILED$"
@@ -26,7 +27,14 @@ def for_suite(setup: Setup) -> Job:
 
 
 def _job(setup: Setup, *scope: str) -> Job:
+    if setup.is_in_a_copy and _has_outside_dependencies(setup):
+        raise UnavailableError("a copy would build every dependency again, while the agent waits")
     return rust.cargo("cargo-test", setup, ("test", *scope, "--no-fail-fast"), parse)
+
+
+def _has_outside_dependencies(setup: Setup) -> bool:
+    with open(os.path.join(setup.root, "Cargo.lock"), "rb") as lock:
+        return any(line.startswith(b"source = ") for line in lock)
 
 
 def parse(raw: RawOutput) -> ToolOutput:
