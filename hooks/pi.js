@@ -72,9 +72,11 @@ export default function (pi, install) {
 
   on("message_end", (event, ctx) => {
     if (event.message.role !== "assistant") return;
-    lastResponse = event.message;
+    // Without its calls, which may write a secret file.
+    lastResponse = { ...event.message, content: textOf(event.message.content) };
     // Where there is a session file, that has the tokens.
-    if (!ctx.sessionManager.getSessionFile()) hud.record(event.type, fields(ctx, { event }));
+    if (ctx.sessionManager.getSessionFile()) return;
+    hud.record(event.type, fields(ctx, { event: { message: { ...event.message, content: undefined } } }));
   });
 
   on("tool_execution_start", (event, ctx) => {

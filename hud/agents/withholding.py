@@ -21,6 +21,7 @@ _HEADING_HINTS = ("diff --git ", "--- ", "==> ", "File: ")
 # How a search names a file: before each of its lines, or alone above them.
 _BEFORE_MATCH = r"(?m)^(?:Output: )?([^\s:]{1,500}?)(?:-\d+-|:(?=.)|:\n(?=  Line \d)|\n(?=\d+[:-]))"
 _SEARCHES = r"grep|\b(?:rg|ag|ack)\b"
+_RESULT_FIELDS = ("tool_response", "tool_result", "error", "event")  # the last is a plugin's
 
 
 class Site(NamedTuple):
@@ -102,7 +103,7 @@ def is_secret_payload(agent: str, payload: str, site: Site) -> bool:
     batch = fields.get("tool_calls")
     for call in map(table, batch if isinstance(batch, list) else [fields]):
         request = agents.hook_io(agent).tool_request(text(call, "tool_name"), call.get("tool_input"))
-        outputs = _strings([call.get("tool_response"), call.get("tool_result"), call.get("error")])
+        outputs = _strings([call.get(field) for field in _RESULT_FIELDS])
         if site.exposure(request).secret or any(site.is_quoted(request, output) for output in outputs):
             return True
     return False

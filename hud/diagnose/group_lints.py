@@ -60,6 +60,8 @@ def awaiting_trust(
         waiting = [listed for listed in of_agent if listed.hook.awaits_trust]
         if agent in installed and agent not in seen:
             why = f"{title} skips hooks until you trust them"
+            if not client(agent).rules.has_command_hooks:
+                why = f"{title} loads its plugins when it starts"
             what = f"hud is installed, but no event has been seen yet: {why}"
             yield Finding("note", "no_events", what, f"{step}; hud never grants trust for you", agent)
         elif waiting:

@@ -9,9 +9,10 @@ import pytest
 
 from hud import agents
 from hud.agents import discovery
+from hud.agents.plugin_style import loader
 from hud.agents.releases import Version
 from hud.agents.senders import LENDER, sender_of
-from hud.base import own_hooks
+from hud.base import own_hooks, paths
 from hud.base.request import Reply
 from hud.hookconfig import hook_tables
 from hud.hookconfig.documents import Document
@@ -266,6 +267,11 @@ def test_hooks_for_one_launch_are_added_to_it_and_to_no_settings(client, project
         additions = client.launch_hooks([], plan.launch_table(client.name, None))
         assert additions.arguments or additions.variables
     assert not discovery.find(client.name, str(project)).hooks
+
+
+def test_it_has_command_hooks_or_else_a_plugin(client):
+    plugin = Path(paths.packaged_hooks(), loader.plugin_name(client.name))
+    assert plugin.is_file() != client.rules.has_command_hooks
 
 
 def test_what_a_hook_needs_of_it_loads_alone(client):

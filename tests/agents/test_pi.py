@@ -10,11 +10,12 @@ from hud.history.store import History
 from hud.runner.jobs import guard
 from tests.feed.test_two_sources import all_lines
 from tests.sessions import report_of, spool
-from tests.support import hud_json
+from tests.support import hud_json, write_config
 from tests.timed import TimedRecording
 
 PI = agents.client("pi")
 SECRET = "plum-and-walnut"
+KEEP_PAYLOADS = "[history]\npayloads = true\n"
 REPORTED = {"input": 33_701, "output": 630}  # by the model, in all of the recording
 
 
@@ -41,6 +42,7 @@ def usage():
 
 @pytest.mark.parametrize("source", ["hooks", "openings"])
 def test_the_session_and_its_fork_are_as_they_happened(recording, source):
+    write_config(KEEP_PAYLOADS)
     sessions = recording.read([getattr(recording, source) + all_lines(recording)])
     first, fork = (sessions[id] for id in sorted(sessions))
     assert [(turn["prompt"], turn["outcome"]) for turn in first["turns"]] == [
@@ -93,6 +95,7 @@ def test_sessions_are_found_in_the_folder_that_the_user_chose(recording, monkeyp
 
 
 def test_a_search_that_quotes_a_secret_file_keeps_no_text(project):
+    write_config(KEEP_PAYLOADS)
     call = {"tool_name": "grep", "tool_input": {"pattern": "FLAVOUR"}, "tool_use_id": "a"}
     result = {"content": [{"type": "text", "text": f".env:1: FLAVOUR={SECRET}"}]}
     send("PostToolUse", project, **call, event={"result": result, "durationMs": 1})

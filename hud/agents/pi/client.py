@@ -30,8 +30,7 @@ class Pi(PluginStyleClient):
     title = PiRules.title
     hook_io = HOOK_IO
     rules = PiRules()
-    # Earlier ones don't tell an interrupted turn from a finished one.
-    releases = Releases("@earendil-works/pi-coding-agent", oldest=Version(1, 1, 0), has_namesake=True)
+    releases = Releases("@earendil-works/pi-coding-agent", oldest=Version(1, 3, 0), has_namesake=True)
     traits = Traits(
         gap_floor_ms=float("inf"),  # it has no hooks that a gap could be put down to
         records_failures=True,

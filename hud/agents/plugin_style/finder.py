@@ -15,7 +15,7 @@ class LoaderFinder(SettingsFinder):
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self.trust_step = client.setup.next_step
+        self.trust_step = f"start `{client.name}` anew, and trust the project if it asks"
 
     def find(self, directory: str) -> Found:
         found = self.find_in_file(self._client.setup.user_file(), "user")
