@@ -32,7 +32,7 @@ def welcome(history: History, source: Source) -> Sheet:
             }
         )
     for agent in installed:
-        if agent not in heard:
+        if agent not in heard and not source.pid:  # else its hook has just opened this pane
             sheet.section(f"Installed for {agent}, but no event yet", agents.client(agent).setup.next_step)
     if installed:
         sheet.blank()
