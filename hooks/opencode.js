@@ -7,7 +7,7 @@ import { resolve } from "node:path";
 import { connect } from "./common.js";
 
 const EDITING_TOOLS = ["edit", "write", "apply_patch"];
-const SERVERS = ["serve", "web", "acp"];
+const SMALL_SCREENS = ["--mini", "-i", "--interactive"];
 const SIDE_AGENTS = ["title", "summary", "compaction"]; // their requests are no part of a turn
 // Of a result's metadata. The rest repeats its output, or holds whole files.
 const METADATA = ["exit", "diff", "exists", "truncated", "outputPath", "sessionId", "background"];
@@ -18,10 +18,10 @@ export default function ({ client, directory }, install) {
   const sessions = new Map(); // subagents have their own
   const questions = new Map(); // the open ones, each with the call that waits for it
   const database = findDatabase();
-  const isServer = SERVERS.includes(process.argv[2]);
   let compaction; // the user's settings for it
   let isClosing = false;
 
+  hud.isAttended = isAttended();
   hud.onMessage = (message) => client.tui.showToast({ body: { title: "hud", message, variant: "warning" } });
 
   // Sessions.
@@ -58,7 +58,7 @@ export default function ({ client, directory }, install) {
   /** `/new` and `/sessions` send no event: that the user has left a session shows when another gets a prompt. */
   function open(root) {
     if (root.isOpen) return;
-    const left = isServer ? [] : openSessions().filter((other) => !isAtWork(other));
+    const left = hud.isAttended ? openSessions().filter((other) => !isAtWork(other)) : []; // a server has many users
     for (const other of left) close(other, "clear");
     root.isOpen = true;
     hud.record("SessionStart", fields(root, { source: root.source }));
@@ -258,12 +258,12 @@ export default function ({ client, directory }, install) {
     const left = openSessions();
     await Promise.all(left.map((root) => root.ending));
     for (const root of left) close(root, "exit");
-    if (process.stdout.isTTY) hud.record("SessionEnd", { session_id: "", cwd: directory });
+    if (hud.isAttended && left.length === 0) hud.record("SessionEnd", { session_id: "", cwd: directory });
     await hud.close();
   }
 
   // No session exists before the first prompt, but the pane can open.
-  if (process.stdout.isTTY) hud.record("SessionStart", { session_id: "", cwd: directory });
+  if (hud.isAttended) hud.record("SessionStart", { session_id: "", cwd: directory });
 
   return {
     config: hud.safely((config) => (compaction = config.compaction)),
@@ -278,6 +278,12 @@ export default function ({ client, directory }, install) {
     "experimental.session.compacting": hud.safely(onCompaction),
     dispose: hud.safely(dispose),
   };
+}
+
+/** The full screen runs its plugins in a worker, which gets no arguments. */
+function isAttended() {
+  const words = process.argv.slice(2);
+  return Boolean(process.stdout.isTTY) && (words.length === 0 || words.some((word) => SMALL_SCREENS.includes(word)));
 }
 
 function typedText(part) {

@@ -60,7 +60,7 @@ def save(path, *messages, **header):
     path.write_text(json.dumps({"sessionId": "s", **header, "messages": messages}, indent=2))
 
 
-@pytest.mark.parametrize("agent", agents.NAMES)
+@pytest.mark.parametrize("agent", [name for name in agents.NAMES if not agents.client(name).log_database])
 def test_only_lines_that_are_not_json_are_counted(agent, tmp_path, project):
     path = tmp_path / "session.jsonl"
     whole = [b'\xef\xbb\xbf{"type": "new"}', b"", b"\r", b"[]", b'{"type": 1}\r', b'{"cut": "\\ud83d"}']

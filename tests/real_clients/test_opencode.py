@@ -31,7 +31,7 @@ DAY = {
     ],
     "child job": [shell("touch by-child"), "Child done."],
     "go slowly": [{"reply": shell("sleep 300"), "tokens": UNRECORDED_TOKENS}],
-    side("[User]: break down"): [{"reply": "A summary.", "tokens": SUMMARY_TOKENS}],
+    side("[User]: look around"): [{"reply": "A summary.", "tokens": SUMMARY_TOKENS}],
     "break down": [{"http_error": 400}],
     "start over": [{"reply": shell("echo first"), "gate": "@WORK@/go"}],
     "and then": ["Queue done."],

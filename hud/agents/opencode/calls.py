@@ -56,9 +56,9 @@ def effects(use: ToolUse, event: events.ToolFinished) -> Iterator[events.Event]:
 
 def _status(use: ToolUse, state: ToolState) -> events.CallStatus:
     if state.status == "error":
-        if state.error.startswith(_DENIALS):
+        if state.failed_with(_DENIALS):
             return "denied"
-        return "interrupted" if state.error.startswith(_ABORTS) else "failed"
+        return "interrupted" if state.failed_with(_ABORTS) else "failed"
     if state.status != "completed":
         return "unknown"
     if use.request.name == "invalid":  # it stands in for a tool that doesn't exist

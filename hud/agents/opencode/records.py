@@ -73,6 +73,9 @@ class ToolState(msgspec.Struct):
     metadata: dict[str, Any] | None = None
     time: _Span = _Span()
 
+    def failed_with(self, beginnings: tuple[str, ...]) -> bool:
+        return self.error.removeprefix("Error: ").startswith(beginnings)  # 1.2 has that word
+
 
 class PartData(msgspec.Struct):
     type: str = ""

@@ -131,7 +131,7 @@ def _outcome(message: Message) -> Outcome | None:
     if message.data.error:
         return message.data.error.outcome
     states = [part.state for part in message.parts_of("tool") if part.state]
-    if any(state.error.startswith(calls.REFUSALS) for state in states):
+    if any(state.failed_with(calls.REFUSALS) for state in states):
         return "refused"
     return "done" if records.is_last(message.data.finish) and not states else None
 
