@@ -131,6 +131,10 @@ class Setup(Protocol):
         """One that the client makes when it first runs."""
         return os.path.dirname(self.user_file())
 
+    def origin(self, scope: str) -> str:
+        """Marks our hooks in that scope's file, where the client runs them beside their copies in another."""
+        return "project" if scope == "project" else ""
+
     def options(self, name: str, event: str, seconds: int) -> dict[str, object]:
         """The fields of our hook `name`, besides its type and command. It may take `seconds`."""
 

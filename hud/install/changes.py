@@ -22,7 +22,7 @@ def installing(target: Target, extras: Collection[str], earlier: FileRecord | No
     document = file.document
     present = parts_in(file)
     wanted = present.union(extras)
-    origin = "project" if target.scope == "project" else ""
+    origin = target.client.setup.origin(target.scope)
     table = plan.hooks_table(target.agent, wanted, origin)
     file.expect(HOOKS, dict)
     for event in _not_worth_a_review(target, document, wanted - present):

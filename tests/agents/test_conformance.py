@@ -221,7 +221,7 @@ def test_what_is_installed_is_found_until_it_is_uninstalled(client, project):
             *own_hooks.BUNDLED,
         }
         assert all(discovery.is_ours(hook.command) for hook in found.hooks)
-        planned = plan.hooks_table(client.name, plan.OPTIONAL_HOOKS, "project" if scope == "project" else "")
+        planned = plan.hooks_table(client.name, plan.OPTIONAL_HOOKS, client.setup.origin(scope))
         assert registrations(found.hooks) == registrations(hooks_in(client, planned))
 
         assert hud("uninstall", *where).returncode == 0

@@ -27,6 +27,9 @@ class CopilotSetup(Setup):
     def own_folder(self) -> str:
         return home()
 
+    def origin(self, scope: str) -> str:
+        return "" if scope == "user" else scope
+
     def options(self, name: str, event: str, seconds: int) -> dict[str, object]:
         return {"timeout": seconds}
 

@@ -16,6 +16,7 @@ from hud.agents.tools import CallRef, ToolUse, short_text
 
 Found = Iterator[events.Event]
 
+_SAME_KEY_SECONDS = 1  # between the records of one press of Esc
 _DATA = msgspec.json.Decoder(dict[str, object])
 
 
@@ -221,10 +222,19 @@ def _aborted(entry: _Entry) -> Found:
             at=entry.at, id=entry.subagent, status="interrupted", from_transcript=True
         )
         return
-    was_asking = next(entry.earlier('{"type":"permission.'), {}).get("type") == "permission.requested"
-    yield events.TurnEnded(
-        at=entry.at, outcome="refused" if was_asking else "interrupted", from_transcript=True
-    )
+    ended = events.TurnEnded(at=entry.at, outcome="interrupted", from_transcript=True)
+    if _was_asking(entry):
+        ended.outcome = "refused"
+    yield ended
+
+
+def _was_asking(abort: _Entry) -> bool:
+    """The end of the question is recorded just before the abort, or just after it."""
+    latest = next(abort.earlier('{"type":"permission.'), {})
+    if latest.get("type") == "permission.requested":
+        return True
+    is_cancelled = table(table(latest.get("data")).get("result")).get("kind") == "cancelled"
+    return is_cancelled and abort.at - decoding.parse_timestamp(text(latest, "timestamp")) < _SAME_KEY_SECONDS
 
 
 def _totals_saved(entry: _Entry) -> Found:
