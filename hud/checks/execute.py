@@ -15,9 +15,12 @@ _MAX_OUTPUT = 16 << 20
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
 _CLOCK_TICK = 0.02  # a file's times may lag the clock by this much
 _FORCING_COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE")
-_ENVIRONMENT = {
+_UNATTENDED = {
     "CI": "true",  # test runners take it to mean: don't watch, and don't write snapshots
     "NO_COLOR": "1",
+}
+_PLAIN_BY_THEMSELVES = ("pytest", "go-test", "cargo-test")  # and the code under test may read those two
+_ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",  # a check that changed the tree would not count for it
     "PYTHONIOENCODING": "utf-8",
     # Nothing is downloaded: no package manager by corepack, no package by npx.
@@ -127,6 +130,8 @@ def _attempt(job: Job, project: str, deadline: float) -> ToolOutput:
 def _environment(job: Job, project: str) -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if name not in _FORCING_COLOUR}
     env["PATH"] = os.pathsep.join(detect.own_folders(job.root, project) + os.get_exec_path())
+    if job.tool not in _PLAIN_BY_THEMSELVES:
+        env |= _UNATTENDED
     return env | _ENVIRONMENT | dict(job.env)
 
 

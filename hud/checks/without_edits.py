@@ -26,10 +26,10 @@ def run(job: Job, project: str, versions: Mapping[str, bytes | None], deadline: 
     names = [path for path in job.files if versions.get(path, b"") is not None]
     if job.files and not names:
         return ToolOutput("passed")
-    key = (job.root, *job.arguments)
-    copy = memory.path(project, "before", *key)
+    copy = memory.path(project, "before", job.setup.name)  # so the next run removes one that a kill has left
+    lock = memory.path(project, "lock", "before", job.setup.name)
     try:
-        with files.locked(memory.path(project, "lock", "before"), max(0, deadline - time.monotonic())):
+        with files.locked(lock, max(0, deadline - time.monotonic())):
             try:
                 shutil.rmtree(copy, ignore_errors=True)
                 _mirror(job.setup, project, copy, versions, deadline)

@@ -113,3 +113,8 @@ def test_pytest_reaches_a_file_with_brackets_in_its_path(sample):
 )
 def test_what_pytests_endings_mean(sample, files, status):
     assert sample.write({"pytest.ini": ""} | files).stop().status == status
+
+
+def test_the_code_under_test_sees_no_variables_that_the_users_own_run_lacks(sample):
+    test = "import os\ndef test_a():\n    assert not {'CI', 'NO_COLOR'} & set(os.environ)\n"
+    assert sample.write({"pytest.ini": "", "test_a.py": test}).stop().status == "passed"

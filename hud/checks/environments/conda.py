@@ -11,7 +11,7 @@ from hud.checks.environments.reading import Activation, Manager
 from hud.checks.model import Environment
 from hud.checks.place import table
 
-_MANIFEST = r"(?:(?:dev|test)[-_])?(?:environment|env|conda|conda[-_]env)(?:[-_.](?:dev|tests?))?\.ya?ml"
+_MANIFEST = r"(?:(?:dev|test)[-_])?env(?:ironment)?(?:[-_.](?:dev|tests?))?\.ya?ml"
 _USUAL_ROOTS = (
     "~/miniforge3",
     "~/mambaforge",
@@ -37,7 +37,8 @@ def manifests(folder: str) -> list[dict[str, Any]]:
     names = [name for name in names if re.fullmatch(_MANIFEST, name)]
     names.sort(key=lambda name: not re.search("dev|test", name))
     # Other programs have files of these names too.
-    return [reading.yaml(folder, name) for name in names if "dependencies" in reading.text(folder, name)]
+    names = [name for name in names if re.search(r"(?m)^dependencies *:", reading.text(folder, name))]
+    return [reading.yaml(folder, name) for name in names]
 
 
 def find(folder: str, _project: str, _tool: str) -> list[Environment] | None:

@@ -8,10 +8,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hud.base import process
+from hud.base.errors import HudError
 from hud.base.redaction import redact
 from hud.checks.environments import lookup, reading, requirements
 from hud.checks.environments.requirements import Requirement
-from hud.checks.model import Finding, Job, Result, Setup, ToolOutput
+from hud.checks.model import Finding, Result, Setup, ToolOutput
 from hud.checks.place import folders_up
 
 _MISSING_MODULE = (
@@ -30,6 +31,7 @@ _FOLLOW_UP = (
     r"\[(no-any-\w+|unused-ignore|untyped-decorator)\]|has type \"Any\"|Untyped decorator"
     r"|\[report(Unknown\w+|Untyped\w+|UnnecessaryTypeIgnoreComment)\]"
 )
+_FRAME = r"(?m)^(\w.*\.py):\d+: in "  # of a traceback, in a file below the folder that pytest ran in
 _MODULES = {  # of popular packages whose names give no hint
     "attrs": "attr",
     "beautifulsoup4": "bs4",
@@ -62,14 +64,17 @@ def excused(result: Result) -> Result:
     output = result.output
     if job.setup is None:
         return result
-    lag = _lag(job, job.setup)
+    try:
+        lag = _lag(_project_folders(result, job.setup), job.setup)
+    except (HudError, OSError):  # a manifest that can't be read excuses nothing
+        return result
     if lag is None:
         return result
     findings = output.findings
     if output.is_plain_lines:
         findings = (Finding("\n".join(line.text for line in findings)),)
     absent = {module for finding in findings for module in _missing_modules(finding.text)}
-    causes = {finding: _packages_behind(finding.text, lag, absent) for finding in findings}
+    causes = {finding: packages_behind(finding.text, lag, absent) for finding in findings}
     packages = set().union(*causes.values())
     if not packages:
         return result
@@ -81,7 +86,7 @@ def excused(result: Result) -> Result:
     return result._replace(output=output._replace(findings=tuple(rest), note=note))
 
 
-def _packages_behind(text: str, lag: Lag, absent: set[str]) -> set[str]:
+def packages_behind(text: str, lag: Lag, absent: set[str]) -> set[str]:
     """Those whose state explains a finding. `absent` are all the modules that the run did not find."""
     packages = set()
     for module in _missing_modules(text):
@@ -118,9 +123,8 @@ def _provides(package: str, module: str, is_top_there: bool = False) -> bool:
     return not dotted.isdisjoint(_module_names(package))
 
 
-def _lag(job: Job, setup: Setup) -> Lag | None:
+def _lag(folders: list[str], setup: Setup) -> Lag | None:
     """None if the project declares nothing, or its environment can't be looked into."""
-    folders = _project_folders(job, setup)
     declared = [requirement for folder in folders for requirement in requirements.declared(folder)]
     import_path = _import_path(setup) if declared else None
     if import_path is None:
@@ -139,12 +143,14 @@ def _lag(job: Job, setup: Setup) -> Lag | None:
     )
 
 
-def _project_folders(job: Job, setup: Setup) -> list[str]:
-    """From the changed files up to the folder that the environment is for."""
+def _project_folders(result: Result, setup: Setup) -> list[str]:
+    """From the changed and the failing files up to the folder that the environment is for."""
     top = setup.root
     if setup.environment:
         top = min(top, setup.environment.folder, key=len)
-    starts = {setup.root, *map(os.path.dirname, job.files)}
+    names = [name for finding in result.output.findings for name in re.findall(_FRAME, finding.text)]
+    paths = [*result.job.files, *(os.path.join(setup.root, name) for name in names)]
+    starts = {setup.root, *map(os.path.dirname, paths)}
     return sorted({folder for start in starts for folder in folders_up(start, top)})
 
 

@@ -10,9 +10,10 @@ from hud.checks.place import table
 
 _LINE = r"\s*(?:[\w-]+::)?([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>=!~^*(@ ][^;#]*)?)(;?).*"
 _REQUIREMENTS_FILE = r"(?:[\w-]+[-_])?requirements(?:[-_.][\w-]+)?\.txt"
+_QUOTED = r"""["']([^"'\n]+)["']"""
 _USUAL_GROUPS = ("main", "dev", "test", "tests")  # which whoever runs the tests has installed
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
-_LOCKED = r'(?m)^\[\[package\]\]\nname = "(.+)"\nversion = "(.+)"'
+_LOCKED = r'(?m)^\[\[package\]\]\s+name = "(.+)"\s+version = "(.+)"'
 _MAX_LOCK_CHARS = 64 << 20
 
 
@@ -26,6 +27,7 @@ def declared(folder: str) -> Iterator[Requirement]:
     yield from _in_pyproject(reading.toml(folder, "pyproject.toml"))
     yield from _in_poetry_tables(reading.tool_table(folder, "poetry"))
     yield from _in_requirements_files(folder)
+    yield from _in_setup_files(folder)
     yield from _in_pixi_manifest(pixi.manifest(folder))
     for section in ("packages", "dev-packages"):
         yield from _by_name(table(reading.toml(folder, "Pipfile"), section), is_optional=False)
@@ -104,6 +106,13 @@ def _in_requirements_files(folder: str) -> Iterator[Requirement]:
     ]
     for name in names:
         yield from _parsed(reading.lines(folder, name), is_optional=name != "requirements.txt")
+
+
+def _in_setup_files(folder: str) -> Iterator[Requirement]:
+    """Only running setup.py would tell for sure, so whatever looks like a requirement may be one."""
+    yield from _parsed(re.findall(_QUOTED, reading.text(folder, "setup.py")), is_optional=True)
+    indented = [line for line in reading.text(folder, "setup.cfg").splitlines() if line[:1].isspace()]
+    yield from _parsed(indented, is_optional=True)
 
 
 def _in_pixi_manifest(manifest: dict[str, Any]) -> Iterator[Requirement]:

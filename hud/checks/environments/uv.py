@@ -15,7 +15,7 @@ def find(folder: str, project: str, _tool: str) -> list[Environment] | None:
     if not reading.has(folder, "pyproject.toml"):
         return None
     root = _workspace_of(folder, project)
-    uses_uv = reading.has(root, "uv.lock") or "uv" in reading.tool_table(root)
+    uses_uv = reading.has(root, "uv.lock", "uv.toml") or "uv" in reading.tool_table(root)
     if not uses_uv or reading.tool_table(root, "uv").get("managed") is False:
         return None
     prefix = reading.resolved(os.environ.get(_VARIABLE) or ".venv", root)

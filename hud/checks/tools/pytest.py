@@ -38,6 +38,14 @@ def find(place: Place) -> Found:
     return python.find(place, "pytest", _CONFIGS, otherwise, section="(tool:)?pytest")
 
 
+def locate(found: Found, folder: str, project: str) -> Setup | None:
+    """A package with an environment of its own runs only its own tests there, whoever's config it shares."""
+    setup = python.locator("pytest")(found, folder, project)
+    if setup is None or setup.environment is None:
+        return setup
+    return setup._replace(root=max(setup.root, setup.environment.folder, key=len))
+
+
 def for_files(setup: Setup, files: tuple[str, ...]) -> Iterator[Job]:
     tests = [path for path in files if _is_test(path)]
     modules = [path for path in files if not _is_test(path)]
@@ -136,4 +144,4 @@ def _summary(raw: RawOutput) -> str:
     return summaries[-1]
 
 
-TOOL = Tool("tests", (".py",), find, for_files, for_suite, locate=python.locator("pytest"))
+TOOL = Tool("tests", (".py",), find, for_files, for_suite, locate=locate)
