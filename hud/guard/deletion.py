@@ -17,7 +17,8 @@ def delete(check: Inspection, word: str, cwd: str, recursive: bool, moved: bool 
 
 def empty(check: Inspection, word: str, cwd: str) -> None:
     """A file's content goes, as by truncation. That reaches through a link."""
-    check.removals.note(places.resolve(globs.absolute(word, cwd)))
+    if not marks.is_vague(word):  # a name that is made up at run time is likely a new one
+        check.removals.note(places.resolve(globs.absolute(word, cwd)))
 
 
 class _Deletion:

@@ -12,7 +12,7 @@ from hud.guard.removals import Choice, Removal, Search, Selector
 from hud.shell import globs, marks
 from hud.shell.globs import Glob
 
-MAX_SEARCHED = 50_000  # entries below the folders of one call's `find`s, the nearest first
+MAX_SEARCHED = 20_000  # entries below the folders of one call's `find`s, the nearest first
 
 
 def flag_losses(check: Inspection) -> None:
@@ -56,7 +56,7 @@ class _Targets:
         folder = Glob(pattern).folder
         if os.path.lexists(pattern):
             found = [pattern]
-        elif not folder:
+        elif not folder or _selects_only_output(pattern):
             found = []
         elif removal.search:
             found = self._results(removal.search, pattern.partition("/**/")[0])
@@ -69,7 +69,7 @@ class _Targets:
             found = globs.matches(pattern)
         for match in found:
             path = places.resolve(match, follow=False)
-            if self._may_be_missed(path) and (removal.recursive or _goes_without_recursion(path)):
+            if self._may_be_missed(path) and _is_taken_by(removal, path):
                 self.paths[path] = None
 
     def _note_partly_emptied(self, folder: str) -> None:
@@ -129,9 +129,16 @@ class _Targets:
         return paths
 
 
-def _goes_without_recursion(path: str) -> bool:
-    """A file does. So does a `.git` that `find -delete` selects, along with all that is in it."""
-    return not os.path.isdir(path) or os.path.basename(path) == ".git"
+def _selects_only_output(pattern: str) -> bool:
+    """As `**/*.pyc` does. It saves the search."""
+    name = os.path.basename(pattern)
+    return "**" in pattern and (disposable.is_tool_folder(name) or disposable.is_named_as_output(name))
+
+
+def _is_taken_by(removal: Removal, path: str) -> bool:
+    if removal.recursive or not os.path.isdir(path):
+        return True
+    return bool(removal.search) and os.path.basename(path) == ".git"  # `find -delete` empties it first
 
 
 class _AnyDepth:

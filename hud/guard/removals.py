@@ -38,7 +38,7 @@ class Removals:
 
     def note_search(self, pattern: str, search: Search) -> None:
         """From here on `pattern` stands for a search's results."""
-        self._searches[pattern] = search
+        self._searches[places.resolve(pattern, follow=False)] = search
 
     def note_move(self, source: str, target: str) -> None:
         """The disk still shows the file at `source`, but it is lost only with `target`."""
@@ -50,4 +50,4 @@ class Removals:
             if target == path or (recursive and places.within(target, path.removesuffix("/*"))):
                 self._noted[source, recursive, None] = None
         if path not in self._moved_to:
-            self._noted[pattern, recursive, self._searches.get(pattern)] = None
+            self._noted[pattern, recursive, self._searches.get(path)] = None

@@ -2,8 +2,10 @@
 
 import os
 import stat
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from hud.base import checkpoint_settings, repository
@@ -14,8 +16,10 @@ from hud.guard import disposable
 from hud.guard.working_tree import WorkingTree
 
 MAX_ENTRIES = 50_000
+_FIRST_BATCH = 500  # git is asked once a batch. They start small, as the first loss is enough.
 
 SECRET = "it holds secrets"
+_UNREADABLE = "it can't be read"
 
 
 class Loss(NamedTuple):
@@ -33,43 +37,40 @@ class Unsaved:
         self._trees = {project: WorkingTree(project, project)}  # folder: the innermost tree that holds it
         self._output = {project: False}  # folder: whether it is or lies in build output
         self._covered = {project: self._settings.enabled}  # a tree's top: whether checkpoints take it in
-        self._entries = 0
 
     def losses(self, paths: Sequence[str]) -> Iterator[Loss]:
         """In these files and whole folders, the nearest first. Raises TooBig and GitError."""
-        level = []
+        named = []
         for path in paths:
             if not self._in_output(os.path.dirname(path)):
-                level.append(path)
+                named.append(path)
             elif repository.is_top(path):  # named by itself, it is no mere part of `vendor`
                 yield from self._history(path)
-        while level:  # a level at a time, so that git is asked once for many files
-            folders = []
-            files = {}
-            for path, status in _statuses(level):
-                if os.path.basename(path) == ".git":
-                    yield from self._history(os.path.dirname(path))
-                elif stat.S_ISDIR(status.st_mode):
-                    folders.append(path)
-                elif stat.S_ISREG(status.st_mode):
-                    files[path] = status.st_size
-            yield from self._among_files(files)
-            level = [path for folder in folders if not self._in_output(folder) for path in self._list(folder)]
+        waiting = deque([iter(named)])
+        seen = 0
+        while waiting:
+            batch = _take(waiting, max(_FIRST_BATCH, seen))
+            yield from self._among(batch, waiting)
+            seen += len(batch)
+            if seen > MAX_ENTRIES:
+                raise TooBig(f"a deletion of over {MAX_ENTRIES:,} files")
 
     def ignores_all_in(self, folder: str) -> bool:
         return not self._in_output(folder) and bool(self._ignored([f"{folder}/any-name"]))
 
-    def _list(self, folder: str) -> list[str]:
-        paths = []
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                paths.append(entry.path)
-                self._entries += 1
-                if self._entries > MAX_ENTRIES:
-                    if self.ignores_all_in(folder):  # what has been listed will tell
-                        break
-                    raise TooBig(f"a deletion of over {MAX_ENTRIES:,} files")
-        return sorted(paths)
+    def _among(self, paths: list[str], waiting: deque[Iterator[str]]) -> Iterator[Loss]:
+        """The entries of the folders among them join `waiting`."""
+        sizes = {}
+        for path, status in _statuses(paths):
+            if os.path.basename(path) == ".git":
+                yield from self._history(os.path.dirname(path))
+            elif stat.S_ISREG(status.st_mode):
+                sizes[path] = status.st_size
+            elif stat.S_ISDIR(status.st_mode) and not self._in_output(path):
+                if not os.access(path, os.R_OK | os.X_OK):  # such as a container's database
+                    yield Loss(path, _UNREADABLE)
+                waiting.append(_entries(path))
+        yield from self._among_files(sizes)
 
     def _among_files(self, sizes: dict[str, int]) -> Iterator[Loss]:
         names = [path.removeprefix(self._project + "/") for path in sizes]
@@ -79,7 +80,7 @@ class Unsaved:
         others = [path for path in sizes if path not in secrets]
         kept = [path for path in others if not disposable.is_named_as_output(os.path.basename(path))]
         ignored = self._ignored(kept)
-        for path in kept:
+        for path in sorted(kept):
             reason = "git ignores it" if path in ignored else self._other_reason(path, sizes[path])
             if reason and not disposable.was_built(path):
                 yield Loss(path, reason)
@@ -87,6 +88,8 @@ class Unsaved:
     def _other_reason(self, file: str, size: int) -> str:
         if size > self._settings.max_file_bytes:
             return f"it is over {self._settings.max_file_mb:g} MB"
+        if not os.access(file, os.R_OK):
+            return _UNREADABLE
         tree = self._tree_of(os.path.dirname(file))
         if self._is_covered(tree.top) or (tree.tracks(file) and file not in tree.edited):
             return ""
@@ -101,7 +104,7 @@ class Unsaved:
         with suppress(GitError):
             if self._tree_of(top).is_all_pushed():
                 return
-        yield Loss(top, "it is a repository with a history of its own")
+        yield Loss(f"{top}/.git", "it has a history that no remote has")
 
     def _ignored(self, paths: Sequence[str]) -> set[str]:
         """Those that are untracked, and that their own repository ignores."""
@@ -152,6 +155,21 @@ def _settings(project: str) -> checkpoint_settings.Settings:
         return checkpoint_settings.load(project)
     except ConfigError:  # checkpoints report that themselves
         return checkpoint_settings.Settings()
+
+
+def _take(waiting: deque[Iterator[str]], count: int) -> list[str]:
+    batch: list[str] = []
+    while waiting and len(batch) < count:
+        batch += islice(waiting[0], count - len(batch))
+        if len(batch) < count:
+            waiting.popleft()
+    return batch
+
+
+def _entries(folder: str) -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as found:
+        for entry in found:
+            yield entry.path
 
 
 def _statuses(paths: Sequence[str]) -> Iterator[tuple[str, os.stat_result]]:

@@ -86,7 +86,7 @@ def _replaces(call: Call, options: Options, source: str, file: str) -> bool:
     """Not with a file that the command has just written, which is how a file is edited."""
     if call.name not in ("mv", "cp") or options.has(_KEEPS_TARGET) or call.check.saved(source, call.cwd):
         return False
-    if call.name == "mv" and os.path.islink(call.absolute(file)):
+    if globs.is_pattern(file) or (call.name == "mv" and os.path.islink(call.absolute(file))):
         return False
     is_there = globs.is_pattern(source) or os.path.exists(call.absolute(source))
     return is_there and not call.shell.scope.was_tested(file, call.cwd)

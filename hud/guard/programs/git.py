@@ -1,6 +1,7 @@
 """git: commands that discard work, drop commits, rewrite shared history or show a secret file."""
 
 import os
+import re
 
 from hud.base import paths, repository
 from hud.guard.programs import search
@@ -29,6 +30,7 @@ _LEAVE_EDITS_ALONE = frozenset(
     "merge-base describe checkout switch restore clean".split()
 )
 _REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_VERSION_TAG = r":?(?:refs/tags/)?v?\d+\.\d+\.\d+[\w.+-]*"
 _MAX_ARGUMENTS_SHOWN = 6
 
 
@@ -52,6 +54,8 @@ def _git(call: Call) -> str | None:
         call.check.flag("git-forget", subject)
     if (verb == "push" or not has_own_history) and _rewrites_history(verb, options):
         call.check.flag("git-rewrite", subject)
+    if verb == "push" and any(_deletes_version(refspec, options) for refspec in options.operands[1:]):
+        call.check.flag("unpublish", subject)
     _check_secrets(call, verb, options)
     _note_effects(call, verb, options)
     return _output(call, verb, options)
@@ -220,6 +224,12 @@ def _overwrites_branch(refspec: str, options: Options) -> bool:
     replaces = refspec.startswith(":") or options.has("--force-with-lease -d --delete")
     branch = refspec.rpartition(":")[2].removeprefix("refs/heads/")
     return replaces and branch.partition("/")[0] in _SHARED_BRANCHES
+
+
+def _deletes_version(refspec: str, options: Options) -> bool:
+    """A version's tag on a remote is a release, which others may depend on."""
+    deletes = refspec.startswith(":") or options.has("-d --delete")
+    return deletes and bool(re.fullmatch(_VERSION_TAG, refspec))
 
 
 def _check_secrets(call: Call, verb: str, options: Options) -> None:
