@@ -110,7 +110,7 @@ def finish(session: Session, changes: RowChanges, event: events.ToolFinished) ->
         if not call.hooked:
             _describe(call, event)
         _list(session, changes, call, event.at)
-    _take_duration(call, event)
+    _take_duration(call, event, agents.client(session.agent).traits.hooks_in_turn)
     if call.output_chars is None:
         call.output_chars = event.output_chars
     _take_result(call, event)
@@ -231,7 +231,7 @@ def _relate(session: Session, call: Call, other: Call) -> None:
         call.role = other.summary.partition(":")[0]
 
 
-def _take_duration(call: Call, event: events.ToolFinished) -> None:
+def _take_duration(call: Call, event: events.ToolFinished, hooks_in_turn: bool) -> None:
     call.ran_from = event.ran_from or call.ran_from
     if event.duration_ms is not None:
         call.ran_from = event.at - event.duration_ms / 1000
@@ -242,18 +242,19 @@ def _take_duration(call: Call, event: events.ToolFinished) -> None:
         call.estimated = False
         call.timed = bool(call.task)
     elif call.hooked and call.finished_at:
-        _estimate_duration(call, call.finished_at)
+        began = call.ran_from if hooks_in_turn else None  # else their time would pass for the tool's
+        _estimate_duration(call, began or call.started_at, call.finished_at)
 
 
 def _estimate_from_records(call: Call, event: events.ToolDelivered) -> None:
     has_run = event.status in ("ok", "failed") and is_last_result(call, event)
     if has_run and not call.hooked and call.finished_at is None:
-        _estimate_duration(call, event.at)
+        _estimate_duration(call, call.started_at, event.at)
 
 
-def _estimate_duration(call: Call, end: float) -> None:
-    if call.duration_ms is None and call.asked_at is None and call.started_at:
-        call.duration_ms = max(end - call.started_at, 0) * 1000
+def _estimate_duration(call: Call, start: float | None, end: float) -> None:
+    if call.duration_ms is None and call.asked_at is None and start:
+        call.duration_ms = max(end - start, 0) * 1000
         call.estimated = True
 
 

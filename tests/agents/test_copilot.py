@@ -122,6 +122,19 @@ def test_permission_prompts_and_esc_come_from_the_transcript(project):
     ]
 
 
+@pytest.mark.parametrize("place", [0, 1], ids=["in order", "after the hook that ends it"])
+def test_a_slow_hook_before_a_call_is_not_the_tools_time(project, home, place):
+    write_file(home / ".copilot/hooks/own.json", {"hooks": {"PreToolUse": [command_hook("sleep 2")]}})
+    escapes = Recording("escapes", project)
+    escapes.play(until='"tool_input":{"command":"sleep 3')  # at 37.407, and it ends at 40.497
+    hooks_ended = {"hookType": "preToolUse", "success": True}
+    record = {"type": "hook.end", "data": hooks_ended, "timestamp": "2026-12-31T17:48:39.407Z"}
+    escapes.pieces.insert(place, Piece(0, json.dumps(record), is_hook=False))
+    report = escapes.play(until='"hook_event_name":"Stop"', live=True)
+    assert round(report["tools"][1]["duration_ms"]) == 1090
+    assert [(hook["command"], round(hook["p95_ms"])) for hook in report["hooks"]] == [("sleep 2", 2000)]
+
+
 def test_the_reason_of_a_blocked_stop_is_no_turn_and_a_resume_goes_on(project):
     report = Recording("refusals", project).play()
     assert turns(report) == [("go", "done"), ("again", "done")]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from hud import agents
 from tests.driver import every, scenes
 from tests.driver.clients import command_hook, tool_call, write_file
 from tests.driver.copilot import Copilot
@@ -142,6 +143,13 @@ def test_a_day_under_hud_run(short_path):
         wait_until(lambda: agent.terminal.panes() == [agent.pane])
         assert [session["status"] for session in ask_hud(agent, "sessions")] == ["ended", "ended"]
         assert not (agent.home / ".copilot/hooks").exists()
+
+        first = report["session"]
+        arguments = agents.client("copilot").launcher.resume(first)
+        hud(
+            "run", "copilot", *arguments, "-p", "fifth job", env=agent.env, cwd=agent.project
+        ).check_returncode()
+        assert ask_hud(agent, "report", "--session", first)["turns"][-1]["prompt"] == "fifth job"
 
 
 def press_escape_until(agent, pane, status):

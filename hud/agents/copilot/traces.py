@@ -16,7 +16,7 @@ _FAILED = re.compile(
     r"\w+: Hook command failed with code (?P<code>\d{1,3})(?:\nStderr: (?P<stderr>.*))?", re.S
 )
 _REFUSED = "Denied by preToolUse hook: "
-_AROUND_A_TURN = ("SessionStart", "UserPromptSubmit", "Stop")
+_AWAITED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
 
 
 def in_hook_end(data: Payload, at: float, subagent: str) -> Iterator[events.Event]:
@@ -25,10 +25,13 @@ def in_hook_end(data: Payload, at: float, subagent: str) -> Iterator[events.Even
         return
     output = table(data.get("output"))
     if error := text(table(data.get("error")), "message"):
-        yield from decoding.in_transcript_of(subagent, [_failure(event, error, at)])
+        failure = _failure(event, error, at)
+        if event == "PreToolUse":
+            failure.call = next(iter(output), "")  # the one that was refused for it
+        yield from decoding.in_transcript_of(subagent, [failure])
     elif verdict := _verdict(event, output):
         yield from decoding.in_transcript_of(subagent, [decoding.unsigned_run(at, event, verdict)])
-    if subagent or event not in _AROUND_A_TURN:
+    if subagent or event not in _AWAITED:
         return
     yield events.HooksPassed(at=at, event=event)
     if event == "Stop" and output.get("decision") == "block":

@@ -67,6 +67,9 @@ def end_wait(session: Session, changes: RowChanges, event: events.HooksPassed) -
     if event.event == client.events.after_tool:
         _end_wait_after_call(session, changes, event.at)
         return
+    if event.event == client.events.before_tool and client.traits.hooks_in_turn:
+        _end_wait_before_calls(session, changes, event.at)
+        return
     attribution = session.attribution
     if not _has_own_times(session, event.event):
         attribution.tells_going_on = True
@@ -90,6 +93,17 @@ def after_event(session: Session, call: Call) -> str:
     if call.status == "failed" and not call.task:  # else it failed long after its launch
         return names.after_failure
     return names.after_tool
+
+
+def _end_wait_before_calls(session: Session, changes: RowChanges, at: float) -> None:
+    """The main agent's calls of one response have their hooks together, and only then begin."""
+    for call in map(changes.call, session.recent_calls):
+        was_waiting = (call.started_at or at) < at <= (call.ended_at or at)
+        if not (was_waiting and call.hooked) or call.subagent or call.ran_from:
+            continue
+        call.ran_from = at
+        if call.estimated and call.finished_at and not call.task:  # a hook has told of its end already
+            call.duration_ms = max(call.finished_at - at, 0) * 1000
 
 
 def _end_wait_after_call(session: Session, changes: RowChanges, at: float) -> None:
