@@ -223,6 +223,22 @@ def test_checkpoints_learn_who_is_at_work_and_what_each_did(project):
     assert [(edit.writes, bool(edit.ended_at)) for edit in edits] == [((f"{project}/app.py",), True)]
 
 
+def test_leaving_before_any_prompt_makes_no_session(project, home):
+    (home / ".copilot/session-state/unused").mkdir(parents=True)
+    spool({"hook_event_name": "SessionEnd", "session_id": "unused", "cwd": str(project)}, "copilot")
+    assert hud_json("sessions") == []
+
+
+def test_hud_run_brings_its_own_hooks_to_a_folder_that_is_not_trusted(project, home):
+    launcher = agents.client("copilot").launcher
+    hud("install", "--agent", "copilot", "--scope", "project")
+    assert launcher.ignores_installed_hooks([])
+    write_file(
+        home / ".copilot/config.json", "// Its own remark\n" + json.dumps({"trustedFolders": [str(project)]})
+    )
+    assert not launcher.ignores_installed_hooks([])
+
+
 def test_claudes_hooks_are_listed_only_where_copilot_is_in_use(project, home):
     write_file(project / ".claude/settings.json", {"hooks": {"Stop": [command_hook("true")]}})
     assert discovery.find("copilot", str(project)).hooks == []

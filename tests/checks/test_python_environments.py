@@ -102,8 +102,6 @@ def test_a_broken_manifest_is_named_and_blocks_nothing(sample):
 )
 def test_what_a_lagging_environment_explains(text, package):
     missing = {"pillow", "python-dateutil", "google-cloud-storage", "types-six"}
-    lag = Lag(
-        missing, needed=set(), wrong=set(), unlocked={"requests"}, own_modules={"app", "google", "six"}
-    )
+    lag = Lag(missing, needed=set(), wrong=set(), unlocked={"requests"}, own_modules={"app", "google", "six"})
     explained = outdated.packages_behind(text, lag, absent=set())
     assert explained == ({package} if package else set())

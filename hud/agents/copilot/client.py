@@ -72,7 +72,7 @@ class Copilot(Client):
     def launcher(self) -> Launcher:
         from hud.agents.copilot.launcher import CopilotLauncher
 
-        return CopilotLauncher()
+        return CopilotLauncher(self.settings)
 
     @cached_property
     def launch_hooks(self) -> LaunchHooks:

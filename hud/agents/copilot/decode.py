@@ -59,6 +59,8 @@ class CopilotDecoder(HookDecoder):
         transcript = home.transcript_of(session)
         if payload.transcript_path and not payload.parent_agent_id:
             transcript = payload.transcript_path
+        if payload.hook_event_name == "SessionEnd" and lookups.never_began(transcript):
+            return _NOTHING
         found = _events(payload, session, fired_at, context)
         if payload.camel_session_id and not found:
             return _NOTHING

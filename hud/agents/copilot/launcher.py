@@ -1,16 +1,20 @@
 """How Copilot CLI is started, and what it takes for one launch."""
 
+import os
 from collections.abc import Sequence
 
 from hud.agents import launch_plugin
+from hud.agents.arguments import option_value
 from hud.agents.copilot import command_line
-from hud.agents.protocol import Additions, Launcher
+from hud.agents.protocol import Additions, Launcher, SettingsFinder
 from hud.agents.releases import Version
+from hud.base import own_hooks
 from hud.hookconfig.hook_tables import HooksTable
 
 
 class CopilotLauncher(Launcher):
-    def __init__(self) -> None:
+    def __init__(self, settings: SettingsFinder) -> None:
+        self._settings = settings
         self.tmux_variables = {}
 
     def starts_session(self, arguments: Sequence[str]) -> bool:
@@ -20,7 +24,10 @@ class CopilotLauncher(Launcher):
         return command_line.is_headless(arguments)
 
     def ignores_installed_hooks(self, arguments: Sequence[str]) -> bool:
-        return False
+        """It skips a project's hooks in a folder that isn't trusted. A copy too many does no harm."""
+        folder = os.path.realpath(option_value(arguments, "-C") or os.curdir)
+        hooks = self._settings.find(folder).hooks
+        return all(hook.untrusted for hook in hooks if own_hooks.name_of(hook.command))
 
     def always(self, arguments: Sequence[str], version: Version | None) -> Additions:
         return Additions()

@@ -25,6 +25,14 @@ def root_session(parent: str) -> str:
     return parent
 
 
+def never_began(transcript: str) -> bool:
+    """The client makes a session's folder at once, and ends the session even if it has had no prompt."""
+    if not os.path.isdir(os.path.dirname(transcript)):  # it has another home than ours
+        return False
+    marks = ('{"type":"user.message"', '"hookType":"sessionStart"')
+    return not any(any(records_with(transcript, mark)) for mark in marks)
+
+
 def repeats_blocked_stop(transcript: str, prompt: str) -> bool:
     """A hook's reason for blocking a stop comes back as a prompt like a person's."""
     latest = next(records_with(transcript, '"hookType":"agentStop"'), {})
