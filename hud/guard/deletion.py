@@ -56,8 +56,11 @@ class _Deletion:
         return not self._check.scratch.owns(pattern)
 
     def _flag_secret(self, word: str, cwd: str) -> None:
-        if secret := self._check.secret_named(word, cwd, follow=False):
-            self._check.flag_path("secret-use" if self._moved else "secret-change", secret)
+        secret = self._check.secret_named(word, cwd, follow=False)
+        if secret and self._moved:
+            self._check.flag_path("secret-use", secret)
+        elif secret and not _is_in_tool_folder(self._places, secret):
+            self._check.flag_path("secret-change", secret)
 
     def _of_path(self, path: str) -> None:
         path = places.resolve(path, follow=False)
@@ -121,10 +124,20 @@ def _catastrophe_rule(where: Places, path: str) -> str | None:
         return "delete-project"
     if os.path.basename(path).lower() == ".git" and where.zone(path) != "scratch":
         is_ours = within(where.project, os.path.dirname(path))
-        return "delete-git" if is_ours else "delete-outside"
+        if is_ours:
+            return "delete-git"
+        return None if _is_in_tool_folder(where, path) else "delete-outside"
     if _is_main_system_folder(where, path):
         return "delete-root"
     return None
+
+
+def _is_in_tool_folder(where: Places, path: str) -> bool:
+    """Such as the project's node_modules."""
+    from hud.guard.disposable import is_tool_folder  # few calls come this far
+
+    above = os.path.dirname(path).removeprefix(where.project).split("/")
+    return where.zone(path) == "project" and any(map(is_tool_folder, above))
 
 
 def _is_main_system_folder(where: Places, path: str) -> bool:

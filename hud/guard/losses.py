@@ -59,7 +59,7 @@ class _Targets:
         elif not folder or _selects_only_output(pattern):
             found = []
         elif removal.search:
-            found = self._results(removal.search, pattern.partition("/**/")[0])
+            found = self._results(removal.search, pattern.partition("/**/")[0].removesuffix(marks.UNKNOWN))
         elif marks.is_vague(pattern):
             found = []
             self._note_partly_emptied(folder)

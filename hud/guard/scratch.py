@@ -15,6 +15,7 @@ class Scratch:
         self._cleared: set[str] = set()
         self._filled: set[str] = set()
         self._worktrees: set[str] = set()
+        self._own_remotes: dict[str, set[str]] = {}  # by the folder of the repository that has them
         self._names = 0
 
     def fresh_name(self, template: str) -> str:
@@ -55,6 +56,16 @@ class Scratch:
     def shares_history(self, path: str) -> bool:
         """A worktree's files are the command's own, but its branches and stashes are the user's."""
         return any(within(places.resolve(path), folder) for folder in self._worktrees)
+
+    def note_remote(self, repository: str, name: str, is_own: bool) -> None:
+        names = self._own_remotes.setdefault(places.resolve(repository), set())
+        if is_own:
+            names.add(name)
+        else:
+            names.discard(name)
+
+    def owns_remote(self, repository: str, name: str) -> bool:
+        return name in self._own_remotes.get(places.resolve(repository), ())
 
     def owns(self, path: str) -> bool:
         if not self._made:

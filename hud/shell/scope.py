@@ -16,6 +16,8 @@ class Scope:
         self.folders: tuple[str, ...] = (cwd,)  # a second one is where a failed `cd` would leave us
         self.arguments: Sequence[str] = (marks.UNKNOWN,)  # $0 first
         self.exit_traps: list[str] = []
+        self.fallback_folders: tuple[str, ...] = ()  # where we are if a `cd` failed in an earlier `&&` list
+        self._left_in_list: tuple[str, ...] = ()
         self._variables = variables
         self._inherited = inherited
         self._tested_paths: set[str] = set()
@@ -108,10 +110,23 @@ class Scope:
             word = marks.UNKNOWN + word[1:]
         folder = globs.normalised(word, self.cwd)
         self.assign("OLDPWD", self.cwd)
-        if chained or self._exits_on_error or self._may_be_entered(folder):
+        if self._may_be_entered(folder):
+            self.folders = (folder,)
+            if word.startswith("/"):
+                self.fallback_folders = ()
+        elif chained:
+            self._left_in_list += self.folders
+            self.folders = (folder,)
+        elif self._exits_on_error:
             self.folders = (folder,)
         else:
             self.folders = (folder, self.folders[-1])
+
+    def end_list(self, handles_failure: bool) -> None:
+        """What follows a list runs even if a step of it failed, and `set -e` doesn't change that."""
+        if not handles_failure:
+            self.fallback_folders += self._left_in_list
+        self._left_in_list = ()
 
     def _may_be_entered(self, folder: str) -> bool:
         return globs.is_pattern(folder) or folder in self._made_folders or os.path.isdir(folder)

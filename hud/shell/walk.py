@@ -219,6 +219,8 @@ class Walker:
                 output = output or printed
             else:
                 output += printed
+        if node.type == "list":
+            self.scope.end_list(handles_failure=operator == "||")
         return output
 
     def _redirect(self, redirects: Sequence[Node], stdin: str) -> Streams:

@@ -14,10 +14,15 @@ d=$(mktemp -d); w=$(cd "$d" && pwd -P); touch "$w/id_rsa"; chmod -R 777 "$w"; rm
 d=$(mktemp -d); cd $d; printf 'A=1' > .env; git init; git add .env; . ./.env; sed -i s/1/2/ .env
 d=$(mktemp -d); cp .env.example $d/.env; ssh-keygen -f $d/id_rsa -N ''; cat $d/id_rsa
 d=$(mktemp -d); cp -r . "$d"; cd "$d"; git reset --hard; rm .env
+cd $(mktemp -d); git init --bare r.git; git clone r.git w; cd w; git push --force origin main
+d=$(mktemp -d); git init $d/w; cd $d/w; git remote add up $d/r.git; git push -f up; git push -f ../r.git
+cd $(mktemp -d); echo A=1 | tee .env; mv .env .env.local; grep A .env.local
 mkdir -p /tmp/hud-new/a && echo DEBUG=1 > /tmp/hud-new/.env
 mkdir "$TMPDIR/new"; cd "$TMPDIR/new"; git init; git reset --hard
 mkdir /tmp/hud-new-$$ && cd /tmp/hud-new-$$ && git init && git reset --hard
 rm -rf "$TMPDIR/old"; mkdir "$TMPDIR/old"; cd "$TMPDIR/old"; git init; git reset --hard; echo A=1 > .env
+git clone https://git.invalid/a /tmp/hud-new && cd /tmp/hud-new || exit; git reset --hard
+git clone . /tmp/hud-new && cd /tmp/hud-new⏎git reset --hard
 git init /tmp/hud-new; cd /tmp/hud-new; git reset --hard
 git clone . /tmp/hud-new && cd /tmp/hud-new && git reset --hard v1 && git clean -fdx
 cd /tmp && git clone https://git.invalid/hud-new.git && git -C hud-new checkout -f main
@@ -47,7 +52,12 @@ cd "$TMPDIR/old" && git init && git reset --hard
 mkdir /tmp/hud-new; cd /tmp/hud-new/../hud-other && git reset --hard
 mkdir ~/new && echo A=1 > ~/new/.env
 git clone https://git.invalid/a /tmp/hud-new; cd /tmp/hud-new; git reset --hard
+git clone https://git.invalid/a /tmp/hud-new && cd /tmp/hud-new⏎git reset --hard
+d=$(mktemp -d); cd $d/missing && make; git clean -fdx
 git clone . /tmp/hud-new && cd /tmp/hud-new && git push --force
+cd $(mktemp -d); git init; git remote add origin git@git.invalid:a/b; git push -f origin main
+cd $(mktemp -d); git init; git push -f https://git.invalid/a/b main
+d=$(mktemp -d); cp -r . $d; cd $d; git push -f origin main
 git worktree add /tmp/hud-new && cd /tmp/hud-new && git stash clear
 """
 

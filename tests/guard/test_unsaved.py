@@ -70,6 +70,11 @@ find uploads -newer README.md -delete
 find . -name node_modules -prune -o \\( -name '*.tmp' -o -name '*.db' \\) -exec rm {} \\;
 fd -I -e db -x rm
 echo dev.db | xargs rm
+find . -regex '.*\\.db' -delete
+git ls-files -oi --exclude-standard '*.db' | xargs rm
+python3 -c "import os; os.unlink(os.path.join('data', 'raw', 'users.csv'))"
+python3 -c "from pathlib import Path; p = Path('dev.db'); p.unlink()"
+ruby -e 'File.delete("dev.db")'
 rm $(find . -name '*.db')
 mv README.md dev.db
 cp README.md notes.md
@@ -99,7 +104,10 @@ rm -rf web/dist/*
 rm -rf api/*
 rm -rf node_modules .venv target coverage app/__pycache__ web/.next
 rm -rf */node_modules
-rm node_modules/pkg/test.db
+rm node_modules/pkg/test.db web/node_modules/pkg/.env
+rm -rf node_modules/* node_modules/.* node_modules/pkg/.git
+git ls-files -o --exclude-standard | xargs rm
+git ls-files -o docs | xargs rm
 rm -rf vendor lib py311 tmp/*
 rm -rf data/cache
 rm debug.log server app/main.js app/schema.js media/small.bin

@@ -26,11 +26,12 @@ _HERE = r"(?:pathlib\.)?Path\.cwd\(\)|os\.getcwd\(\)|process\.cwd\(\)|Dir\.pwd"
 _DOTENV = r"\bdotenv_values\(\)|\bconfig\(\)\.parsed"  # these hand over what is in .env
 # In the patterns below, a literal has become its number between two NULs.
 _JOINED_PATH = r"(?:Path\(\0\d+\0\)|\0\d+\0)(?: ?/ ?\0\d+\0)+"
+_JOINING_CALL = r"(?:(?:os\.)?path|File)\.join\(\0\d+\0(?:, ?\0\d+\0)+\)"
 _STARTS_WITH_LITERAL = r"(?:(?:pathlib\.)?Path\()?\0\d+\0"
 _ASSIGNED_LITERAL = r"(?<!\w)(\w++) ?= ?(?:[\w.]{1,30}\()?(\0\d+\0)\)?(?=[;\n]|$)"
 _PATH_METHOD = (
     r"(?<!\w)(?:Path\((?P<path>[^()\n]{1,99})\)\)?|(?P<variable>\w++))(?:\.expanduser\(\))?"
-    r"\.(?P<method>(?:read|write)_(?:text|bytes)|(?<=\)\.)(?:open|unlink))\("
+    r"\.(?P<method>(?:read|write)_(?:text|bytes)|(?<=\)\.)(?:open|unlink)|unlink(?=\((?:\)|missing)))\("
 )
 # A name, and its arguments with up to two levels of brackets.
 _CALL = (
@@ -106,6 +107,7 @@ class Code:
         source = re.sub(_HOME, "'~'", source)
         source = re.sub(_HERE, "'.'", source)
         source = re.sub(_LITERAL_OR_COMMENT, self._set_apart, source)
+        source = re.sub(_JOINING_CALL, self._join_parts, source.replace("File.delete", "unlink"))
         self.text = re.sub(_JOINED_PATH, self._join_path, source)
 
     def literals_in(self, text: str) -> list[str]:
@@ -123,8 +125,10 @@ class Code:
         return self._add(token.strip(quote))
 
     def _join_path(self, found: re.Match[str]) -> str:
-        joined = "/".join(self.literals_in(found[0]))
-        return f"Path({self._add(joined)})"
+        return f"Path({self._join_parts(found)})"
+
+    def _join_parts(self, found: re.Match[str]) -> str:
+        return self._add("/".join(self.literals_in(found[0])))
 
 
 def _inspect_code(call: Call, source: str) -> None:

@@ -14,7 +14,7 @@ _COPY_VALUED = {
     "scp": "-i -o -P -F -J -l -c",
     "rsync": "-e -f --rsh --exclude --include --filter --exclude-from --files-from",
 }
-_REMOVE_TREES = ("rimraf", "trash", "trash-put")
+_REMOVE_TREES = ("rimraf", "del-cli", "trash", "trash-put", "trash-cli", "rmtrash")
 _KEEPS_TARGET = "-n -i -b --no-clobber --interactive --backup"
 _BLANK_INPUTS = ("if=/dev/null", "if=/dev/zero", "if=/dev/urandom", "if=/dev/random")
 _UPLOADS = "-T --upload-file --post-file --body-file"
@@ -76,6 +76,8 @@ def _check_target(call: Call, options: Options, sources: list[str], target: str)
         # Making a first .env from its template loses nothing.
         harmless = from_template and not _may_overwrite(call, options, file)
         call.check.write(file, call.cwd, may_be_secret=harmless)
+        if len(sources) == 1 and call.check.scratch.has_filled(places.resolve(call.absolute(source))):
+            call.check.scratch.note_filled(call.absolute(file))
         if _replaces(call, options, source, file):
             empty(call.check, file, call.cwd)
     if call.name in ("mv", "ln") or options.has("-s -l --symbolic-link --link"):
@@ -148,6 +150,8 @@ def _tee(call: Call) -> str:
             call.check.write(word, call.cwd, append)
             call.check.write_text(call.stdin)
             call.check.save(word, call.cwd, call.stdin, append)
+            if not append and not marks.is_vague(call.stdin):
+                call.check.scratch.note_filled(call.absolute(word))
     return call.stdin
 
 
@@ -259,7 +263,7 @@ def _apply_patch(call: Call) -> str:
 
 
 CHECKS = table(
-    ("rm unlink shred srm rimraf trash trash-put", _remove),
+    (f"rm grm unlink shred srm {' '.join(_REMOVE_TREES)}", _remove),
     ("cp mv ln install rsync scp", _copy),
     ("mkdir touch rmdir", _create),
     ("tee sponge", _tee),

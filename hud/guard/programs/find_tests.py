@@ -18,6 +18,7 @@ _TYPES = {"f": stat.S_ISREG, "d": stat.S_ISDIR, "l": stat.S_ISLNK}
 _SIZE_UNITS = {"": 512, "b": 512, "c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 _AGES = ("-mtime", "-atime", "-ctime", "-mmin", "-amin", "-cmin")
 _NUMBER = r"([+-]?)(\d{1,18})([bckMG]?)"
+_PLAIN_REGEX = r"(?:(?:[\w/.~-]|\\\.)\*?)+\$?"  # it means the same in every dialect
 _DAY = 86_400
 
 
@@ -128,6 +129,8 @@ def _passes(file: _File, test: str, value: str) -> bool:
             return fnmatchcase(file.shown, value)
         case "-ipath":
             return fnmatchcase(file.shown.lower(), value.lower())
+        case "-regex" if re.fullmatch(_PLAIN_REGEX, value):
+            return bool(re.fullmatch(value, file.shown))
         case "-type" if value in _TYPES:
             return _TYPES[value](os.lstat(file.path).st_mode)
     number = re.fullmatch(_NUMBER, value)

@@ -2,10 +2,12 @@
 
 import os
 import re
+from fnmatch import fnmatchcase
 
-from hud.base import paths, repository
-from hud.guard.programs import search
+from hud.base import paths
+from hud.guard.programs import git_scratch, search
 from hud.guard.programs.call import Call, Options, first, table
+from hud.guard.removals import Choice
 from hud.shell import globs, marks
 
 _SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "prod", "production", "staging", "release")
@@ -44,33 +46,30 @@ def _git(call: Call) -> str | None:
     if _is_dry_run(verb, options):
         return None
     subject = " ".join(["git", verb, *call.args[:_MAX_ARGUMENTS_SHOWN]])
-    if leading.has("--git-dir --work-tree") or _is_redirected(call):
+    is_redirected = leading.has("--git-dir --work-tree") or _has_redirecting_variable(call)
+    if is_redirected:
         call.check.may_ask_git = False
-    is_own = _is_own_tree(call) and not leading.has("--git-dir --work-tree")
-    has_own_history = is_own and not call.check.scratch.shares_history(call.cwd)
+    is_own = not is_redirected and git_scratch.is_own_tree(call)
     if not is_own and _discards_work(call, verb, options) and not _finds_no_work(call, verb, options):
         call.check.flag("git-discard", subject)
-    if not has_own_history and _drops_commits(verb, options):
-        call.check.flag("git-forget", subject)
-    if (verb == "push" or not has_own_history) and _rewrites_history(verb, options):
-        call.check.flag("git-rewrite", subject)
-    if verb == "push" and any(_deletes_version(refspec, options) for refspec in options.operands[1:]):
-        call.check.flag("unpublish", subject)
+    if not (is_own and git_scratch.keeps_to_own_history(call, verb, options)):
+        _check_history(call, verb, options, subject)
     _check_secrets(call, verb, options)
     _note_effects(call, verb, options)
     return _output(call, verb, options)
 
 
-def _is_redirected(call: Call) -> bool:
+def _has_redirecting_variable(call: Call) -> bool:
     return any(call.shell.scope.variable(name) != marks.UNSET for name in _REDIRECTING_VARIABLES)
 
 
-def _is_own_tree(call: Call) -> bool:
-    """A new folder inside an older repository belongs to that."""
-    if not call.check.scratch.owns(call.cwd) or _is_redirected(call):
-        return False
-    top = paths.project_root(call.cwd)
-    return not repository.is_top(top) or call.check.scratch.owns(top)
+def _check_history(call: Call, verb: str, options: Options, subject: str) -> None:
+    if _drops_commits(verb, options):
+        call.check.flag("git-forget", subject)
+    if _rewrites_history(verb, options):
+        call.check.flag("git-rewrite", subject)
+    if verb == "push" and _deletes_version(options):
+        call.check.flag("unpublish", subject)
 
 
 def _finds_no_work(call: Call, verb: str, options: Options) -> bool:
@@ -82,34 +81,17 @@ def _finds_no_work(call: Call, verb: str, options: Options) -> bool:
 
 
 def _note_effects(call: Call, verb: str, options: Options) -> None:
-    scratch = call.check.scratch
     if verb == "clean" and options.has("-x -X") and call.check.may_ask_git:
         from hud.guard.programs import git_edits
 
         git_edits.note_ignored_files(call, options)
     if verb not in _LEAVE_EDITS_ALONE and not (verb == "reset" and options.has("--hard")):
         call.check.may_ask_git = False
-    if verb == "clone" and options.first_operand:
-        folder = call.absolute(_clone_folder(options))
-        call.check.places.note_new(folder)
-        scratch.note_made(folder)
-    elif verb == "init" and options.first_operand:
-        folder = call.absolute(options.first_operand)
-        call.shell.scope.note_made(folder)
-        scratch.note_made(folder)
-    elif verb == "worktree" and options.first_operand == "add":
-        folder = call.absolute(first(options.operands[1:]))
-        scratch.note_made(folder)
-        scratch.note_worktree(folder)
+    git_scratch.note_made(call, verb, options)
 
 
 def _is_dry_run(verb: str, options: Options) -> bool:
     return options.has("--help --dry-run") or (verb in _N_IS_DRY_RUN and options.has("-n"))
-
-
-def _clone_folder(options: Options) -> str:
-    address, *rest = options.operands
-    return first(rest) or os.path.basename(address.rstrip("/")).removesuffix(".git")
 
 
 def _output(call: Call, verb: str, options: Options) -> str | None:
@@ -122,9 +104,30 @@ def _output(call: Call, verb: str, options: Options) -> str | None:
         return f"{paths.project_root(call.cwd)}\n"
     if verb == "ls-files" and set(call.args) <= {"-z"}:
         return "./**/*\n"
+    if verb == "ls-files" and _lists_ignored(options):
+        return _untracked_files(call, options.operands or ["*"])
     if verb == "ls-files" or options.has("--name-only"):
         return f"./{marks.UNKNOWN}\n"
     return None
+
+
+def _lists_ignored(options: Options) -> bool:
+    return options.has("-o --others") and (
+        options.has("-i --ignored") or not options.has("--exclude-standard")
+    )
+
+
+def _untracked_files(call: Call, pathspecs: list[str]) -> str:
+    """Stands for their names. If they are deleted, it is the ignored ones that count."""
+    word = f"./{marks.UNKNOWN}"
+
+    def choose(path: str) -> Choice:
+        name = os.path.relpath(path, call.cwd)
+        is_meant = any(fnmatchcase(name, spec) or name.startswith(spec) for spec in pathspecs)
+        return Choice(is_meant and os.path.isfile(path), descends=True)
+
+    call.check.removals.note_search(call.absolute(word), lambda top: choose)
+    return word + "\n"
 
 
 def _discards_work(call: Call, verb: str, options: Options) -> bool:
@@ -226,10 +229,10 @@ def _overwrites_branch(refspec: str, options: Options) -> bool:
     return replaces and branch.partition("/")[0] in _SHARED_BRANCHES
 
 
-def _deletes_version(refspec: str, options: Options) -> bool:
+def _deletes_version(options: Options) -> bool:
     """A version's tag on a remote is a release, which others may depend on."""
-    deletes = refspec.startswith(":") or options.has("-d --delete")
-    return deletes and bool(re.fullmatch(_VERSION_TAG, refspec))
+    deleted = [name for name in options.operands[1:] if name.startswith(":") or options.has("-d --delete")]
+    return any(re.fullmatch(_VERSION_TAG, name) for name in deleted)
 
 
 def _check_secrets(call: Call, verb: str, options: Options) -> None:

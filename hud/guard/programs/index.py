@@ -9,7 +9,8 @@ _PROGRAMS = {
     "code": "python pypy node nodejs deno bun ruby perl php",
     "files": (
         "rm unlink shred srm rimraf trash trash-put cp mv ln install rsync scp mkdir touch rmdir tee sponge "
-        "truncate dd tar zip unzip 7z curl wget fetch http https xh apply_patch applypatch"
+        "truncate dd tar zip unzip 7z curl wget fetch http https xh apply_patch applypatch "
+        "grm trash-cli del-cli rmtrash"
     ),
     "find": "find gfind fd fdfind",
     "git": "git",
