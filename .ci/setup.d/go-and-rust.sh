@@ -14,6 +14,11 @@ install() {
 install go go-nocgo=1.26.3
 install rust rust=1.96.0
 
+# rustc links with `cc`, which a bare machine lacks.
+ln -sf "$HUD_TEST_TOOLS"/checks/rust/bin/*-conda-linux-gnu-cc "$HUD_TEST_TOOLS/checks/rust/bin/cc"
+
 # The tests share this build cache. Filling it takes longer than a hook may.
-GOCACHE=$HUD_TEST_TOOLS/checks/go/cache "$HUD_TEST_TOOLS/checks/go/bin/go" vet testing testing/internal/testdeps
-GOCACHE=$HUD_TEST_TOOLS/checks/go/cache "$HUD_TEST_TOOLS/checks/go/bin/go" build testing testing/internal/testdeps
+export GOCACHE="$HUD_TEST_TOOLS/checks/go/cache"
+for verb in vet build; do
+    "$HUD_TEST_TOOLS/checks/go/bin/go" "$verb" testing testing/internal/testdeps
+done

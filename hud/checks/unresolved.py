@@ -15,7 +15,7 @@ from hud.checks.place import Place, folders_up
 _MANAGER_REFUSES = (
     r'(?m)^.*(Network access disabled|defines "packageManager"|This project is configured to use'
     r"|present in your lockfile|Couldn't find the node_modules state file|package missing from disk"
-    r"|ERR_PNPM_(UNSUPPORTED_ENGINE|VERIFY_DEPS|BAD_PM_VERSION)|EBADDEVENGINES"
+    r"|ERR_PNPM_(UNSUPPORTED_ENGINE|VERIFY_DEPS|BAD_PM_VERSION)|EBADDEVENGINES|^Usage Error: "
     r'|The engine "\w+" is incompatible|\b(bun|bunx|pnpm|yarn): (command )?not found).*'
 )
 _UNRESOLVED = (
@@ -44,6 +44,8 @@ def _codes_own_part(output: ToolOutput, job: Job, project: str) -> ToolOutput:
     text = "\n".join([output.note, *(finding.text for finding in output.findings)])
     if refusal := re.search(_MANAGER_REFUSES, text):
         return parsing.skipped(f"the package manager can't run it: {refusal[0].strip()}")
+    if "yarn run v1." in text and _mapped_by_yarn(job.root, project):
+        return parsing.skipped("the packages are behind Plug'n'Play, and the yarn on PATH is Yarn 1")
     if outdated := _outdated_build(output, job, project):
         return parsing.skipped(f"what was built of {outdated} is older than its sources; build it again")
     if not re.search(_UNRESOLVED, text):

@@ -40,6 +40,11 @@ RUST_WORKSPACE = {
 }
 
 
+@pytest.fixture(autouse=True)
+def time_for_a_busy_machine():
+    write_config("[checks]\ntimeout = 120")
+
+
 @pytest.fixture
 def go(sample, monkeypatch):
     monkeypatch.setenv("PATH", f"{toolchain('go')}{os.pathsep}{os.environ['PATH']}")

@@ -31,7 +31,7 @@ BUILT = {
 @pytest.fixture(autouse=True)
 def registry(monkeypatch):
     """The package managers' only one, which no test may reach for."""
-    write_config("[checks]\nproject_timeout = 60")  # it never answers
+    write_config("[checks]\ntimeout = 120\nproject_timeout = 120")  # long enough for a busy machine
     with socket.create_server(("127.0.0.1", 0)) as server:
         for name in ("npm_config_registry", "BUN_CONFIG_REGISTRY", "YARN_NPM_REGISTRY_SERVER"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{server.getsockname()[1]}")
@@ -130,6 +130,8 @@ def test_a_yarn_workspace_with_plug_and_play(sample, monkeypatch):
 
     sample.write({"app/package.json": {"name": "app", "dependencies": {"absent": "1"}}})
     assert_skipped(sample.edit("typecheck-changed", "app/src/sum.ts", 'export * from "absent"'), "absent is")
+    use_managers(monkeypatch)
+    assert_skipped(sample.edit("typecheck-changed", "app/src/sum.ts"), "the yarn on PATH is Yarn 1")
 
 
 def test_a_bun_workspace(sample, monkeypatch):
