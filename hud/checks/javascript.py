@@ -12,6 +12,7 @@ COMPONENTS = (".vue", ".svelte", ".astro")
 CONFIG_ENDINGS = ("js", "mjs", "cjs", "ts", "mts", "cts")
 
 _NO_TESTS = r"(?m)^ *No test(s| files) found|^(#|ℹ) tests 0$|0 test files matching"
+_SOME_TESTS = r"(?m)^(#|ℹ) tests [1-9]"  # in another package of a workspace
 _NOT_STARTED = r"Startup Error|● Validation Error|● Multiple configs|Network access disabled"
 _SUMMARY = r"(?m)^ *(?:Tests|Test Files|Test Suites):? +\d.*|^ \d+ (?:pass|fail)$"
 _MAX_SUMMARY_LINES = 2  # one for files and one for tests; a script may have run several runners
@@ -34,7 +35,7 @@ def parse_test_script(raw: RawOutput) -> ToolOutput:
     text = raw.text
     summary_lines = re.findall(_SUMMARY, text)
     summary = "; ".join(" ".join(line.split()) for line in summary_lines[-_MAX_SUMMARY_LINES:])
-    if not summary and re.search(_NO_TESTS, text):
+    if not summary and re.search(_NO_TESTS, text) and not re.search(_SOME_TESTS, text):
         return ToolOutput("skipped", note="no tests were found")
     if raw.exit_code == 0:
         if summary and not re.search(r"passed|[1-9]\d* pass", "".join(summary_lines)):

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from fnmatch import fnmatchcase
 from typing import Any
 
 from hud.checks.place import Place, table
@@ -9,6 +10,7 @@ from hud.checks.place import Place, table
 NAME = "package.json"
 PLUG_AND_PLAY = ".pnp.cjs"  # Yarn's map of the packages, which it keeps in place of node_modules
 
+_RUN_SEVERAL = ("npm-run-all", "npm-run-all2", "run-s", "run-p")
 _CALLS = r"\b(?:npm|yarn|pnpm|bun) (?:run(?:-script)? )?([\w:.-]+)"
 
 
@@ -51,10 +53,18 @@ def reached_by_test(place: Place, folder: str) -> list[str]:
     by_name = scripts(place, folder)
     names = ["pretest", "test", "posttest"]
     for name in names:  # which grows meanwhile
-        for called in re.findall(_CALLS, by_name.get(name, "")):
+        for called in _called_by(by_name.get(name, ""), list(by_name)):
             if called not in names:
                 names.append(called)
     return [by_name.get(name, "") for name in names]
+
+
+def _called_by(script: str, names: list[str]) -> list[str]:
+    called = re.findall(_CALLS, script)
+    for program, *patterns in commands(script):
+        if program in _RUN_SEVERAL:
+            called += [name for name in names if any(fnmatchcase(name, each) for each in patterns)]
+    return called
 
 
 def commands(script: str) -> list[list[str]]:

@@ -11,7 +11,20 @@ from hud.checks.place import Place
 
 _ASSIGNMENT = r"([A-Za-z_]\w*)=([^$`]*)"
 # Words before the runner that do nothing for its tests.
-_PLAIN_LAUNCHERS = ("cross-env", "env", "npx", "bunx", "pnpm", "yarn", "exec", "run", "node", "c8", "nyc")
+_PLAIN_LAUNCHERS = (
+    "cross-env",
+    "env",
+    "npx",
+    "bun",
+    "bunx",
+    "pnpm",
+    "yarn",
+    "exec",
+    "run",
+    "node",
+    "c8",
+    "nyc",
+)
 _NODE_OPTION = r"--(experimental-[\w-]+|no-warnings|expose-gc|max.old.space.size=\d+)"
 _MODES = ("run", "watch", "dev")
 _SWITCHES = (
@@ -51,7 +64,10 @@ def find(place: Place, name: str, configs: Sequence[str], shared: Sequence[str] 
 def call_in_scripts(place: Place, folder: str, name: str) -> tuple[str, ...]:
     """`name` is one word, or a program and its subcommand."""
     scripts = package_json.reached_by_test(place, folder)
-    scripts.append(package_json.scripts(place, folder).get("test:unit", ""))
+    by_name = package_json.scripts(place, folder)
+    scripts.append(by_name.get("test:unit", ""))
+    if by_name.get(name) in scripts:  # then `yarn jest` means that script, and not the program
+        scripts.insert(0, by_name[name])
     for script in scripts:
         for words in package_json.commands(script) if name.split()[0] in script else ():
             if _position(words, name) is not None:

@@ -139,6 +139,7 @@ def test_a_bun_workspace(sample, monkeypatch):
     workspace(sample, {}, {"dependencies": {"@shop/lib": "workspace:*"}}, runner="bun:test").write(BUILT)
     sample.write({"app/e2e.spec.js": 'import "@playwright/test"; import "./src/sum"'})
     run(sample, "bun", "install")
+    monkeypatch.setenv("CLAUDECODE", "1")  # under an agent, Bun leaves out the tests that pass
     assert_green_then_red(sample.commit(), "test-changed")
 
 
@@ -153,16 +154,16 @@ def test_a_bun_workspace(sample, monkeypatch):
 )
 def test_failures_are_told_apart_behind_a_workspaces_script(sample, monkeypatch, script, sign):
     use_managers(monkeypatch)
-    for name, body in {"a": "", "b": "throw 1"}.items():
+    for name in "ab":
         package = {"name": name, "version": "1.0.0", "scripts": {"test": "node --test --test-reporter=tap"}}
-        test = f'require("node:test")("in {name}", () => {{ {body} }})'
-        sample.write({f"{name}/package.json": package, f"{name}/a.test.js": test})
+        sample.write({f"{name}/package.json": package})
+    sample.write({"b/b.test.js": 'require("node:test")("in b", () => { throw 1 })'})  # and a has none
     top = {"private": True, "workspaces": ["a", "b"], "scripts": {"test": script}}
     if sign.startswith("pnpm"):
         sample.write({"pnpm-workspace.yaml": "packages: [a, b]"})
     told = sample.write({"package.json": top}).commit().write({sign: ""}).stop().told
     assert "not ok 1 - in b" in told.splitlines()
-    assert "in a" not in told
+    assert "# tests" not in told
 
 
 def test_bun_does_not_install_what_a_script_imports(sample, monkeypatch):
@@ -191,6 +192,8 @@ def test_tools_and_their_config_at_the_top_of_a_workspace(sample):
     [
         ("tsc && cross-env ONE=1 jest --config unit.json --coverage", "passed"),
         ("ONE=1 node --experimental-vm-modules node_modules/jest/bin/jest.js -c=unit.json", "passed"),
+        ("npm run jest", "passed"),
+        ("run-s lint jes*", "passed"),
         ("dotenv -e .env.test -- jest", "skipped"),
         ("jest --ci unit/", "skipped"),
         ("react-scripts test", "skipped"),
@@ -198,7 +201,10 @@ def test_tools_and_their_config_at_the_top_of_a_workspace(sample):
 )
 def test_related_tests_run_as_the_script_would_run_them_or_not_at_all(sample, script, status):
     files = {
-        "package.json": {"scripts": {"test": script}, "devDependencies": {"jest": "*"}},
+        "package.json": {
+            "scripts": {"test": script, "jest": "ONE=1 jest -c unit.json"},
+            "devDependencies": {"jest": "*"},
+        },
         "unit.json": {"globals": {"TWO": 2}},
         "a.test.js": 'test("set up", () => expect([process.env.ONE, TWO]).toEqual(["1", 2]))',
     }
