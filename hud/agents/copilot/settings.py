@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ _STRICT = Dialect()
 _USERS = Dialect(comments=True, empty=True)
 _SKIPS_FILE = "Copilot CLI skips the whole file"
 _OWN_MANIFESTS = (".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json")
+_MANIFEST_FOLDER = re.compile(r"/\.(?:\w+-|github/)?plugin$")
+_MANIFESTS = (*_OWN_MANIFESTS, plugins.MANIFEST)
 _ROOT_VARIABLES = ("PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT")
 
 
@@ -82,7 +85,9 @@ class CopilotSettings(SettingsFinder):
         return found
 
     def plugins_in(self, folder: str, borrowed: bool = False) -> list[str]:
-        manifests = (*_OWN_MANIFESTS, plugins.MANIFEST) if borrowed else _OWN_MANIFESTS
+        if _MANIFEST_FOLDER.search(folder):
+            return []  # it holds a manifest for the folder above
+        manifests = _MANIFESTS if borrowed else _OWN_MANIFESTS
         offered = plugins.offered_in(folder, _STRICT) if borrowed else []
         return [root for root in dict.fromkeys([folder, *offered]) if _manifest(root, manifests)]
 
@@ -161,12 +166,12 @@ def _manifest_file(root: str, names: tuple[str, ...]) -> str:
     return next(filter(os.path.isfile, (os.path.join(root, name) for name in names)), "")
 
 
-def _manifest(root: str, names: tuple[str, ...] = (*_OWN_MANIFESTS, plugins.MANIFEST)) -> dict[str, Any]:
+def _manifest(root: str, names: tuple[str, ...] = _MANIFESTS) -> dict[str, Any]:
     return read_json(_manifest_file(root, names), _STRICT).content
 
 
 def _in_plugin(found: Found, name: str, root: str) -> list[Hook]:
-    manifest = read_json(_manifest_file(root, (*_OWN_MANIFESTS, plugins.MANIFEST)), _STRICT)
+    manifest = read_json(_manifest_file(root, _MANIFESTS), _STRICT)
     documents = [each.document._replace(content={"hooks": each.table}) for each in _tables(root, manifest)]
     is_claudes = manifest.path.endswith(plugins.MANIFEST)
     roots = dict.fromkeys(_ROOT_VARIABLES, root)
