@@ -36,7 +36,8 @@ def flag_losses(check: Inspection) -> None:
             if rule in check.findings:
                 return
     except TooBig:
-        raise
+        if "delete-unsaved" not in check.secrets.settings.disabled_rules:
+            raise
     except HudError as error:
         check.flag("delete-unsaved", f"files that could not be looked at ({error})")
 

@@ -246,6 +246,12 @@ def test_it_asks_about_exactly_the_files_that_a_real_checkpoint_lacks(has_git, h
     assert held
 
 
+def test_a_gitignore_as_windows_saves_it_counts_the_same(shop, rules):
+    (shop / ".gitignore").write_bytes(b"\xef\xbb\xbf/data/\r\n\r\n*.db\r\n")
+    assert rules("rm -r data") == rules("rm dev.db") == ["delete-unsaved"]
+    assert rules("rm notes.md") == []
+
+
 def test_with_checkpoints_off_only_what_git_has_passes(home, shop, rules):
     (home / ".config/hud").mkdir(parents=True, exist_ok=True)
     (home / ".config/hud/config.toml").write_text("[checkpoints]\nenabled = false\n")

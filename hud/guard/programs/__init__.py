@@ -12,7 +12,8 @@ from hud.shell.globs import Glob
 
 # Of the programs with a check here, those that `irreversible` has a use for. The others never load it.
 _ALSO_IN_TABLES = frozenset(
-    "python pypy php ruby node deno bun npm pnpm yarn curl wget http https xh ssh rsync direnv zfs".split()
+    "python pypy php ruby node deno bun npm pnpm yarn curl wget http https xh ssh rsync direnv zfs "
+    "copilot".split()  # AWS has a program of that name too
 )
 _EVERYDAY_VERBS = ("test", "install", "ci", "add", "build", "lint")
 _RISKY_TEXT = (
