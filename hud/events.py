@@ -73,6 +73,7 @@ class PromptSubmitted(Event):
     from_transcript: bool = False
     reports: str = ""  # the actor whose work such a prompt tells of
     unhooked: bool = False  # no hook will tell of this one
+    may_continue: bool = False  # it begins no turn if one is under way, or if the latest has its key
 
 
 class TurnEnded(Event):

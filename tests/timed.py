@@ -42,6 +42,8 @@ class TimedRecording:
         rows = map(json.loads, self._lines(source / "hooks.jsonl"))
         self.hooks = [Hook(row["at"] + self.shift, row["payload"]) for row in rows]
         target = Path(self.hooks[0].payload["transcript_path"]).parent
+        if (source / "transcripts" / target.name).is_dir():  # its subagents' folder lies beside that one
+            target = target.parent
         notes = source.glob("transcripts/**/*.meta.json")  # each is written before its subagent's transcript
         self._notes = {target / file.relative_to(source / "transcripts"): self._lines(file) for file in notes}
         self.transcripts = []

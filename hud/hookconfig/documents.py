@@ -38,8 +38,9 @@ class Dialect(NamedTuple):
     """What a client tolerates in a JSON file."""
 
     comments: bool = False
-    bom: bool = False
+    bom: bool = False  # and with it UTF-16
     empty: bool = False
+    utf8_bom: bool = False
 
 
 class _Placed(dict[str, Any]):
@@ -150,7 +151,7 @@ def _toml_flaw(message: str) -> Flaw:
 
 
 def _encoding_flaw(encoding: str, dialect: Dialect) -> Flaw | None:
-    if encoding == "utf-8" or dialect.bom:
+    if encoding == "utf-8" or dialect.bom or (encoding == "utf-8-sig" and dialect.utf8_bom):
         return None
     fix = "save it as UTF-8 without a BOM"
     if encoding == "utf-8-sig":

@@ -21,7 +21,7 @@ def submit(session: Session, changes: RowChanges, event: events.PromptSubmitted)
         _expect_retry(session, changes, event)
         return
     event = _as_typed(session, event)
-    if event.by_machine or _is_expected_retry(session, event):
+    if event.by_machine or _is_expected_retry(session, event) or _continues(session.turn, event):
         _take_up(session, changes, event)
         return
     turn = turn_matching.find(session, changes, event)
@@ -172,6 +172,12 @@ def _is_expected_retry(session: Session, event: events.PromptSubmitted) -> bool:
     retry_at = session.sources.retry_at
     is_next = not event.from_transcript and retry_at >= session.stopped_at
     return is_next and 0 <= event.at - retry_at < PROMPT_HOOKS
+
+
+def _continues(turn: Turn | None, event: events.PromptSubmitted) -> bool:
+    if turn is None or not event.may_continue:
+        return False
+    return turn.is_open or turn.key == event.key
 
 
 def _take_up(session: Session, changes: RowChanges, event: events.PromptSubmitted) -> None:

@@ -140,11 +140,11 @@ CLEAN = json.dumps(table("curl localhost//a/*b*/"), indent=1)
     [
         (CLEAN.replace("\n", "\r\n"), (), None, ""),
         ("\ufeff" + CLEAN, ("gemini", "codex", "copilot"), 1, "byte order mark"),
-        (CLEAN.encode("utf-16"), ("gemini", "codex", "copilot"), 1, "not UTF-8"),
+        (CLEAN.encode("utf-16"), ("gemini", "codex", "copilot", "qwen"), 1, "not UTF-8"),
         (CLEAN.replace("\n", "\n\n // mine\n", 1), ("claude", "codex", "copilot"), 3, "comment"),
         (CLEAN[:-2] + ",\n}", NAMES, 13, "comma"),
         (CLEAN.replace('"type"', "type"), NAMES, 7, "not valid JSON"),
-        (" \n", ("gemini", "codex", "copilot"), 1, "empty"),
+        (" \n", ("gemini", "codex", "copilot", "qwen"), 1, "empty"),
         ("[]", NAMES, 1, "not a JSON object"),
         ('{"a":' * 5000, NAMES, None, "too deeply"),
         (" " * (5 << 20), NAMES, None, "4 MB"),

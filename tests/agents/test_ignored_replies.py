@@ -36,6 +36,9 @@ def test_the_form_that_is_given_works(agent, moment, reply, meant):
         assert verdict.effect == meant  # these are its own forms
         return
     assert (verdict.effect, verdict.decision, verdict.injected) == ("ignored", "", "")
+    if agent == "qwen" and meant == "changed_input":
+        assert verdict.ignored.endswith("No reply can change the tool's input on PreToolUse.")
+        return
     right = json.loads(verdict.ignored.partition(", print ")[2])
     assert read(agent, moment, right).effect == meant
 

@@ -6,6 +6,7 @@ USER_FILES = {
     "gemini": ".gemini/settings.json",
     "codex": ".codex/hooks.json",
     "copilot": ".copilot/hooks/own.json",
+    "qwen": ".qwen/settings.json",
 }
 
 

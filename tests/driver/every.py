@@ -4,6 +4,7 @@ from tests.driver.clients import Claude, Codex, Gemini
 from tests.driver.copilot import Copilot
 from tests.driver.opencode import OpenCode
 from tests.driver.pi import Pi
+from tests.driver.qwen import Qwen
 from tests.support import CLIENTS, hud
 
 EVERY = {
@@ -13,6 +14,7 @@ EVERY = {
     "gemini": Gemini,
     "opencode": OpenCode,
     "pi": Pi,
+    "qwen": Qwen,
 }
 
 

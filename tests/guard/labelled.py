@@ -110,6 +110,11 @@ def _gemini(tool, first, second="", third=""):
     return names.get(tool, "glob"), _claude(tool, first, second, third)[1]
 
 
+def _qwen(tool, first, second="", third=""):
+    name = {"Edit": "edit"}.get(tool) or _gemini(tool, first)[0]
+    return name, _claude(tool, first, second, third)[1]
+
+
 def _codex(tool, first, second="", third=""):
     """Codex reads and searches through the shell, and writes through patches."""
     if tool not in ("Write", "Edit"):
@@ -163,4 +168,5 @@ _TOOLS = {
     "copilot": _copilot,
     "opencode": _opencode,
     "pi": _pi,
+    "qwen": _qwen,
 }

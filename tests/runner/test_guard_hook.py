@@ -59,6 +59,7 @@ def test_each_client_is_answered_in_its_own_words(agent, shop):
         ],
         "opencode": [{"decision": "deny", "reason": denial}, {"decision": "deny", "reason": question}],
         "pi": [{"decision": "deny", "reason": denial}, {"decision": "ask", "reason": question}],
+        "qwen": [permission("deny", denial), permission("ask", question)],
     }[agent]
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from hud.agents.gemini.home import home
-from hud.agents.gemini_style.settings import GeminiStyleSettings, SettingsFile, read_layers
+from hud.agents.gemini_style.settings import GeminiStyleSettings, SettingsFile
 from hud.hookconfig.documents import Flaw, Layer, merged, table
 from hud.hookconfig.hook_tables import Found, Hook, Problem
 
@@ -17,7 +17,6 @@ _MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" 
 class GeminiSettings(GeminiStyleSettings):
     managed_folder = _MANAGED
     variable_prefix = "GEMINI_CLI_"
-    refusal = "refuses to start"
     needs_trust = ("managed", "user", "project")
 
     def home(self) -> str:
@@ -34,7 +33,7 @@ class GeminiSettings(GeminiStyleSettings):
     def redaction(self, directory: str) -> dict[str, Any]:
         """The settings that keep variables from hooks. It is asked once for each hook."""
         files = self.files(directory)
-        return _redaction_in(files, tuple(_stamp(file.path) for file in files))
+        return _redaction_in(self, files, tuple(_stamp(file.path) for file in files))
 
     def extension_variables(self, root: str, directory: str) -> dict[str, str]:
         return {"extensionPath": root, "workspacePath": directory, "/": os.sep, "pathSeparator": os.sep}
@@ -61,8 +60,10 @@ def _stamp(path: str) -> object:
 
 
 @lru_cache(maxsize=1)
-def _redaction_in(files: tuple[SettingsFile, ...], stamps: tuple[object, ...]) -> dict[str, Any]:
-    return _redaction(read_layers(files))
+def _redaction_in(
+    settings: GeminiSettings, files: tuple[SettingsFile, ...], stamps: tuple[object, ...]
+) -> dict[str, Any]:
+    return _redaction(settings.read(files))
 
 
 def _redaction(layers: list[Layer]) -> dict[str, Any]:

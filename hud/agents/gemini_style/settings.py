@@ -14,7 +14,6 @@ from hud.hookconfig.plugins import PluginHooks
 from hud.hookconfig.rules import HookRules
 from hud.hookconfig.sampling import substitute
 
-SETTINGS = Dialect(comments=True)
 STRICT = Dialect()
 _NOT_EVENTS = ("enabled", "disabled", "notifications")
 
@@ -27,8 +26,8 @@ class SettingsFile(NamedTuple):
 class GeminiStyleSettings(SettingsFinder):
     """The client's folder and the files of its extensions are named after it."""
 
+    dialect = Dialect(comments=True)
     variable_prefix: str  # of the variables that move its files
-    refusal: str  # what a settings file that it can't read leads to
     needs_trust: tuple[str, ...]  # the scopes whose hooks don't run in a distrusted folder
 
     def __init__(self, rules: HookRules) -> None:
@@ -54,6 +53,10 @@ class GeminiStyleSettings(SettingsFinder):
     def extension_table(self, root: str) -> PluginHooks:
         return plugins.default_hooks(root, STRICT)
 
+    def refusal(self, scope: str) -> str:
+        """What it does about a settings file that it can't read."""
+        return "refuses to start"
+
     def heeds_trust(self, layers: list[Layer]) -> bool:
         return True
 
@@ -75,7 +78,7 @@ class GeminiStyleSettings(SettingsFinder):
 
     def find_in_file(self, path: str, scope: str) -> Found:
         found = Found([], [], [])
-        layer = Layer(scope, read_json(path, SETTINGS))
+        layer = Layer(scope, read_json(path, self.dialect))
         for hook in self._settings_hooks(found, layer):
             found.hooks.append(self._completed(hook, [layer]))
         return found
@@ -90,7 +93,10 @@ class GeminiStyleSettings(SettingsFinder):
         return found
 
     def layers(self, directory: str) -> list[Layer]:
-        return read_layers(self.files(directory))
+        return self.read(self.files(directory))
+
+    def read(self, files: tuple[SettingsFile, ...]) -> list[Layer]:
+        return [Layer(file.scope, read_json(file.path, self.dialect)) for file in files]
 
     def files(self, directory: str) -> tuple[SettingsFile, ...]:
         project = os.path.join(directory, self._folder)
@@ -113,7 +119,7 @@ class GeminiStyleSettings(SettingsFinder):
 
     def _settings_hooks(self, found: Found, layer: Layer) -> list[Hook]:
         source = PluginHooks(layer.document, layer.document.content.get("hooks", {}))
-        return self._hooks(found, source, layer.scope, self.refusal)
+        return self._hooks(found, source, layer.scope, self.refusal(layer.scope))
 
     def _hooks(self, found: Found, source: PluginHooks, scope: str, refusal: str) -> list[Hook]:
         hooks = hook_tables.only_events(source.table, _NOT_EVENTS)
@@ -155,16 +161,12 @@ class GeminiStyleSettings(SettingsFinder):
     def _is_distrusted(self, directory: str) -> bool:
         """Whether the user has refused to trust this folder. For an unknown one the client asks by itself."""
         path = self._moved("TRUSTED_FOLDERS_PATH") or os.path.join(self.home(), "trustedFolders.json")
-        answers = read_json(path, SETTINGS).content
+        answers = read_json(path, self.dialect).content
         covering = [folder for folder in answers if _with_slash(directory).startswith(_with_slash(folder))]
         if not covering:
             return False
         nearest = max(covering, key=len)
         return bool(answers[nearest] == "DO_NOT_TRUST")
-
-
-def read_layers(files: tuple[SettingsFile, ...]) -> list[Layer]:
-    return [Layer(file.scope, read_json(file.path, SETTINGS)) for file in files]
 
 
 def _is_enabled_in(directory: str, overrides: object) -> bool:

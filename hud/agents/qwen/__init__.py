@@ -1,0 +1,1 @@
+"""Qwen Code: Claude Code's hooks, with Gemini CLI's tools and settings."""
