@@ -1,29 +1,48 @@
-"""What holds for every client. A new one needs no recording and no line here to be tested."""
+"""What holds for every client. A new one needs no recording, and a line here only for what it lacks."""
 
 import json
 import subprocess
 import sys
+import tomllib
+from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from hud import agents
 from hud.agents import discovery
+from hud.agents.allow_protocol import Files, NoRule
+from hud.agents.decoding import Context, Malformed
+from hud.agents.past import LogFile
 from hud.agents.plugin_style import loader
 from hud.agents.releases import Version
 from hud.agents.senders import LENDER, sender_of
+from hud.agents.withholding import Sites
 from hud.base import own_hooks, paths
+from hud.base.privacy import Privacy
 from hud.base.request import Reply
+from hud.events import Unread
 from hud.hookconfig import hook_tables
 from hud.hookconfig.documents import Document
 from hud.hookconfig.rules import TOOL_NAME
 from hud.hookconfig.sampling import SampleContext
 from hud.install import plan
+from hud.shell.simple import split
+from tests.driver.every import EVERY
 from tests.sessions import report_of, spool
-from tests.support import capture, hud, hud_json
+from tests.support import ROOT, capture, hud, hud_json
 
 REASON = "Not like that."
 HEAVY = {"msgspec", "pathlib", "dataclasses", "textual", "rich"}
+JUNK = [b"", b"[]", b"{}", b'{"type": 1}', b"\xff", b'{"message": [], "payload": []}']
+
+# The clients that a test below treats otherwise. Each such test holds every client to its list.
+WITHOUT_LAUNCH_HOOKS = ("gemini",)
+WITHOUT_PROJECT_VARIABLE = ("codex", "opencode", "pi")
+WITHOUT_ALLOW_RULES = ("copilot", "pi")
+WITH_DATABASE = ("opencode",)  # in place of transcripts
+WITH_PLUGIN = ("opencode", "pi")  # in place of command hooks
 
 
 @pytest.fixture(params=agents.NAMES)
@@ -49,6 +68,10 @@ def verdict_on(client, context, event, reply):
     return client.rules.read_reply(event, 0, json.dumps(answer) if answer else "", "")
 
 
+def decode(client, raw):
+    return client.decoder.decode(raw, 1.0, Context(Privacy(), Sites(lambda _: "")))
+
+
 def registrations(hooks):
     return sorted((hook.event, hook.matcher, hook.command) for hook in hooks)
 
@@ -65,6 +88,12 @@ def modules_after(code):
         [sys.executable, "-S", "-c", script], cwd=root, capture_output=True, text=True, check=True
     )
     return set(done.stdout.split())
+
+
+def test_all_are_registered_driven_for_real_and_kept_apart():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    [apart] = [contract["modules"] for contract in contracts if contract["type"] == "independence"]
+    assert set(agents.NAMES) == set(EVERY) == {module.removeprefix("hud.agents.") for module in apart}
 
 
 def test_its_parts_agree_on_who_it_is(client):
@@ -131,9 +160,7 @@ def test_its_samples_make_a_session_through_the_real_hook(client, context):
     assert hud_json("report")["status"] == "ended"
 
 
-@pytest.mark.parametrize(
-    "junk", [b"", b"[]", b"{}", b'{"type": 1}', b"\xff", b'{"message": [], "payload": []}']
-)
+@pytest.mark.parametrize("junk", JUNK)
 def test_junk_in_its_transcript_costs_only_that_line(client, context, junk, tmp_path):
     transcript = tmp_path / "transcript.jsonl"
     transcript.write_bytes(junk + b"\n")
@@ -141,8 +168,32 @@ def test_junk_in_its_transcript_costs_only_that_line(client, context, junk, tmp_
     spool(client.sampler.payload(client.hook_io.events.prompt, "", context), client.name)
     report = report_of()
     assert report["status"] == "working"
-    is_unreadable = junk == b"\xff" and client.log_database is None  # else no file is a transcript
+    assert (client.log_database is not None) == (client.name in WITH_DATABASE)
+    is_unreadable = junk == b"\xff" and client.name not in WITH_DATABASE
     assert [alert["kind"] for alert in report["alerts"]] == (["events_malformed"] if is_unreadable else [])
+
+
+def test_every_event_that_hud_registers_for_is_understood(client, context):
+    for event in client.setup.captured_events:
+        payload = client.sampler.payload(event, client.sampler.shell_tool, context)
+        decoded = decode(client, json.dumps(payload).encode())
+        assert decoded.session == context.session
+        assert not [each for each in decoded.events if isinstance(each, Unread)], event
+
+
+def test_a_payload_that_is_junk_is_called_malformed(client):
+    for junk in JUNK:
+        with pytest.raises(Malformed):
+            decode(client, junk)
+
+
+def test_its_past_logs_give_no_request_in_an_empty_home_or_for_junk(client, home):
+    assert list(client.past_logs.files()) == []
+    for junk in JUNK:
+        reader = client.past_logs.reader(LogFile("demo/one.jsonl", str(home / "one.jsonl")), b"")
+        with suppress(msgspec.DecodeError):
+            reader.read(junk)
+        assert reader.found.requests == {}
 
 
 def test_an_mcp_tool_is_known_by_its_name(client):
@@ -252,7 +303,8 @@ def test_a_hook_that_it_starts_runs_in_a_shell_and_learns_the_project(client, co
         launch.arguments, env=launch.environment, capture_output=True, text=True, check=True
     )
     assert launch.arguments[1:] == ["-c", "env"]
-    assert not variable or f"{variable}={context.directory}" in done.stdout.splitlines()
+    is_told = f"{variable}={context.directory}" in done.stdout.splitlines()
+    assert is_told == bool(variable) == (client.name not in WITHOUT_PROJECT_VARIABLE)
 
 
 def test_its_bare_command_starts_an_attended_session_and_help_starts_none(client):
@@ -263,6 +315,7 @@ def test_its_bare_command_starts_an_attended_session_and_help_starts_none(client
 
 
 def test_hooks_for_one_launch_are_added_to_it_and_to_no_settings(client, project):
+    assert (client.launch_hooks is None) == (client.name in WITHOUT_LAUNCH_HOOKS)
     if client.launch_hooks is not None:
         additions = client.launch_hooks([], plan.launch_table(client.name, None))
         assert additions.arguments or additions.variables
@@ -271,7 +324,34 @@ def test_hooks_for_one_launch_are_added_to_it_and_to_no_settings(client, project
 
 def test_it_has_command_hooks_or_else_a_plugin(client):
     plugin = Path(paths.packaged_hooks(), loader.plugin_name(client.name))
-    assert plugin.is_file() != client.rules.has_command_hooks
+    assert plugin.is_file() == (not client.rules.has_command_hooks) == (client.name in WITH_PLUGIN)
+
+
+def test_the_scripts_look_for_each_marker_that_it_names(client):
+    scripts = "".join(path.read_text() for path in Path(paths.packaged_hooks()).glob("*.sh"))
+    assert [marker for marker in client.hook_io.script_markers if f'.{marker}"' not in scripts] == []
+
+
+def test_a_session_is_resumed_by_its_id(client, context):
+    assert any(context.session in word for word in client.launcher.resume(context.session))
+
+
+def test_it_words_a_rule_for_a_command_and_any_other_or_says_why_not(client, project):
+    allow = client.allow_rules
+    [command] = split("make test").commands
+    requests = {
+        "make": lambda: allow.for_command(str(project), command, open_ended=True),
+        "src": lambda: allow.for_files(str(project), Files(str(project / "src"), suffix=".py"), writes=True),
+        "example": lambda: allow.for_domain(str(project), "example.invalid"),
+    }
+    reasons = {}
+    for subject, request in requests.items():
+        try:
+            assert subject in request().text
+        except NoRule as refusal:
+            reasons[subject] = str(refusal)
+    assert all(reasons.values())
+    assert ("make" in reasons) == (client.name in WITHOUT_ALLOW_RULES)
 
 
 def test_what_a_hook_needs_of_it_loads_alone(client):
