@@ -18,11 +18,16 @@ export default function ({ client, directory }, install) {
   const sessions = new Map(); // subagents have their own
   const questions = new Map(); // the open ones, each with the call that waits for it
   const database = findDatabase();
+  const earlyMessages = []; // at the launch, the screen doesn't listen yet
   let compaction; // the user's settings for it
   let isClosing = false;
 
+  const showToast = hud.safely((message) => {
+    return client.tui.showToast({ body: { title: "hud", message, variant: "warning" } });
+  });
+
   hud.isAttended = isAttended();
-  hud.onMessage = (message) => client.tui.showToast({ body: { title: "hud", message, variant: "warning" } });
+  hud.onMessage = (message) => (sessions.size > 0 ? showToast(message) : earlyMessages.push(message));
 
   // Sessions.
 
@@ -58,11 +63,13 @@ export default function ({ client, directory }, install) {
   /** `/new` and `/sessions` send no event: that the user has left a session shows when another gets a prompt. */
   function open(root) {
     if (root.isOpen) return;
-    const left = hud.isAttended ? openSessions().filter((other) => !isAtWork(other)) : []; // a server has many users
-    for (const other of left) close(other, "clear");
+    for (const other of openSessions()) {
+      if (hud.isAttended && !isAtWork(other)) close(other, "clear"); // a server's sessions have several users
+    }
     root.isOpen = true;
     hud.record("SessionStart", fields(root, { source: root.source }));
     root.source = "resume";
+    for (const message of earlyMessages.splice(0)) showToast(message);
   }
 
   function close(root, reason) {
@@ -120,7 +127,8 @@ export default function ({ client, directory }, install) {
     if (!text || signal.aborted || session.isBusy || session.isSentBack) return;
     const { agent, model } = session.lastPrompt;
     const parts = [{ type: "text", text, metadata: { hud: true } }];
-    await client.session.promptAsync({ path: { id: session.id }, body: { agent, model, variant: model?.variant, parts } });
+    const body = { agent, model, variant: model?.variant, parts };
+    await client.session.promptAsync({ path: { id: session.id }, body });
   }
 
   async function onPrompt({ sessionID }, { message, parts }) {
@@ -131,7 +139,8 @@ export default function ({ client, directory }, install) {
     session.lastPrompt = message;
     session.checking?.abort();
     open(session.root);
-    session.prompts.push({ prompt: typed.join("\n"), by_machine: byMachine, turn_id: message.id, agent_type: message.agent });
+    const prompt = typed.join("\n");
+    session.prompts.push({ prompt, by_machine: byMachine, turn_id: message.id, agent_type: message.agent });
     if (!session.isBusy && !byMachine) await takeUpPrompts(session); // another plugin's may ask for no answer
   }
 
@@ -218,7 +227,9 @@ export default function ({ client, directory }, install) {
   async function onEvent({ event: { type, properties } }) {
     const { info, part } = properties;
     if (type === "session.created") {
-      addSession(info.id, info.parentID && (sessions.get(info.parentID) ?? (await findSession(info.parentID))), "startup");
+      // No waiting where the parent is known: the next event is about this session.
+      const parent = info.parentID && (sessions.get(info.parentID) ?? (await findSession(info.parentID)));
+      addSession(info.id, parent, "startup");
       return;
     }
     const session = sessions.get(properties.sessionID ?? (info ?? part)?.sessionID);

@@ -4,12 +4,13 @@ OpenCode rewrites a message and its parts until the response and its calls are o
 messages that are finished, and a position is the time at which one was created, in milliseconds.
 """
 
+import math
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -20,8 +21,11 @@ _BATCH_ROWS = 50
 _BATCH_BYTES = 2**20
 _WAIT_SECONDS = 0.2  # for a lock: OpenCode holds one only while it opens or closes the database
 _SETTLED_NS = 10**9  # a change is written a moment before it shows
+_LISTING_SECONDS = 0.5  # for which the ends in a listing stand, where that was taken in such a moment
 _DEEPEST = 50  # subagents of subagents
 _ATTEMPTS = 3
+
+Result = TypeVar("Result")
 
 # What follows the latest response is not finished, nor is that response until it says so. An earlier one that
 # never says so was left by a process that was killed.
@@ -81,6 +85,7 @@ class _State(NamedTuple):
 
 class _KnownEnds(NamedTuple):
     state: _State
+    good_until: float
     by_session: dict[str, int | None]
 
 
@@ -95,46 +100,40 @@ def sibling(path: str, session: str) -> str:
 
 class OpenCodeDatabase(LogDatabase):
     def __init__(self) -> None:
-        self._known: dict[str, _KnownEnds] = {}  # the feed asks several times a second
+        self._known: dict[str, _KnownEnds] = {}  # by database: the feed asks several times a second
 
     def sessions(self, database: str) -> list[str]:
-        """Asking for the end of each then costs nothing, until the database changes."""
-        known = self._known_ends(database)
-        with _opened(database) as connection:
-            ends = dict(connection.execute(_ENDS))
-        known.update(ends)
+        """Whoever lists them asks next for the end of each, which then costs nothing."""
+        state = _state(database)
+        good_until = math.inf if state.is_settled else time.monotonic() + _LISTING_SECONDS
+        ends: dict[str, int | None] = _read(database, lambda connection: dict(connection.execute(_ENDS)))
+        self._known[database] = _KnownEnds(state, good_until, ends)
         return list(ends)
 
     def end(self, path: str) -> int | None:
         database, session = _split(path)
         known = self._known_ends(database)
         if session not in known:
-            with _opened(database) as connection:
-                known[session] = _end(connection, session)
+            known[session] = _read(database, lambda connection: _end(connection, session))
         return known[session]
 
     def rows(self, path: str, after: int) -> list[Row]:
         database, session = _split(path)
-        for _ in range(_ATTEMPTS):
-            before = _state(database)
-            with _opened(database) as connection:
-                rows = _batch(connection, session, after)
-            if before.is_in_use or before.main == _state(database).main:  # else no lock kept them whole
-                return rows
-        raise OSError(f"{database} keeps changing")
+        return _read(database, lambda connection: _batch(connection, session, after))
 
     def size(self, path: str, after: int) -> int:
         database, session = _split(path)
-        with _opened(database) as connection:
-            return int(connection.execute(_SIZE, [session, after]).fetchone()[0])
+        [(size,)] = _read(database, lambda connection: connection.execute(_SIZE, [session, after]).fetchall())
+        return int(size)
 
     def _known_ends(self, database: str) -> dict[str, int | None]:
         state = _state(database)
+        known = self._known.get(database)
+        if known and known.state == state and time.monotonic() < known.good_until:
+            return known.by_session
         if not state.is_settled:
             return {}
-        known = self._known.get(database)
-        if known is None or known.state != state:
-            known = self._known[database] = _KnownEnds(state, {})
+        known = self._known[database] = _KnownEnds(state, math.inf, {})
         return known.by_session
 
 
@@ -145,21 +144,32 @@ def _split(path: str) -> tuple[str, str]:
     return database, session
 
 
-@contextmanager
-def _opened(database: str) -> Iterator[sqlite3.Connection]:
+def _read(database: str, query: Callable[[sqlite3.Connection], Result]) -> Result:
+    """OpenCode may open or close the database meanwhile, which changes how it must be read."""
+    problem = "it keeps changing"
+    for _ in range(_ATTEMPTS):
+        state = _state(database)
+        if state.main is None:
+            raise FileNotFoundError(f"{database} is missing")
+        try:
+            with closing(_connect(database, state)) as connection:
+                connection.execute("BEGIN")
+                result = query(connection)
+        except (sqlite3.Error, UnicodeError) as error:
+            problem = str(error)
+            continue
+        if state.is_in_use or state.main == _state(database).main:  # else no lock kept it whole
+            return result
+    raise OSError(f"{database} can't be read: {problem}")
+
+
+def _connect(database: str, state: _State) -> sqlite3.Connection:
     """A reader of a write-ahead journal holds up no writer. Where there is none, SQLite would make one."""
-    state = _state(database)
-    if state.main is None:
-        raise FileNotFoundError(f"{database} is missing")
     option = "readonly_shm=1" if state.is_in_use else "immutable=1"
     address = f"file://{quote(os.fsencode(os.path.abspath(database)))}?mode=ro&{option}"
-    try:
-        with closing(sqlite3.connect(address, uri=True, timeout=_WAIT_SECONDS)) as connection:
-            connection.text_factory = lambda data: data.decode(errors="replace")
-            connection.execute("BEGIN")
-            yield connection
-    except (sqlite3.Error, UnicodeError) as error:
-        raise OSError(f"{database} can't be read: {error}") from None
+    connection = sqlite3.connect(address, uri=True, timeout=_WAIT_SECONDS)
+    connection.text_factory = lambda data: data.decode(errors="replace")
+    return connection
 
 
 def _state(database: str) -> _State:
