@@ -63,9 +63,18 @@ class OpenCodeDecoder(HookDecoder):
         if not payload.session_id:  # the launch, or the exit of a process that had no session
             return Decoded("", payload.cwd, [])
         found = list(_events(payload, time_of(payload, at), context))
-        mode = None if payload.agent_id else short_text(payload.agent_type)[:WORD] or None
+        mode = _mode(payload)
         window = payload.event.limit.context or None
         return Decoded(payload.session_id, payload.cwd, found, _follow(payload), payload.model, window, mode)
+
+
+def _mode(payload: _Payload) -> str | None:
+    """Each of OpenCode's agents has its own permissions."""
+    if payload.agent_id:
+        return None
+    if payload.agent_type == "build":
+        return "default"
+    return short_text(payload.agent_type)[:WORD] or None
 
 
 def _follow(payload: _Payload) -> Follow | None:
