@@ -27,4 +27,5 @@ class Traits(NamedTuple):
     cache_expires: bool = False  # its cache lasts as long as a write says, and no longer
     hooks_in_turn: bool = False  # the hooks of one event run one after another
     silent_program: str = ""  # the one that runs its hooks, if it runs none before the first prompt
+    asks_first: bool = False  # for a permission, so that a call which has begun has got it
     has_limit_settings: bool = False  # `Client.configured_limit` is worth asking

@@ -17,7 +17,7 @@ def ask(session: Session, changes: RowChanges, event: events.PermissionAsked) ->
         calls.list_if_queued(session, changes, call, event.at)
         _forget_earlier_answer(call, event)
         _note_asked(session, call, event)
-    elif asked := _asked_about(calls.open_calls(session, changes), event):
+    elif asked := _asked_about(_may_be_asked_about(session, changes, event), event):
         _note_asked(session, asked, event)
     elif _may_be_open(session, event):
         session.question = None if _is_refused_already(session, changes, event) else event
@@ -58,6 +58,8 @@ def ask_again(session: Session, changes: RowChanges, question: events.Permission
     for call in calls.open_calls(session, changes):
         if call.asked_at is None and call.name == question.name and call.summary == question.summary:
             _note_asked(session, call, question)
+            if agents.client(session.agent).traits.asks_first:
+                call.answered_at = call.started_at
             return
 
 
@@ -127,6 +129,14 @@ def _note_asked(session: Session, call: Call, question: events.PermissionAsked) 
     call.question = question.text or call.question
     if question.name and agents.client(session.agent).traits.asks_at_once:
         call.timing.cleared_at = question.at
+
+
+def _may_be_asked_about(session: Session, changes: RowChanges, event: events.PermissionAsked) -> list[Call]:
+    """Where the question comes first, only a hook's is about a call that has begun."""
+    running = calls.open_calls(session, changes)
+    if event.name and agents.client(session.agent).traits.asks_first:
+        return [call for call in running if call.summary == event.summary]
+    return running
 
 
 def _asked_about(running: list[Call], event: events.PermissionAsked) -> Call | None:

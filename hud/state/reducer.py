@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from hud import events
+from hud import agents, events
 from hud.state import actors, calls, detaching, growth, lateness, launches, permissions, status, turns, usage
 from hud.state.attribution import gap_estimates, hook_runs, timers
 from hud.state.changes import RowChanges
@@ -111,9 +111,12 @@ def _deliver_call(session: Session, changes: RowChanges, event: events.ToolDeliv
 def _drop_question(session: Session, event: events.ToolEvent) -> None:
     """An actor that goes on waits no longer. Another may, unless the question doesn't say whose it is."""
     asked = session.question
-    if asked and asked.meanwhile:
+    if asked is None or asked.meanwhile:
         return
-    if asked and (asked.subagent == event.subagent or (asked.name == event.name and not asked.subagent)):
+    may_be_its_call = asked.name == event.name and not asked.subagent
+    if agents.client(session.agent).traits.asks_first:
+        may_be_its_call = may_be_its_call and asked.summary == event.summary
+    if asked.subagent == event.subagent or may_be_its_call:
         session.question = None
 
 

@@ -86,6 +86,22 @@ def test_it_needs_you_from_a_question_until_the_call_begins(day):
     ]
 
 
+def test_a_subagents_calls_neither_take_nor_end_the_main_agents_question(project):
+    def fire(event, command, **more):
+        call = {"tool_name": "run_shell_command", "tool_input": {"command": command}, "tool_call_id": command}
+        spool({**PROMPT, **call, "cwd": str(project), "hook_event_name": event, **more}, "qwen")
+
+    spool({**PROMPT, "cwd": str(project), "prompt": "go", "submitted_prompt": "go"}, "qwen")
+    fire("PreToolUse", "make", agent_id="helper")
+    fire("PermissionRequest", "git push")
+    assert report_of()["wants"]["text"] == "git push"
+    fire("PostToolUse", "make", agent_id="helper")
+    fire("PreToolUse", "make test", agent_id="helper")
+    assert report_of()["wants"]["text"] == "git push"
+    fire("PreToolUse", "git push")
+    assert report_of()["status"] == "working"
+
+
 def test_a_result_tells_of_a_cut_and_of_the_tasks(project):
     def finish(tool, tool_input, result):
         call = {"tool_name": tool, "tool_input": tool_input, "tool_call_id": tool, "cwd": str(project)}

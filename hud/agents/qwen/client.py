@@ -46,6 +46,7 @@ _TRAITS = Traits(
     timing_gap="Your own hooks may be missing: Qwen Code records none.",
     polling_tools=("list_agents", "task_list"),
     skill_tool="skill",
+    asks_first=True,
     has_limit_settings=True,
 )
 _DEFAULT_THRESHOLD = 0.85

@@ -43,9 +43,6 @@ class QwenDecoder(ClaudeStyleDecoder):
         match payload.hook_event_name:
             case name if name in _IGNORED:
                 return []
-            case "PreToolUse":  # it comes only once the user has agreed
-                answered = events.WaitEnded(at=at, subagent=payload.agent_id)
-                return [*super().events_of(payload, at, context), answered]
             case "PostToolUse" if payload.tool_name:
                 return self._finished(payload, at, context)
             case "Notification":
