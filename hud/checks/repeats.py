@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hud.base import files
@@ -11,6 +12,7 @@ from hud.checks.model import Finding, Job, Result, ToolOutput
 from hud.checks.settings import KINDS, SUITE
 
 _LONGEST_SUITE_MS = 30_000  # a slower one is not worth running twice
+_LOCK_SECONDS = 5
 _LEAST_SECONDS = 10  # that a second run gets
 _SLOWDOWN = 3  # how many times longer than the first it may take, with colder caches
 
@@ -66,7 +68,8 @@ class Repeats:
 
     def _note(self, results: Sequence[Result], baselines: dict[str, Baseline]) -> None:
         """Takes each `to_tell` as told."""
-        with files.locked(memory.path(self._project, "lock", "told")):  # parallel edits add theirs
+        lock = memory.path(self._project, "lock", "told")  # parallel edits add theirs
+        with suppress(TimeoutError), files.locked(lock, _LOCK_SECONDS):
             record = self._recall()
             record.baselines.update(baselines)
             for result in results:
@@ -89,22 +92,11 @@ class Repeats:
         if has_repeats or self._hook == "test-changed":
             self._look_back(result, list(present), record, deadline)
             for scope, counts in present.items():
-                blocking.update(
-                    each for each in counts if self._blocks_again(each, counts[each], scope, record)
-                )
+                blocking.update(each for each in counts if _is_own(each, counts[each], scope, record))
         if output.is_plain_lines:
             return result if blocking else result._replace(to_tell=None)
         part = blame.failing_part(output.findings, lambda finding: identity.of(finding) in blocking)
         return result._replace(to_tell=part)
-
-    def _blocks_again(self, failure: str, count: int, scope: str, record: Record) -> bool:
-        """Another job that met the failure can say whether it is old."""
-        others = [other for other, told in record.told.items() if failure in told]
-        for each in (scope, *others):
-            baseline = record.baselines.get(each)
-            if baseline and baseline.counts is not None:
-                return count > baseline.counts[failure]
-        return False
 
     def _look_back(self, result: Result, scopes: list[str], record: Record, deadline: float) -> None:
         """Gives the scopes their baselines, and drops those from before somebody else's changes."""
@@ -155,19 +147,14 @@ class Repeats:
             for scope, counts in self._by_scope(job, result.output._replace(findings=result.to_tell)).items():
                 record.told[scope] = record.told.get(scope, Counter()) | counts
             return
-        # Only now, as a new failure such as a syntax error may hide the old ones.
-        for scope in self._scopes(job, result.output):
-            self._forget_fixed(record, scope, present.get(scope, Counter()))
-            if result.output.status == "passed":
-                record.baselines[scope] = Baseline(time.time(), Counter())
-
-    def _forget_fixed(self, record: Record, scope: str, present: Counts) -> None:
-        told = record.told.get(scope, Counter())
-        if present - told and not self._may_block:  # the new ones have not been told, and may hide the old
+        has_passed = result.output.status == "passed"
+        # Not while the agent's own failure stands: a syntax error, for one, hides the old ones.
+        if not has_passed and not self._may_block:
             return
-        for failure in told - present:
-            for counts in record.told.values():
-                counts[failure] = min(counts[failure], present[failure])
+        for scope in self._scopes(job, result.output):
+            _forget_fixed(record, scope, present.get(scope, Counter()))
+            if has_passed:
+                record.baselines[scope] = Baseline(time.time(), Counter())
 
     def _scopes(self, job: Job, output: ToolOutput) -> set[str]:
         """Those that a run speaks for."""
@@ -200,6 +187,22 @@ class Repeats:
         for scope, (at, counts) in stored["baselines"].items():
             baselines[scope] = Baseline(at, None if counts is None else Counter(counts))
         return Record(told, baselines)
+
+
+def _is_own(failure: str, count: int, scope: str, record: Record) -> bool:
+    """Another job that met the failure can say whether it is old."""
+    others = [other for other, told in record.told.items() if failure in told]
+    for each in (scope, *others):
+        baseline = record.baselines.get(each)
+        if baseline and baseline.counts is not None:
+            return count > baseline.counts[failure]
+    return False
+
+
+def _forget_fixed(record: Record, scope: str, present: Counts) -> None:
+    for failure in record.told.get(scope, Counter()) - present:
+        for counts in record.told.values():
+            counts[failure] = min(counts[failure], present[failure])
 
 
 def _all_told(record: Record) -> Counts:

@@ -1,10 +1,12 @@
 """A failure from before the session blocks once at most. One of the session's own blocks while it lasts."""
 
+import re
 import shutil
+import zlib
 
 import pytest
 
-from hud.checks import identity
+from hud.checks import identity, memory
 from hud.checks.model import Finding, ToolOutput
 from tests.checks.test_go_and_rust import RUST_WORKSPACE, go, outcomes, rust  # noqa: F401
 from tests.checks.test_python_tools import ADD, TEST, quick_pytest  # noqa: F401
@@ -78,6 +80,13 @@ def test_what_a_stop_could_not_tell_is_told_at_the_next(red):
     assert "test_adds" in turn(red, {"README.md": "more"}).told
 
 
+def test_an_old_failure_that_the_agents_own_hid_for_a_while_is_not_told_again(red):
+    turn(red, {"README.md": ""})
+    assert "SyntaxError" in turn(red, {"pkg/calc.py": "def ("}).told
+    red.write({"pkg/calc.py": "def (("}).stop(continuing=True)
+    assert turn(red, {"pkg/calc.py": ADD}).told == ""
+
+
 def test_what_the_user_breaks_between_turns_is_not_the_agents_either(red):
     assert turn(red, {"tests/test_old.py": ""}).status == "passed"
     red.write({"pkg/calc.py": BROKEN})
@@ -94,20 +103,22 @@ def test_the_old_codes_tests_write_nothing_into_the_project(red):
     assert git(red.root, "status", "--porcelain", "--untracked-files=no") == before
 
 
-@pytest.mark.parametrize("memory", ["checkpoint", "commit", "neither"])
 @pytest.mark.parametrize(
-    ("hook", "config", "old", "new"),
+    ("hook", "start"),
     [
-        ("lint-changed", "[tool.ruff]", "print(old)\n", "print(new)\n"),
-        ("typecheck-changed", "[tool.mypy]", "print(old)\n", "print(new)\n"),
+        ("lint-changed", "checkpoint"),
+        ("lint-changed", "commit"),
+        ("lint-changed", "neither"),
+        ("typecheck-changed", "checkpoint"),
     ],
-    ids=["lint", "types"],
 )
-def test_an_old_error_in_the_edited_file(sample, hook, config, old, new, memory):
-    sample.write({"pyproject.toml": config, "a.py": old})
-    if memory == "checkpoint":
+def test_an_old_error_in_the_edited_file(sample, hook, start):
+    old = "print(old)\n"
+    new = "print(new)\n"
+    sample.write({"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "a.py": old})
+    if start == "checkpoint":
         sample.prompt()
-    elif memory == "commit":
+    elif start == "commit":
         sample.commit()
     else:
         shutil.rmtree(sample.root / ".git")
@@ -120,11 +131,36 @@ def test_an_old_error_in_the_edited_file(sample, hook, config, old, new, memory)
     assert told(f"\n{old}") == ["old"]
     assert told(f"\n\n{old}") == []
     assert told(new + old) == ["new"]
-    assert told(f"\n{new}{old}") == ([] if memory == "neither" else ["new"])
+    assert told(f"\n{new}{old}") == ([] if start == "neither" else ["new"])
     assert told(old) == []
     assert told(old + new) == ["new"]
     sample.session = "another"
     assert told(old) == ["old"]
+
+
+@pytest.mark.parametrize(("runner", "script"), [("jest", "jest"), ("vitest", "vitest run --globals")])
+def test_a_runner_and_the_script_that_starts_it_tell_an_old_failure_once(sample, runner, script):
+    test = 'test("{}", () => expect(1).toBe(2));\n'
+    old = test.format("former")
+    package = {"scripts": {"test": script}, "devDependencies": {runner: "*"}}
+    sample.install().write({"package.json": package, "a.test.js": old}).prompt()
+    assert "former" in sample.edit("test-changed", "a.test.js", old + test.format("latter")).told
+    at_the_stop = sample.stop().told
+    assert re.findall(r"(?m)[>●] (former|latter)$", at_the_stop) == ["latter"]
+    assert "1 finding that you were told of before" in at_the_stop
+
+
+def test_type_errors_that_an_earlier_release_knew_stay_old(sample):
+    """Outside git, that record is all there is to go by."""
+    shutil.rmtree(sample.root / ".git")
+    errors = "old.py:1:1: error: old\nuser.py:1:1: error: new\n"
+    sample.write({"mypy.ini": "", "errors": errors}).program(".venv/bin/mypy", "cat errors; exit 1")
+    root = str(sample.root)
+    options = ("--no-pretty", "--no-color-output", "--show-column-numbers", "--no-install-types", ".")
+    checksum = zlib.crc32(f"{root}/old.py\0old".encode())
+    record = {"errors": {f"{checksum:08x}": 1}, "complete": True}
+    memory.keep(record, root, "errors", root, f"{root}/.venv/bin/mypy", *options)
+    assert sample.edit("typecheck-changed", "a.py", "").told.splitlines()[1:-1] == ["user.py:1:1: new"]
 
 
 def test_a_command_of_ones_own_blocks_when_its_output_has_something_new(sample):

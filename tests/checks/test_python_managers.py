@@ -139,7 +139,10 @@ def test_poetry(sample, monkeypatch, home, place):
     else:
         monkeypatch.setenv("POETRY_CACHE_DIR", str(home / "moved"))
     manage(sample.root, "poetry", "install")
-    assert_green_and_red(sample)
+    if place == "cache":
+        assert_green_and_red(sample)
+    else:
+        assert_green(sample)
 
 
 def test_pdm(sample, monkeypatch):

@@ -85,23 +85,20 @@ def _has_tests(root: str) -> bool:
 
 def in_environment(job: Job, setup: Setup) -> Job:
     """The job as the project's manager would run it. The job's own PYTHONPATH comes after what that sets."""
-    variables = dict(job.env)
-    arguments = job.arguments
-    if setup.environment:
-        activation = _activation(setup.environment)
-        folders = [os.path.dirname(setup.environment.program("python"))]
-        folders += detect.own_folders(setup.root, setup.project) + os.get_exec_path()
-        variables = {"PATH": os.pathsep.join(folders)} | activation.variables | variables
-        if "PYTHONPATH" in activation.variables and "PYTHONPATH" in dict(job.env):
-            variables["PYTHONPATH"] = (
-                activation.variables["PYTHONPATH"] + os.pathsep + variables["PYTHONPATH"]
-            )
-        if activation.commands:
-            arguments = (*_shell(activation.commands), *arguments)
-    fallback = job.fallback and in_environment(job.fallback, setup)
-    return job._replace(
-        arguments=arguments, env=tuple(variables.items()), fallback=fallback, supervise=_supervise
-    )
+    job = job._replace(supervise=_supervise, fallback=job.fallback and in_environment(job.fallback, setup))
+    if setup.environment is None:
+        return job
+    activation = _activation(setup.environment)
+    folders = [os.path.dirname(setup.environment.program("python"))]
+    folders += detect.own_folders(setup.root, setup.project) + os.get_exec_path()
+    variables = {"PATH": os.pathsep.join(folders)} | activation.variables
+    for name, value in job.env:
+        if name == "PYTHONPATH" and name in variables:
+            variables[name] += os.pathsep + value
+        else:
+            variables[name] = value
+    shell = _shell(activation.commands) if activation.commands else ()
+    return job._replace(arguments=(*shell, *job.arguments), env=tuple(variables.items()))
 
 
 def _activation(environment: Environment) -> Activation:

@@ -11,6 +11,7 @@ from hud.checks.place import table
 _LINE = r"\s*(?:[\w-]+::)?([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>=!~^*(@ ][^;#]*)?)(;?).*"
 _REQUIREMENTS_FILE = r"(?:[\w-]+[-_])?requirements(?:[-_.][\w-]+)?\.txt"
 _QUOTED = r"""["']([^"'\n]+)["']"""
+_CONDA_VERSION = r"(?<![<>=!~])=([\d.]*\d)[^=]*(=.*)?$"  # `=1.2`, perhaps with a build, stands for 1.2.*
 _USUAL_GROUPS = ("main", "dev", "test", "tests")  # which whoever runs the tests has installed
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
 _LOCKED = r'(?m)^\[\[package\]\]\s+name = "(.+)"\s+version = "(.+)"'
@@ -127,6 +128,7 @@ def _in_conda_manifest(manifest: dict[str, Any]) -> Iterator[Requirement]:
         return
     for entry in entries:
         for line in reading.strings([entry]) + reading.strings(table(entry).get("pip")):
-            yield from _parsed(
-                [re.sub(r"(?<![<>=!~])=([\d.]*\d)[^=]*(=.*)?$", r"==\1.*", line)], is_optional=False
-            )
+            if re.fullmatch(r"(python|pip)([ <>=].*)?", line):  # no project imports these
+                continue
+            as_for_pip = re.sub(_CONDA_VERSION, r"==\1.*", line)
+            yield from _parsed([as_for_pip], is_optional=False)

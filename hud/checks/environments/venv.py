@@ -8,17 +8,16 @@ from hud.checks.model import Environment
 
 
 def find(folder: str, _project: str, tool: str) -> list[Environment] | None:
-    prefixes = [os.path.join(folder, name) for name in (".venv", "venv")]
-    prefixes += [
-        os.path.join(folder, name) for name in ("env", ".env") if reading.has(folder, f"{name}/pyvenv.cfg")
-    ]
-    environments = [
-        Environment(prefix, folder, "venv") for prefix in prefixes if not reading.is_conda(prefix)
-    ]
-    present = [
-        each for each in environments if any(os.path.lexists(each.program(name)) for name in ("python", tool))
-    ]
-    return present or None
+    names = [".venv", "venv"]
+    names += [name for name in ("env", ".env") if reading.has(folder, f"{name}/pyvenv.cfg")]
+    candidates = [Environment(os.path.join(folder, name), folder, "venv") for name in names]
+    return [each for each in candidates if _is_one(each, tool)] or None
+
+
+def _is_one(environment: Environment, tool: str) -> bool:
+    if reading.is_conda(environment.prefix):
+        return False
+    return any(os.path.lexists(environment.program(name)) for name in ("python", tool))
 
 
 MANAGER = Manager("virtual", "pip install", find)
