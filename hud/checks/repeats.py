@@ -1,5 +1,6 @@
 """A failure blocks when it appears. It blocks again only where it is shown to be this session's doing."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ from hud.checks.model import Finding, Job, Result, ToolOutput
 from hud.checks.settings import KINDS, SUITE
 
 _LONGEST_SUITE_MS = 30_000  # a slower one is not worth running twice
+_SYNTAX_ERROR = r"(?i)syntax|parsing error|\bTS1\d{3}\b"  # which hides all else
 _LOCK_SECONDS = 5
 _LEAST_SECONDS = 10  # that a second run gets
 _SLOWDOWN = 3  # how many times longer than the first it may take, with colder caches
@@ -92,11 +94,24 @@ class Repeats:
         if has_repeats or self._hook == "test-changed":
             self._look_back(result, list(present), record, deadline)
             for scope, counts in present.items():
-                blocking.update(each for each in counts if _is_own(each, counts[each], scope, record))
+                blocking.update(each for each in counts if self._is_own(each, counts, scope, record))
         if output.is_plain_lines:
             return result if blocking else result._replace(to_tell=None)
         part = blame.failing_part(output.findings, lambda finding: identity.of(finding) in blocking)
         return result._replace(to_tell=part)
+
+    def _is_own(self, failure: str, present: Counts, scope: str, record: Record) -> bool:
+        """Another job that met the failure can say so too."""
+        others = [other for other, told in record.told.items() if failure in told]
+        for each in (scope, *others):
+            baseline = record.baselines.get(each)
+            if baseline is None or baseline.counts is None:
+                continue
+            # One that is gone now, such as a failed import, may have kept other tests from running.
+            if KINDS[self._hook] == "tests" and baseline.counts - present:
+                continue
+            return present[failure] > baseline.counts[failure]
+        return False
 
     def _look_back(self, result: Result, scopes: list[str], record: Record, deadline: float) -> None:
         """Gives the scopes their baselines, and drops those from before somebody else's changes."""
@@ -106,14 +121,12 @@ class Repeats:
                 del record.baselines[scope]
         if all(scope in record.baselines for scope in scopes):
             return
-        before = self._failures_before(result, start, record, deadline)
+        before = self._failures_before(result, start, deadline)
         for scope in scopes:
             counts = None if before is None else before.get(scope, Counter())
             record.baselines.setdefault(scope, Baseline(time.time(), counts))
 
-    def _failures_before(
-        self, result: Result, start: Start, record: Record, deadline: float
-    ) -> dict[str, Counts] | None:
+    def _failures_before(self, result: Result, start: Start, deadline: float) -> dict[str, Counts] | None:
         """By scope. None if they can't be known."""
         job = result.job
         duration_ms = result.duration_ms or 0
@@ -131,14 +144,10 @@ class Repeats:
         output = without_edits.run(job, self._project, versions, min(deadline, time.monotonic() + allowed))
         if output is None:
             return None
-        before = self._by_scope(job, output._replace(whole_project=result.output.whole_project))
-        if KINDS[self._hook] != "tests":
-            return before
-        # A failure that only the copy has, for want of an ignored file perhaps, may have hidden others.
-        seen = _all_told(record) + sum(self._by_scope(job, result.output).values(), Counter())
-        if any(each not in seen for counts in before.values() for each in counts):
+        are_tests = KINDS[self._hook] == "tests"
+        if not are_tests and any(re.search(_SYNTAX_ERROR, finding.text) for finding in output.findings):
             return None
-        return before
+        return self._by_scope(job, output._replace(whole_project=result.output.whole_project))
 
     def _update(self, record: Record, result: Result) -> None:
         job = result.job
@@ -187,16 +196,6 @@ class Repeats:
         for scope, (at, counts) in stored["baselines"].items():
             baselines[scope] = Baseline(at, None if counts is None else Counter(counts))
         return Record(told, baselines)
-
-
-def _is_own(failure: str, count: int, scope: str, record: Record) -> bool:
-    """Another job that met the failure can say whether it is old."""
-    others = [other for other, told in record.told.items() if failure in told]
-    for each in (scope, *others):
-        baseline = record.baselines.get(each)
-        if baseline and baseline.counts is not None:
-            return count > baseline.counts[failure]
-    return False
 
 
 def _forget_fixed(record: Record, scope: str, present: Counts) -> None:

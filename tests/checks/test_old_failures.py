@@ -87,6 +87,14 @@ def test_an_old_failure_that_the_agents_own_hid_for_a_while_is_not_told_again(re
     assert turn(red, {"pkg/calc.py": ADD}).told == ""
 
 
+def test_old_errors_that_mending_a_syntax_error_brings_to_light_are_not_the_agents(sample):
+    sample.write({"pyproject.toml": "[tool.mypy]", "a.py": "print(old)\ndef ("}).prompt()
+    assert [bool(sample.edit("typecheck-changed", "a.py", f"print(old){end}").told) for end in "\n "] == [
+        True,
+        False,
+    ]
+
+
 def test_what_the_user_breaks_between_turns_is_not_the_agents_either(red):
     assert turn(red, {"tests/test_old.py": ""}).status == "passed"
     red.write({"pkg/calc.py": BROKEN})
