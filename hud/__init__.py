@@ -1,3 +1,3 @@
 """A terminal HUD for coding agents."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

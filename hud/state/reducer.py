@@ -10,7 +10,7 @@ from hud.state.changes import RowChanges
 from hud.state.model import Check, Session
 
 # Raise it with any change to what the reducer makes of events: stored sessions are then made again.
-VERSION = 4
+VERSION = 5
 
 FACTS = ("pid", "project", "branch", "model", "window", "limit", "compacts_at", "mode", "parent", "name")
 KEPT_CHECKPOINTS = 200

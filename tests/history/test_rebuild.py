@@ -138,4 +138,4 @@ def test_the_version_goes_up_with_what_the_reducer_makes():
             )
         )
     advice = "raise reducer.VERSION, unless no release has had it yet, and put both new values here"
-    assert (reducer.VERSION, digest.hexdigest()[:16]) == (4, "c8c6af082a9551d8"), advice
+    assert (reducer.VERSION, digest.hexdigest()[:16]) == (5, "c8c6af082a9551d8"), advice
