@@ -2,13 +2,19 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
+from hud import agents
+from hud.agents.allow_protocol import Files
+from hud.shell.simple import split
 from tests.driver import every, scenes
-from tests.driver.clients import command_hook, tool_call, write_file
+from tests.driver.clients import DIALOG_WINDOW, command_hook, tool_call, write_file
 from tests.driver.day import gate, until_open
 from tests.driver.qwen import Qwen
 from tests.support import hud, hud_json, wait_until
@@ -31,10 +37,6 @@ DAY = {
 }
 
 
-def asking_about(*allowed):
-    return {"permissions": {"allow": list(allowed)}}
-
-
 def here(agent):
     return {"env": agent.env, "cwd": agent.project}
 
@@ -45,27 +47,30 @@ def assert_usage_is_the_models(agent):
     assert (row["input"], row["output"]) == (sum(u.input for u in reported), sum(u.output for u in reported))
 
 
+def answer(agent, pane, command, key):
+    agent.terminal.wait_for(pane, "NEEDS YOU", command)
+    dialog = re.compile(rf"\? Shell {command}.*Yes, allow once", re.DOTALL)
+    agent.terminal.wait_until(agent.pane, dialog.search)
+    time.sleep(DIALOG_WINDOW)
+    agent.press(key)
+
+
 def ask_agree_and_refuse(agent, pane):
     agent.submit("ask job")
-    agent.terminal.wait_for(pane, "NEEDS YOU", "touch agreed")
-    agent.wait_for("Allow execution")
-    agent.approve()
-    agent.wait_for("touch refused")
-    agent.terminal.wait_for(pane, "NEEDS YOU", "touch refused")
-    agent.press("Escape")
+    answer(agent, pane, "touch agreed", "Enter")
+    answer(agent, pane, "touch refused", "Escape")
     agent.terminal.wait_for(pane, "INTERRUPTED", "1 turn")
 
 
 def interrupt_a_call_and_a_request(agent, pane):
     agent.submit("slow job")
-    agent.terminal.wait_for(pane, "NEEDS YOU", "touch begun")
-    agent.approve()
-    wait_until((agent.project / "begun").exists)
+    answer(agent, pane, "touch begun", "Enter")
+    wait_until((agent.project / "begun").exists, timeout=90)
     agent.terminal.wait_for(pane, "WORKING")
     agent.press("Escape")
     agent.terminal.wait_for(pane, "INTERRUPTED", "2 turns")
     agent.submit("think job")
-    wait_until(lambda: agent.model.gates_reached)
+    wait_until(lambda: agent.model.gates_reached, timeout=90)
     agent.terminal.wait_for(pane, "WORKING", "3 turns")
     agent.press("Escape")
     agent.terminal.wait_for(pane, "INTERRUPTED", "3 turns")
@@ -75,8 +80,7 @@ def interrupt_a_call_and_a_request(agent, pane):
 def refuse_what_the_guard_asks(agent, pane):
     agent.submit("risky job")
     agent.wait_for("[secret-change]")
-    agent.terminal.wait_for(pane, "NEEDS YOU")
-    agent.press("Escape")
+    answer(agent, pane, "truncate", "Escape")
     agent.terminal.wait_for(pane, "INTERRUPTED", "5 turns")
     assert "plum" in (agent.project / ".env").read_text()
 
@@ -92,7 +96,7 @@ def leave_work_to_a_subagent(agent, pane):
 
 @pytest.mark.needs("tmux")
 def test_questions_interrupts_an_error_and_a_subagent_are_told_as_on_its_screen(short_path):
-    settings = asking_about("agent", "write_file", "Bash(truncate *)")
+    settings = {"permissions": {"allow": ["agent", "write_file", "Bash(truncate *)"]}}
     with scenes.client("qwen", short_path, install=False, script=DAY, settings=settings) as agent:
         assert hud("install", "--agent", "qwen", "--with", "guard", **here(agent)).returncode == 0
         (agent.project / ".env").write_text("FLAVOUR=plum\n")
@@ -181,3 +185,30 @@ def test_hud_run_keeps_the_machines_defaults_and_a_fork_is_billed_once(short_pat
         assert fork["session"] != first["session"]
         assert fork["turns"][-1]["prompt"] == "second job"
         assert_usage_is_the_models(agent)
+
+
+@pytest.mark.needs("tmux")
+def test_each_kind_of_allow_rule_lets_its_call_through_and_not_a_neighbours(short_path):
+    calls = [
+        Qwen.shell("touch 'a b'"),
+        Qwen.shell("mkdir -p made && echo a | head | tail | grep a | sort | uniq | cat | wc"),
+        Qwen.write("@PROJECT@/src/a.py", "x\n"),
+        Qwen.write("@PROJECT@/src/a.txt", "x\n"),
+    ]
+    script = {"first job": calls}
+    with scenes.client(
+        "qwen", short_path, install=False, script=script, settings={"permissions": {}}
+    ) as agent:
+        project = str(agent.project)
+        allow = agents.client("qwen").allow_rules
+        rules = [
+            allow.for_command(project, split("touch 'a b'").commands[0], open_ended=False),
+            allow.for_command(project, split("mkdir -p").commands[0], open_ended=True),
+            allow.for_files(project, Files(f"{project}/src", suffix=".py"), writes=True),
+        ]
+        [file] = {rule.file for rule in rules}
+        write_file(Path(file), {"permissions": {"allow": [json.loads(rule.text) for rule in rules]}})
+        agent.start_terminal()
+        scenes.ask(agent, "first job", "Yes, allow once")
+        names = ("a b", "made", "src/a.py", "src/a.txt")
+        assert [name for name in names if (agent.project / name).exists()] == ["a b", "made", "src/a.py"]

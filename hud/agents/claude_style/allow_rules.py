@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Collection
 
 from hud.agents.allow_protocol import AllowRules, Files, NoRule, Rule
 from hud.agents.claude_style.identity import Identity
@@ -16,8 +17,19 @@ _WHOLE_TOOL = re.compile(r"WebSearch|mcp__[\w-]+__[\w-]+")  # without its tool, 
 class ClaudeStyleAllowRules(AllowRules):
     shell_tool = "Bash"
     file = "settings.local.json"  # in the project's settings folder
-    fetch_tools: tuple[str, ...] = ("WebFetch",)
-    unasked_programs = ("cd", "echo", "head", "tail", "grep", "wc", "cat", "sort", "uniq", "true")
+    fetch_tools: Collection[str] = ("WebFetch",)
+    unasked_programs: Collection[str] = (
+        "cd",
+        "echo",
+        "head",
+        "tail",
+        "grep",
+        "wc",
+        "cat",
+        "sort",
+        "uniq",
+        "true",
+    )
     matches_exactly = True
 
     def __init__(self, identity: Identity) -> None:
