@@ -1,4 +1,4 @@
-"""List every hook that Claude Code, Gemini CLI and Codex would load here, with its cost and effect.
+"""List every hook that your agents would load here, with its cost and effect.
 
 examples:
   hud hooks                  with the time that each took in the last 7 days

@@ -13,6 +13,7 @@ from hud.secrets import names
 _PRINT_A_SECRET = """
 printenv NAME
 gh auth token|git-credential
+pi auth print-api-key|print-bearer-token
 gh|glab auth status -t|--show-token
 gh|glab config get *token
 git credential|credential-* fill|get

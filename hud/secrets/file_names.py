@@ -25,6 +25,7 @@ _FILES = tuple(
     for file in ".kube/config .docker/config.json .config/gh/hosts.yml .config/hub "
     ".config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl/config.yaml "
     ".codex/auth.json .composer/auth.json .pi/agent/auth.json .pi/agent/mcp-auth.json "
+    ".gemini/mcp-oauth-tokens.json .gemini/a2a-oauth-tokens.json "
     ".qwen/mcp-oauth-tokens.json .qwen/mcp-oauth-tokens-v2.json "
     ".local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db "
     ".copilot/config.json "

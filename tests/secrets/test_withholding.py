@@ -51,6 +51,7 @@ docker exec web cat /app/.env
 ssh host.invalid 'cat ~/.aws/credentials|head'
 cat .env | (
 gh auth token
+pi auth print-api-key --provider openai
 /usr/bin/gh auth status --show-token
 X=$(gh auth token); echo $X
 sudo -u me timeout 5 gh auth token 2>&1 | head -1
