@@ -94,6 +94,7 @@ class SettingsFinder(Protocol):
 
     managed_folder: str  # an administrator's settings
     trust_step: str  # what the user must do before the client runs a folder's hooks
+    needs_trust: Sequence[str] = ("user", "project", "local", "plugin")  # the scopes that wait for that
 
     def find(self, directory: str) -> Found:
         """The hooks of a session started in `directory`, which is a real path."""

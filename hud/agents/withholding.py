@@ -4,11 +4,12 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hud import agents
 from hud.agents.payload import table, text
 from hud.base import paths
+from hud.base.json_values import strings_in
 from hud.base.request import ToolRequest
 from hud.base.secret_paths import SecretPaths, in_force
 from hud.events import FROM_SECRET_FILE, MAY_BE_SECRET
@@ -103,20 +104,10 @@ def is_secret_payload(agent: str, payload: str, site: Site) -> bool:
     batch = fields.get("tool_calls")
     for call in map(table, batch if isinstance(batch, list) else [fields]):
         request = agents.hook_io(agent).tool_request(text(call, "tool_name"), call.get("tool_input"))
-        outputs = _strings([call.get(field) for field in _RESULT_FIELDS])
+        outputs = strings_in([call.get(field) for field in _RESULT_FIELDS])
         if site.exposure(request).secret or any(site.is_quoted(request, output) for output in outputs):
             return True
     return False
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _strings(list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings(item)
 
 
 def _quoted_files(request: ToolRequest, output: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from hud.base.errors import HudError
+from hud.base.json_values import strings_in
 from hud.checks import listing, package_json, parsing
 from hud.checks.model import Job, Result, ToolOutput
 from hud.checks.place import Place, folders_up
@@ -112,22 +113,12 @@ def _names_in_map(workspace: str) -> set[str]:
 def _missing_entry(folder: str, package: dict[str, Any]) -> str | None:
     """A file that the package offers to others, and that is not there."""
     offered = [package.get(key) for key in ("types", "typings", "main", "module", "exports")]
-    for entry in _strings(offered):
+    for entry in strings_in(offered):
         before_pattern, star, _ = entry.partition("*")
         path = os.path.normpath(os.path.join(folder, os.path.dirname(before_pattern) if star else entry))
         if not any(os.path.exists(path + ending) for ending in ("", ".js", ".ts", ".d.ts")):
             return path
     return None
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _strings(list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings(item)
 
 
 def _outdated_build(output: ToolOutput, job: Job, project: str) -> str | None:

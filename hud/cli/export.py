@@ -56,7 +56,7 @@ def _write_otlp(history: History, session: Session) -> None:
     try:
         from hud.history.export import otlp
     except ModuleNotFoundError:
-        raise HudError("OTLP export needs an extra: in hud's checkout, pip install '.[otlp]'") from None
+        raise HudError("OTLP export needs an extra: install hud again as '.[otlp]' in place of '.'") from None
     otlp.write(history, session, sys.stdout)
 
 

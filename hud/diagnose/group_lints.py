@@ -59,14 +59,23 @@ def awaiting_trust(
         step = client(agent).settings.trust_step
         waiting = [listed for listed in of_agent if listed.hook.awaits_trust]
         if agent in installed and agent not in seen:
-            why = f"{title} skips hooks until you trust them"
-            if not client(agent).rules.has_command_hooks:
-                why = f"{title} loads its plugins when it starts"
-            what = f"hud is installed, but no event has been seen yet: {why}"
-            yield Finding("note", "no_events", what, f"{step}; hud never grants trust for you", agent)
+            yield _no_events(agent, of_agent)
         elif waiting:
             what = f"{title} skips these hooks until you trust them: {distinct_names(waiting)}"
             yield Finding("note", "untrusted", what, step, agent)
+
+
+def _no_events(agent: str, hooks: Sequence[ListedHook]) -> Finding:
+    title = client(agent).title
+    settings = client(agent).settings
+    why = f"{title} loads hooks and plugins when it starts"
+    fix = f"start `{agent}` anew"
+    if any(listed.hook.scope in settings.needs_trust for listed in hooks):
+        why = f"{title} skips hooks until you trust them"
+        fix = f"{settings.trust_step}; hud never grants trust for you"
+    return Finding(
+        "note", "no_events", f"hud is installed, but no event has been seen yet: {why}", fix, agent
+    )
 
 
 def first_look(hooks: Sequence[ListedHook]) -> Iterator[Finding]:

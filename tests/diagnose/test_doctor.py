@@ -66,6 +66,8 @@ def test_a_healthy_install_has_no_finding_and_leaves_no_history(scope, project):
     report = hud_json("doctor")
     assert (report["findings"], report["delivered"]) == ([], list(NAMES))
     assert kinds(report["notes"]) == ["advice", *["no_events"] * len(NAMES)]
+    told_to_trust = {note["agent"] for note in report["notes"] if "trust" in note["fix"]}
+    assert told_to_trust == ({"claude", "codex", "gemini"} if scope == "user" else set(NAMES))
     assert hud_json("sessions") in ([], {"sessions": []})
     assert os.listdir(paths.state("probes")) == os.listdir(paths.state("spool")) == []
 

@@ -43,6 +43,7 @@ _PROJECT_SETTINGS = (
 class CopilotSettings(SettingsFinder):
     managed_folder = "/etc/github-copilot"
     trust_step = "start `copilot` in this folder and trust it when asked"
+    needs_trust = ("project", "local")
 
     def find(self, directory: str) -> Found:
         found = Found([], [], [])

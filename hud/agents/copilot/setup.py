@@ -18,7 +18,7 @@ class CopilotSetup(Setup):
         *("Notification", "SubagentStop", "Stop"),
     )
     edit_matcher = "Edit|Write"
-    next_step = "Restart open sessions. Copilot CLI runs a project's hooks only in a folder that you trust."
+    next_step = "Copilot CLI runs a project's hooks only in a folder that you trust. Restart open sessions."
     plugin_update = "copilot plugin update hud@hookhud"
 
     def user_file(self) -> str:

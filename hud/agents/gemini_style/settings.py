@@ -28,7 +28,6 @@ class GeminiStyleSettings(SettingsFinder):
 
     dialect = Dialect(comments=True)
     variable_prefix: str  # of the variables that move its files
-    needs_trust: tuple[str, ...]  # the scopes whose hooks don't run in a distrusted folder
 
     def __init__(self, rules: HookRules) -> None:
         self._rules = rules

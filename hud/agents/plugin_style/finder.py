@@ -11,6 +11,7 @@ from hud.hookconfig.hook_tables import Found, Hook, Problem
 
 
 class LoaderFinder(SettingsFinder):
+    needs_trust = ("project",)
     managed_folder = ""
 
     def __init__(self, client: Client) -> None:
