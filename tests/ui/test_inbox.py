@@ -9,17 +9,20 @@ from types import SimpleNamespace
 import pytest
 
 from hud import events, pane
+from hud.agents import NAMES as CLIENTS
+from hud.agents import client as agent_client
 from hud.base import spool
 from hud.feed.ingest import ingest_pending
 from hud.history.replay import Replay
 from hud.history.store import History
+from hud.hookconfig.sampling import SampleContext
 from hud.services import inbox
 from hud.ui import app
 from hud.ui.notify import Notifier
 from hud.ui.snapshot import SnapshotReader
 from hud.ui.sources import Live, Replayed
 from tests.sessions import Claude
-from tests.support import git, hud_json
+from tests.support import capture, git, hud_json
 
 REPLY = "I moved the **limits** to one table.\n\nThe handbook says five minutes. Shall I open a PR?"
 
@@ -118,6 +121,19 @@ async def test_ten_agents_say_who_needs_you_and_for_what(opened, ten, size):
         places = [body.index(title) for title in titles]
         assert places == sorted(places)
         await screen.shows("rm -r dist", "API error", "1 subagent", "All 12 files are sorted.")
+
+
+async def test_every_clients_name_stands_in_one_column(opened, project):
+    for name in CLIENTS:
+        client = agent_client(name)
+        context = SampleContext(str(project), session=f"of-{name}", prompt="Tidy up")
+        for event in (client.events.session_start, client.events.prompt, client.events.session_end):
+            capture(client.sampler.payload(event, "", context), name)
+    async with opened(80, 40, tab="sessions") as screen:
+        await screen.shows(*CLIENTS)
+        rows = [strip.text for strip in screen.strips if "· Tidy up" in strip.text]
+        columns = [row.index(f" {name} ") for row in rows for name in CLIENTS if f" {name} " in row]
+        assert columns == [columns[0]] * len(CLIENTS)
 
 
 async def test_the_cursor_takes_a_session_at_a_time_and_stays_on_it(opened, ten):

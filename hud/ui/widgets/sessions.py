@@ -40,6 +40,7 @@ class Sessions(Panel[ListLine]):
     _groups: Sequence[Group] = ()
     _spacing = Spacing(two_lines=False, gaps=False)
     _namesakes: frozenset[str] = frozenset()  # the names that several repositories have
+    _agent_width = 0
 
     @property
     def session(self) -> SessionRow | None:
@@ -49,6 +50,8 @@ class Sessions(Panel[ListLine]):
         self._groups = groups
         names = Counter(map(figures.project_name, {group.place.repository for group in groups}))
         self._namesakes = frozenset(name for name, count in names.items() if count > 1)
+        agents = (entry.row.agent for group in groups for entry in group.entries)
+        self._agent_width = max(map(len, agents), default=0)
         self._lay_out()
 
     def respace(self) -> None:
@@ -153,11 +156,11 @@ class Sessions(Panel[ListLine]):
         age = (f" {session_words.age(row, self.snapshot.now):>3}", "muted")
         is_narrow = width < ROOM_FOR_ONE_LINE
         if row.status == "ended":  # the heading says so
-            right = [(f" {row.agent:6}", "muted"), age]
+            right = [(f" {row.agent:{self._agent_width}}", "muted"), age]
         elif self._spacing.two_lines or is_narrow:
             return spread(title, [(state, style), age], width)
         else:
-            client = (f" {row.agent:6} ", "muted")
+            client = (f" {row.agent:{self._agent_width}} ", "muted")
             right = [*self._beside(row), client, (state.rjust(_STATE_WIDTH), style), age]
         left = [*title, *self._branch(item)]
         if not is_narrow:
