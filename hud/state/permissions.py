@@ -6,6 +6,8 @@ from hud.state.attribution import gap_estimates
 from hud.state.changes import RowChanges
 from hud.state.model import Call, Session, Want
 
+_RECORDING_DELAY = 1  # seconds from a refusal until the client records it
+
 
 def ask(session: Session, changes: RowChanges, event: events.PermissionAsked) -> None:
     is_known = session.wants and session.wants != session.dialog  # which doesn't say what call waits
@@ -77,14 +79,28 @@ def note_guard(session: Session, changes: RowChanges, event: events.GuardDecided
 
 
 def note_unsigned_refusal(session: Session, changes: RowChanges, run: events.HookRan) -> None:
-    """A refusal that names neither hook nor call is the only news of the one call that is open."""
-    if run.command or run.call or run.place is not None or len(session.open_calls) != 1:
+    """A refusal that names neither hook nor call is the only news of the one call that was open then."""
+    if run.command or run.call or run.place is not None:
         return
-    if run.event == agents.client(session.agent).events.before_tool:
-        call = changes.call(session.open_calls[0])
+    if run.event != agents.client(session.agent).events.before_tool or _is_the_guards(session, changes, run):
+        return
+    # A transcript may be read after hooks have told of the next call.
+    begun = [call for call in calls.open_calls(session, changes) if (call.started_at or 0) <= run.at]
+    if len(begun) == 1:
+        [call] = begun
         call.timing.recorded_at = run.at
         calls.close(session, call, "denied", calls.RECORDED, run.at)
         gap_estimates.update(session, changes, call)
+
+
+def _is_the_guards(session: Session, changes: RowChanges, refusal: events.HookRan) -> bool:
+    """Our guard has told of its own refusal already, and so closed that call."""
+    for call in map(changes.call, session.recent_calls):
+        if call.guard is None or call.guard.decision != "deny" or call.timing.recorded_at is not None:
+            continue
+        if 0 <= refusal.at - call.guard.at < _RECORDING_DELAY:
+            return True
+    return False
 
 
 def _is_answered_by_model(session: Session, event: events.PermissionAsked) -> bool:

@@ -277,3 +277,27 @@ def test_the_timing_log_counts_only_for_the_process_that_wrote_it(kind, fields):
     story.tell(events.SessionStarted, source="resume")
     story.tell(events.HookRan, **logged)
     assert hook_totals.timing_caveat(story.session)  # for the part in between
+
+
+def statuses_after_a_refusal(story, at):
+    refusal = {"event": "PreToolUse", "source": "transcript", "outcome": "blocked"}
+    story.tell(events.HookRan, after=0.01, at=at, **refusal)
+    return [story.changes.call(id).status for id in story.session.recent_calls]
+
+
+def test_a_refusal_that_is_read_late_is_not_the_next_calls():
+    story = Story("codex")
+    story.prompt()
+    story.start()
+    refused_at = story.now + 0.1
+    story.start()
+    assert statuses_after_a_refusal(story, refused_at) == ["denied", "running"]
+
+
+def test_the_record_of_the_guards_refusal_is_not_that_of_a_call_beside_it():
+    story = Story("codex")
+    story.prompt()
+    story.start()
+    refused = story.start()
+    story.tell(events.GuardDecided, after=0.1, call=refused["call"])
+    assert statuses_after_a_refusal(story, story.now + 0.01) == ["running", "denied"]
