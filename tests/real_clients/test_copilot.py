@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from tests.support import CLIENTS, ROOT, hud, hud_json, wait_until
 
 pytestmark = [pytest.mark.needs("copilot"), pytest.mark.timeout(600)]
 
+BETWEEN_TWO_PRESSES = 0.1  # seconds: with none, a terminal reads them as one key
 SECRET = "plum-and-walnut"
 TEST = 'from app import greet\n\ndef test_greets():\n    assert greet("you") == "Hello you"\n'
 
@@ -153,10 +155,14 @@ def test_a_day_under_hud_run(short_path):
 
 
 def press_escape_until(agent, pane, status):
-    """It takes two presses while the model works, and a dialog ignores those that come too soon."""
+    """It takes two quick presses while the model works, and a dialog ignores those that come too soon."""
 
     def has_stopped():
-        if "esc" in agent.screen().rstrip().rpartition("❯")[2]:
+        hint = agent.screen().rstrip().rpartition("❯")[2]
+        if "esc esc" in hint:
+            agent.press("Escape")
+            time.sleep(BETWEEN_TWO_PRESSES)
+        if "esc" in hint:
             agent.press("Escape")
         try:
             return agent.terminal.wait_for(pane, status, timeout=0.5)
