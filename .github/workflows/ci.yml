@@ -46,5 +46,5 @@ jobs:
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes tmux busybox zsh fish
       - run: scripts/install-clients ~/.cache/hud-ci/clients
-      - run: scripts/test
+      - run: scripts/test --all
       - run: bash .ci/run wheel

@@ -261,6 +261,7 @@ def test_a_subagents_own_transcript_gives_its_role_and_its_end(claude):
     assert actor["title"] == "Find it"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "fields", "kind", "text"),
     [

@@ -247,6 +247,7 @@ def test_esc_during_a_compaction_leaves_the_last_turn_alone(codex):
     assert (report["status"], turns(report)) == ("idle", [("Go", "done")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "status"), [(0, "ok"), (3, "failed"), (143, "interrupted"), (-1, "interrupted")]
 )
@@ -337,6 +338,7 @@ def live(project, tmp_path):
         thread.gate.touch()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names_the_call", [True, False])
 def test_its_process_tells_that_a_command_was_approved_and_has_ended(live, names_the_call):
     live.begin("Deploy")

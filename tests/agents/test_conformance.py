@@ -148,6 +148,7 @@ def test_each_sample_of_a_call_is_read_as_its_tool(client, context):
         assert [Path(context.directory, path) for path in edit.paths] == [Path(context.file)]
 
 
+@pytest.mark.slow
 def test_its_samples_make_a_session_through_the_real_hook(client, context):
     events = client.hook_io.events
     for event in (events.session_start, events.prompt, events.before_tool, events.after_tool, events.stop):
@@ -160,6 +161,7 @@ def test_its_samples_make_a_session_through_the_real_hook(client, context):
     assert hud_json("report")["status"] == "ended"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("junk", JUNK)
 def test_junk_in_its_transcript_costs_only_that_line(client, context, junk, tmp_path):
     transcript = tmp_path / "transcript.jsonl"
@@ -260,6 +262,7 @@ def test_a_settings_file_gets_only_events_that_its_oldest_version_knows(client):
     assert registered.keys() <= plan.launch_table(client.name, Version(999, 0, 0)).keys()
 
 
+@pytest.mark.slow
 def test_what_is_installed_is_found_until_it_is_uninstalled(client, project):
     for scope in ("user", *client.setup.project_files):
         where = ("--agent", client.name, "--scope", scope)
@@ -279,6 +282,7 @@ def test_what_is_installed_is_found_until_it_is_uninstalled(client, project):
         assert not discovery.find(client.name, str(project)).hooks
 
 
+@pytest.mark.slow
 def test_its_home_variable_moves_the_file_that_is_written_read_and_guarded(client, project, monkeypatch):
     moved = project.parent / "moved"
     monkeypatch.setenv(client.hook_io.home_variable, str(moved))

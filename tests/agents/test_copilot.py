@@ -66,6 +66,7 @@ def calls(report):
     return [(call["name"], call["status"]) for call in report["tools"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("live", [False, True])
 def test_a_day_gives_each_turn_call_and_actor_once(project, live):
     report = Recording("day", project).play(live=live)
@@ -154,6 +155,7 @@ def test_a_prompt_that_esc_takes_out_of_the_transcript_ends_its_turn(project, ta
     assert (report["status"], report["unread"]) == ("interrupted", {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["day", "escapes"])
 def test_the_log_alone_gives_the_same_usage_and_lists_the_session(project, name):
     recording = Recording(name, project)
@@ -246,6 +248,7 @@ def test_claudes_hooks_are_listed_only_where_copilot_is_in_use(project, home):
     assert [hook.command for hook in discovery.find("copilot", str(project)).hooks] == ["true"]
 
 
+@pytest.mark.slow
 def test_doctor_warns_of_what_differs_for_claudes_hooks(project, home):
     (home / ".copilot").mkdir()
     hooks = {

@@ -202,6 +202,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(NAMES), st.dictionaries(st.sampled_from(KEYS), VALUES), VALUES)
 def test_mistyped_settings_never_raise(project, agent, options, stray):

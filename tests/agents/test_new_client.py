@@ -7,6 +7,8 @@ import sys
 import sysconfig
 import venv
 
+import pytest
+
 from tests.support import ROOT
 
 FILES = {
@@ -57,6 +59,7 @@ def passed(python, checkout, client):
     return int(re.search(r"(\d+) passed", done.stdout)[1])
 
 
+@pytest.mark.slow
 def test_it_passes_the_conformance_suite(tmp_path):
     checkout = tmp_path / "checkout"
     for folder in ("hud", "hooks", "tests"):

@@ -50,6 +50,7 @@ def event(name, at, project, **fields):
     return {"hook_event_name": name, "at": at, "session_id": "ses_one", "cwd": str(project), **fields}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sources", ["plugin", "database", "plugin database", "database plugin"])
 def test_a_day_is_the_same_from_either_source_and_in_either_order(store, sources):
     payloads = store.add_day()

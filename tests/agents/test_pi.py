@@ -72,6 +72,7 @@ def test_the_session_and_its_fork_are_as_they_happened(recording, source):
     assert SECRET.encode() not in stored_bytes()
 
 
+@pytest.mark.slow
 def test_its_logs_count_each_request_once_though_the_fork_repeats_them(recording):
     recording.deliver(all_lines(recording))
     assert usage() == REPORTED

@@ -49,6 +49,7 @@ def column(report, key):
     return [tool[key] for tool in report["tools"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("eagerly", [False, True], ids=["backlog", "transcript first"])
 @pytest.mark.parametrize("name", STATUSES)
 def test_statuses(name, eagerly, tmp_path):

@@ -18,6 +18,7 @@ def only_call(claude):
         return call
 
 
+@pytest.mark.slow
 def test_the_verdict_of_a_real_pytest_run(project):
     (project / "test_it.py").write_text("def test_a(): pass\ndef test_b(): pass\ndef test_c(): assert 0\n")
 

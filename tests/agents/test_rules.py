@@ -114,6 +114,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(EVERY), st.sampled_from([0, 1, 2, None]), VALUES.map(json.dumps) | st.text(), st.text()
 )

@@ -45,12 +45,14 @@ def test_the_limit_brings_sigterm_first():
     assert (done.timed_out, done.stdout) == (True, b"tidied\n")
 
 
+@pytest.mark.slow
 def test_what_ignores_sigterm_is_killed_with_its_children():
     done = sh("trap '' TERM; sleep 100 & echo $!; wait", timeout=0.5)
     assert (done.timed_out, done.exit_code) == (True, -signal.SIGKILL)
     wait_until(lambda: not is_alive(int(done.stdout)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", ["exec >&- 2>&-; sleep 100", "yes"])
 def test_the_limit_holds_whatever_the_output_does(script):
     assert sh(script, timeout=0.3).timed_out

@@ -88,6 +88,7 @@ def test_a_token_after_any_other_text_is_masked(pieces):
     assert fake("github")[4:] not in redact("".join(pieces) + " " + fake("github"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

@@ -39,6 +39,7 @@ def rename(project, old, new):
     (project / "between").rename(project / new)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new"), [("Src/Button.tsx", "Src/button.tsx"), ("Src", "src")])
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_change_of_case_is_seen_undone_and_redone(project, old, new, edited):
@@ -54,6 +55,7 @@ def test_a_change_of_case_is_seen_undone_and_redone(project, old, new, edited):
     assert picture(project) == after
 
 
+@pytest.mark.slow
 def test_a_folder_that_must_stay_gets_its_name_back(project):
     write(project, "Src/build.log")
     before, first = picture(project), create(project)
@@ -62,6 +64,7 @@ def test_a_folder_that_must_stay_gets_its_name_back(project):
     assert picture(project) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", ["Src/Button.tsx", "Src/button.tsx", "src/BUTTON.tsx"])
 def test_one_file_is_restored_by_any_spelling(project, typed):
     before, first = picture(project), create(project)

@@ -130,6 +130,7 @@ def test_a_turn_goes_on_through_its_subagent_and_the_notification_and_is_undone_
     assert picture(project) == before
 
 
+@pytest.mark.slow
 def test_a_subagent_that_works_across_turns_stays_with_the_first(launched, project):
     launched.edit("a", "1.txt")
     launched.prompt("second")
@@ -187,6 +188,7 @@ def test_a_file_that_both_have_edited_is_nobodys(launched, project):
     assert credits(project) == [("unknown", "", "both.txt")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "author"), [("make all", "unknown"), ("generate > out/made.txt; make all", "agent")]
 )
@@ -291,6 +293,7 @@ def test_a_child_whose_parent_is_found_late_passes_on_the_right_turn(client, pro
     assert credits(project) == [("agent", "top job", "bottom.txt")]
 
 
+@pytest.mark.slow
 def test_a_nested_agents_changes_are_of_the_turn_that_started_it(client, project, tmp_path):
     lineage.note(lineage.Host("child", "claude", os.getpid(), birth=0, since=0, parent="one"))
     child = Client(project, tmp_path, "child")

@@ -70,6 +70,7 @@ def history(project):
     return pictures, packs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("harm", [delete, empty, truncate, flip])
 def test_the_undo_of_a_restore_works_though_an_older_pack_held_the_only_copy(project, history, harm):
     pictures, packs = history
@@ -98,6 +99,7 @@ def test_nothing_is_replaced_while_its_copy_cannot_be_read_back(project, history
     assert picture(project) == history[0][3]
 
 
+@pytest.mark.slow
 def test_what_is_lost_is_named_and_the_rest_comes_back_by_name(project, history):
     pictures, packs = history
     write(project, "app.py", "changed")
@@ -118,6 +120,7 @@ def test_what_is_lost_is_named_and_the_rest_comes_back_by_name(project, history)
     assert (findings(project), ids(project)[0]) == ([], 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["objects/pack/*", "notes/*"])
 def test_the_hook_heals_the_store_and_tells_the_hud(project, history, pattern):
     for path in stored(project, pattern):
@@ -148,6 +151,7 @@ def test_a_lost_list_is_told_and_starts_afresh(project, history):
     assert len(ids(project)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_after_any_damage_the_next_checkpoint_is_whole_and_no_restore_lies(project, history, seed):
     pictures, chance = history[0], random.Random(seed)

@@ -33,6 +33,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_kept_listing_misses_no_change(project, home, monkeypatch, change):
     monkeypatch.setattr(scan, "LARGE_TREE_FILES", 1)

@@ -51,6 +51,7 @@ def held(project, number):
     return names, trees.left_out(log.store, record.left_out).reasons()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_nothing_is_lost(project, seed):
     dice = random.Random(seed)

@@ -125,6 +125,7 @@ FALSE_GITS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FALSE_GITS)
 def test_a_false_git_in_a_parent_makes_no_project(tmp_path, kind):
     parent = tmp_path.resolve() / "shared"

@@ -153,6 +153,7 @@ def odd_names(repo):
         write(repo, f"{name}/{name}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", STATES)
 def test_restore_is_exact_and_git_is_untouched(project, build):
     write(project, "src/untracked.txt")

@@ -131,6 +131,7 @@ class Twin:
         return git(self.folder, "rev-parse", "HEAD").strip()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_revert_equals_gits_own_or_changes_nothing(project, tmp_path, seed):
     dice = random.Random(seed)
@@ -180,6 +181,7 @@ def test_a_revert_equals_gits_own_or_changes_nothing(project, tmp_path, seed):
     assert picture(project, git_files=True) == repository
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", STATES)
 def test_a_revert_leaves_git_alone_in_every_state(project, build):
     tree = build(project) or project

@@ -41,6 +41,7 @@ def test_counts_files_and_lines(project):
     assert (second.parent, second.files, second.added, second.removed) == (1, 2, 2, 1)
 
 
+@pytest.mark.slow
 def test_old_files_are_not_read_again_and_every_kind_of_change_to_them_is_seen(project, monkeypatch):
     names = ["same-size", "mode", "gone", "kept", "to-link", "swap-a/f", "swap-b/f", "linked/f"]
     for name in names:
@@ -200,6 +201,7 @@ checkpoints.create(os.getcwd())
 """
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_leaves_the_store_usable(project):
     write_config("[checkpoints]\nkeep = 1\n")  # so that each run also repacks
     original, first = picture(project), create(project, "kept")

@@ -43,6 +43,7 @@ def test_a_project_that_never_asked_for_ruff_hears_only_of_mistakes(sample):
     assert failed.told.splitlines()[1:] == ["a.py:2:16: Undefined name `missing` [F821]"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("checker", ["mypy", "pyright"])
 def test_types_block_on_what_the_edit_did_and_not_on_older_errors(sample, checker):
     if checker == "pyright":
@@ -64,6 +65,7 @@ def test_types_block_on_what_the_edit_did_and_not_on_older_errors(sample, checke
     assert f"{name}:1:12: " in sample.edit("typecheck-changed", name, files["old.py"]).told
 
 
+@pytest.mark.slow
 def test_mypy_checks_the_file_alone_where_the_whole_project_stops_it(sample):
     sample.write({"mypy.ini": "[mypy]\n", "a/same.py": "", "b/same.py": ""})
     assert "-c.py:1:10: " in sample.edit("typecheck-changed", "-c.py", 'x: int = "a"\n').told
@@ -76,6 +78,7 @@ def test_mypy_keeps_to_the_files_of_its_config(sample):
     assert sample.edit("typecheck-changed", "tests/a.py", 'x: int = "a"\n').status == "skipped"
 
 
+@pytest.mark.slow
 def test_pytest_runs_related_tests_only(sample):
     files = {
         "pytest.ini": "[pytest]\naddopts = -q\n",
@@ -101,6 +104,7 @@ def test_pytest_reaches_a_file_with_brackets_in_its_path(sample):
     assert "test_fails" in sample.edit("test-changed", "pages/[id]/test_page.py", FAILS).told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "status"),
     [

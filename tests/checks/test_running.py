@@ -28,6 +28,7 @@ def trusted(sample, text):
     return sample
 
 
+@pytest.mark.slow
 def test_the_time_limit_ends_the_tool_and_is_no_failure(sample):
     write_config("[checks]\ntimeout = 1")
     late = linter(sample, "trap '' TERM; sleep 100 & echo $! >.git/pid; wait").edit(
@@ -128,6 +129,7 @@ def test_feedback_is_short_plain_and_redacted_and_counts_the_rest(sample):
         assert not any(part in text for part in (TOKEN[9:], "\x1b", "␛", "[0m"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "status"), [("exit 1", "failed"), ("exit 2", "crashed")])
 def test_a_flood_is_read_at_its_ends(sample, ending, status):
     flood = linter(sample, f"echo error: first; yes | head -c 40000000; {ending}").edit(
@@ -158,6 +160,7 @@ def test_a_projects_commands_wait_for_trust(sample):
     assert sample.write({".hud.toml": text + "#"}).edit("lint-changed", name).status == "skipped"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("channel", [pty.openpty, lambda: os.pipe()[::-1]], ids=["terminal", "silent pipe"])
 def test_by_hand_it_checks_what_git_shows_as_changed(sample, channel):
     sample.write({"ruff.toml": "", "kept.py": "old\n", "gone.py": "", "moved.py": ""}).commit()

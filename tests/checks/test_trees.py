@@ -28,6 +28,7 @@ def restore_last_good(sample):
     return hud("checkpoint", "restore", "last-good", "--yes", cwd=sample.root)
 
 
+@pytest.mark.slow
 def test_checkpoints_carry_the_result_and_last_good_returns_to_a_pass(suite):
     outcomes = [turn(suite, {"state": state}) for state in ("good 1", "good 2", "bad")]
     assert [(outcome.status, bool(outcome.told)) for outcome in outcomes] == [
@@ -78,6 +79,7 @@ def test_a_client_that_never_says_so_is_not_trapped_either(suite):
     assert blocked == [True, True, True, False, False]
 
 
+@pytest.mark.slow
 def test_a_failing_package_stays_in_the_suite_though_the_agent_commits_and_moves_on(sample):
     for name in ("a", "b"):
         sample.write({f"{name}/pytest.ini": "", f"{name}/state": "good"})

@@ -49,6 +49,7 @@ def test_blame_gives_each_lines_prompt_or_says_that_it_is_older(worked):
     assert (line["line"], line["text"], line["checkpoint"], line["author"]) == (15, "mine", 3, "user")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "said"),
     [

@@ -135,6 +135,7 @@ def test_prune_previews_and_asks(project):
     assert ids(project) == [3]
 
 
+@pytest.mark.slow
 def test_checkpoints_never_get_in_the_way_of_commits(project):
     loop = "while [ ! -e ../stop ]; do hud checkpoint create || exit 1; done"
     with subprocess.Popen(["sh", "-c", loop], stdout=subprocess.DEVNULL) as poller:

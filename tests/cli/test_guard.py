@@ -61,6 +61,7 @@ def test_rules_lists_what_is_off():
     assert ["git-forget", "off"] in [line.split()[:2] for line in hud("guard", "rules").stdout.splitlines()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

@@ -189,6 +189,7 @@ def test_the_rule_is_the_narrowest_that_covers_what_was_asked(claude):
     assert "allow too much" in found["git push"]["reason"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("commands", "reason"), NO_RULES, ids=[commands[0][:30] for commands, _ in NO_RULES])
 def test_there_is_no_rule_that_would_be_unsafe_or_untrue(claude, commands, reason):
     approve(claude, *commands)

@@ -55,6 +55,7 @@ def test_many_ended_agents_do_not_crowd_their_parent():
     assert len(ended.entries) == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["plain", "it's $(echo a) `echo b`; c", "back\\'slash\\", "-世界 *"])
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 def test_the_resume_command_goes_to_the_folder_where_the_client_started(project, name, shell):

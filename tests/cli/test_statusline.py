@@ -52,6 +52,7 @@ def with_share(tokens, share, version="2.1.358"):
     return line(session_id="session-1", version=version, context_window=window)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tokens", "share", "version", "shown"),
     [

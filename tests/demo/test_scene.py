@@ -63,6 +63,7 @@ def pick(rows, *keys):
     return [tuple(row[key] for key in keys) for row in rows]
 
 
+@pytest.mark.slow
 def test_the_main_session_is_in_the_middle_of_parallel_work(scene):
     report = scene["report"]
     assert Path(report["project"]).name == "shop-api"

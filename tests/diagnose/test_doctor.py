@@ -60,6 +60,7 @@ def scripts(tmp_path, monkeypatch):
     return root
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scope", ["user", "project"])
 def test_a_healthy_install_has_no_finding_and_leaves_no_history(scope, project):
     install(*NAMES, extra=("--with", "guard,checks", "--scope", scope))
@@ -141,6 +142,7 @@ def test_a_changed_project_hook_is_flagged_once(project, examine):
     assert examine()["findings"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("section", config.SECTIONS)
 def test_every_section_of_both_config_files_is_checked(section, project, examine):
     install()
@@ -159,6 +161,7 @@ def test_the_redaction_note_follows_the_setting(project, examine):
     assert examine()["notes"] == []
 
 
+@pytest.mark.slow
 def test_verify_install_calls_doctor(project):
     def verify(script, **env):
         return subprocess.run([script], capture_output=True, text=True, env=os.environ | env, check=False)

@@ -86,6 +86,7 @@ def test_failed_runs_are_left_out_of_the_statistics(project):
     assert [run["outcome"] for run in hook["runs"]] == ["ok", "ok", "ok", "failed"]
 
 
+@pytest.mark.slow
 def test_warnings_and_outcomes(project):
     write_config("[alerts]\nslow_seconds = 1.5\n")
     cases = {
@@ -124,6 +125,7 @@ def test_each_client_has_its_own_shell_variables_and_input(project, monkeypatch)
     assert (gemini["tool_name"], codex["tool_name"]) == ("read_file", "mcp__db__example")
 
 
+@pytest.mark.slow
 def test_the_event_comes_from_recent_history_and_never_from_a_secret(project):
     write(project / "notes.md", "# Notes\n")
     write(project / ".env", "A=1\n")
@@ -150,6 +152,7 @@ def test_every_event_has_a_sample_with_the_field_that_is_matched(agent):
         assert not (matched and matched.values) or payload[matched.field] in matched.values
 
 
+@pytest.mark.slow
 def test_our_own_hooks_touch_neither_state_nor_terminal(project, tmp_path, monkeypatch):
     assert hud("install", "--agent", "claude", "--with", "guard,checks").returncode == 0
     write(tmp_path / "bin/tmux", f"#!/bin/sh\ntouch {tmp_path}/split\n", 0o755)

@@ -175,6 +175,7 @@ def changes(*args):
     return [(each["about"], each["before"], each["now"]) for each in replayed if each["changed"]]
 
 
+@pytest.mark.slow
 def test_a_replay_lists_the_decisions_that_change(day, project):
     assert changes("gate.sh") == []
     assert changes("gate.sh", "--command", "true") == [("Bash rm x", "blocked", "nothing")]
@@ -195,6 +196,7 @@ def test_a_command_is_tried_on_the_event_that_is_named(project):
     assert '{"decision": "deny"' in hook["warnings"][0]["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "words"),
     [

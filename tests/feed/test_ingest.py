@@ -159,6 +159,7 @@ def test_a_reader_that_dies_between_storing_and_removing_doubles_nothing(claude,
         assert len(history.turns(claude.session)) == 1
 
 
+@pytest.mark.slow
 def test_killing_the_reader_at_random_loses_and_doubles_nothing(claude):
     for number in range(600):
         claude.prompt(str(number))  # unlike a call, a prompt has no id to hide a doubling
@@ -208,6 +209,7 @@ def mangled(values, chance):
     return [line[: chance.randrange(len(line))] if chance.random() < rate else line for line in lines]
 
 
+@pytest.mark.slow
 @settings(
     max_examples=int(os.environ.get("HUD_TEST_EXAMPLES", "120")), suppress_health_check=list(HealthCheck)
 )

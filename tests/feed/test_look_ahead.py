@@ -29,6 +29,7 @@ def foresee(session):
     return foreseen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("claude")])
 def test_it_agrees_with_the_reducer_or_gives_up(name, tmp_path):
     recording = TimedRecording(name, tmp_path)

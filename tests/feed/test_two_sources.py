@@ -33,6 +33,7 @@ def in_random_batches(streams, chance):
         yield batch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_every_order_of_reading_gives_the_same_session(name, tmp_path):
     recording = TimedRecording(name, tmp_path)
@@ -60,6 +61,7 @@ def outline(sessions):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_transcript_alone_gives_the_same_turns_calls_and_requests(name, tmp_path):
     recording = TimedRecording(name, tmp_path)

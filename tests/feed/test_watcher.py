@@ -54,6 +54,7 @@ def timed():
     return {hook["name"]: hook for hook in report_of()["hooks"]}
 
 
+@pytest.mark.slow
 def test_two_huds_tell_of_a_run_once_and_of_no_other_child_and_the_second_takes_over(project, home):
     gate = script(project / "gate.sh")
     configure("codex", PreToolUse=[group(f"{gate} --strict")])
@@ -84,6 +85,7 @@ def test_two_huds_tell_of_a_run_once_and_of_no_other_child_and_the_second_takes_
     assert b"private-words" not in stored
 
 
+@pytest.mark.slow
 def test_no_watcher_runs_until_there_is_a_hook_to_watch(project, home):
     with open_feed() as feed:
         fire(project, "UserPromptSubmit", prompt="Go")

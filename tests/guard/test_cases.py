@@ -24,6 +24,7 @@ def fits(label, found):
     return label in found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", agents.NAMES)
 @pytest.mark.parametrize("label", LABELS)
 def test_every_labelled_call_gets_its_verdict(label, agent, rules):
@@ -35,6 +36,7 @@ def test_every_labelled_call_gets_its_verdict(label, agent, rules):
     assert not wrong, os.linesep.join(wrong)
 
 
+@pytest.mark.slow
 @settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " "])), min_size=1, max_size=14))
 def test_any_jumble_of_shell_gets_a_reason_that_can_be_shown(findings, pieces):

@@ -55,6 +55,7 @@ def example_of(line, program):
     return " ".join([program, *(f"'{word.replace('[*]', '').replace('*', 'x*')}'" for word in words)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", sorted(set(tables.texts()) - set(NOT_RULES)))
 def test_every_line_of_a_table_stops_its_command_and_passes_its_help(table, rules):
     """So a line can't be lost to a misspelt file, a capital or a program that the guard never looks up."""
@@ -185,6 +186,7 @@ def test_any_jumble_of_sql_is_read_and_is_only_text_in_a_string(pieces, is_mysql
     assert sql.first_loss(f"SELECT '{quoted}'; DROP TABLE b").what == "DROP TABLE b"
 
 
+@pytest.mark.slow
 @settings(max_examples=400, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.sampled_from([*PROGRAMS.split(), "''", "'#'"]),

@@ -181,6 +181,7 @@ def shop(home):
     return project
 
 
+@pytest.mark.slow
 def test_what_no_checkpoint_holds_is_asked_about(rules):
     assert [line for line in LOSES.strip().splitlines() if rules(line) != ["delete-unsaved"]] == []
 

@@ -35,6 +35,7 @@ def export(format):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_nothing_printed_can_steer_a_terminal():
     for printed in (
         hud("report").stdout,

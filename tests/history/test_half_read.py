@@ -77,6 +77,7 @@ def launches():
         return {call.summary: call.status for call in history.every_call(session.id) if call.kind == "agent"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CUTS)
 def test_it_is_the_same_session_as_one_that_is_read_afresh(name, tmp_path):
     recording = TimedRecording(name, tmp_path)

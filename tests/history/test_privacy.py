@@ -31,6 +31,7 @@ def all_we_print():
     return "".join((*exports, hud("report").stdout, hud("sessions").stdout)).encode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("payloads", ["false", "true"])
 def test_planted_secrets_are_in_no_file_and_no_export(claude, payloads):
     write_config(f"[history]\npayloads = {payloads}\n")
@@ -68,6 +69,7 @@ def test_no_cut_leaves_a_part_of_a_token():
             assert not [part for part in parts if part in kept]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["claude/basic", "gemini/basic", "codex/basic"])
 def test_every_clients_prompts_commands_and_outputs_are_redacted(name, tmp_path):
     body = noise(36)
@@ -133,6 +135,7 @@ def test_whole_payloads_are_opt_in(claude):
     assert ("first answer" in exported, "second answer" in exported) == (False, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scope", "left"), [(["--session", "one"], ["two", "other"]), (["--project"], ["other"]), ([], [])]
 )
@@ -160,6 +163,7 @@ def test_purge_leaves_no_trace(project, scope, left):
         ] == left
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--session", "--project"])
 def test_an_empty_name_does_not_purge_everything(claude, flag):
     claude.prompt()

@@ -33,6 +33,7 @@ def work(claude, words):
     claude.used(f"{claude.session} {claude.turn}", 1000)
 
 
+@pytest.mark.slow
 @SCOPES
 @pytest.mark.parametrize("stored", [True, False], ids=["stored", "pending"])
 def test_a_session_that_goes_on_brings_back_nothing(claude, scope, stored):
@@ -47,6 +48,7 @@ def test_a_session_that_goes_on_brings_back_nothing(claude, scope, stored):
     assert [run["command"] for run in hud_json("export")["hook_runs"]] == ["rules.sh"]
 
 
+@pytest.mark.slow
 @SCOPES
 def test_nor_does_a_transcript_that_was_not_known_at_the_time(claude, scope):
     claude.prompt()
@@ -63,6 +65,7 @@ def test_nor_does_a_transcript_that_was_not_known_at_the_time(claude, scope):
     assert (b"old-words" in all_we_wrote(), b"new-words" in all_we_wrote()) == (False, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["claude/subagent", "claude/user-hooks", "gemini/subagent", "codex/subagent"]
 )
@@ -141,6 +144,7 @@ def assert_only_the_other_is_left(scope):
     assert [entry.command for entry in audit.read()] == (["other-words"] if scope else [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scope", "settings"), list(zip([["--session", "sess"], ["--project"], []], BROKEN, strict=True))
 )
@@ -169,6 +173,7 @@ def test_a_full_disk_does_not_stop_it(project, small_disk, scope, hud_is_open):
     assert not list(small_disk.parent.glob("hud-*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("original", ["still there", "gone"])
 def test_a_move_that_was_cut_short_is_completed(claude, tmp_path, monkeypatch, original):
     monkeypatch.setenv("TMPDIR", str(tmp_path))

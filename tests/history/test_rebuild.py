@@ -53,6 +53,7 @@ def two_sessions(project):
     return healthy, hurt
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wreck", WRECKS)
 @pytest.mark.parametrize(("table", "column"), COLUMNS)
 def test_a_damaged_row_is_made_again(two_sessions, table, column, wreck):
@@ -65,6 +66,7 @@ def test_a_damaged_row_is_made_again(two_sessions, table, column, wreck):
     assert hud_json("export", "--session", "hurt") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [("sessions",), ("sessions", "make"), ("doctor",), ("hooks",), ("purge", "--session", "hurt", "--yes")],
@@ -109,6 +111,7 @@ def test_a_fix_to_the_reducer_reaches_old_sessions(two_sessions, monkeypatch):
         assert [row.title for row in history.sessions()] == ["Build"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_rows_saved_event_by_event_are_those_of_a_rebuild(name, tmp_path):
     """So nothing that the reducer changes is left unsaved, in a process that remembers it or not."""

@@ -23,6 +23,7 @@ def ids():
     return [row["session"] for row in hud_json("sessions")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(str(p.relative_to(RECORDINGS)) for p in RECORDINGS.glob("*/*")))
 def test_a_replay_ends_as_the_live_view_did(name, tmp_path):
     for payload in recording(name, tmp_path):
@@ -72,6 +73,7 @@ def test_filters(claude, only, numbers):
         assert [call.number for call in history.calls(claude.session, only)] == numbers
 
 
+@pytest.mark.slow
 def test_sessions_that_wait_come_first_and_can_be_searched(project):
     waiting, working, idle = (Claude(project, name) for name in ("waiting", "working", "idle"))
     waiting.start(command="deploy")

@@ -101,6 +101,7 @@ def lost(before, connection):
     return {place: value for place, value in before.items() if after.get(place) != value}
 
 
+@pytest.mark.slow
 def test_no_old_byte_is_left_and_all_else_is(old_hud):
     record_before = record(old_hud)
     figures_before = figures(old_hud)

@@ -49,6 +49,7 @@ def reader():
         process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state", ["running", "absent", "stopped", "killed"])
 @pytest.mark.parametrize("shell", SHELLS)
 def test_64_writers_lose_and_tear_nothing(shell, state, request):

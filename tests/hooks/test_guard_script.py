@@ -44,6 +44,7 @@ def test_the_noted_import_path_is_used_only_while_it_holds(hooks, project, tmp_p
         assert ("[secret-read]" in answer(hooks, project, "cat .env")) == works
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "expected"), [("claude", "ask"), ("codex", "deny")])
 @pytest.mark.parametrize("fault", ["os.abort()", "sum(range(10**12))"], ids=["crash", "stuck in C"])
 def test_a_guard_that_dies_at_its_work_does_not_let_the_call_through(fault, agent, expected, hooks, project):

@@ -62,6 +62,7 @@ def test_a_broken_guard_says_so_to_the_user_and_the_hud(hooks, shell):
     assert [alert["kind"] for alert in report_of()["alerts"]] == ["hook_cannot_start"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 def test_options_from_the_users_start_up_files_change_nothing(hooks, home, shell):
     (home / ".zshenv").write_text("setopt noclobber nounset errexit\nalias dd=false cat=false\n")
@@ -71,6 +72,7 @@ def test_options_from_the_users_start_up_files_change_nothing(hooks, home, shell
     assert hud_json("sessions")[0]["turns"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize(
     "trouble", ["HUD_DIR=/dev/null/hud; ", "ulimit -f 0; ", "HUD_DIR='/dev/null/\"\n'; "]
@@ -103,6 +105,7 @@ def test_every_hook_stands_down_in_another_clients_environment(shell, variable, 
     assert not os.path.exists(paths.state())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 def test_under_copilot_claudes_hooks_are_copilots_and_no_copy_works_twice(shell, monkeypatch):
     monkeypatch.setenv("COPILOT_PROJECT_DIR", "x")
@@ -120,6 +123,7 @@ def test_a_claude_that_only_inherited_that_environment_is_guarded(monkeypatch):
     assert fire("guard", READ_ENV)["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fields", FOREIGN.values(), ids=FOREIGN)
 def test_another_clients_payload_is_neither_judged_nor_recorded(fields):
     for name in ("capture-event", "guard", "create-checkpoint"):

@@ -34,6 +34,7 @@ COMMENTED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", SAVED_AS.values(), ids=SAVED_AS)
 def test_every_byte_comes_back(home, text):
     files = [write(home / name, text) for name in USER_FILES.values()]
@@ -105,6 +106,7 @@ def test_a_symlink_and_a_mode_are_kept(home):
     assert (link.is_symlink(), real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (True, "{}", 0o664)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

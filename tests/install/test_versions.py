@@ -67,6 +67,7 @@ def test_the_newest_client_gets_only_what_the_oldest_accepts(home, project, prog
         assert events_of(path) <= KNOWN_TO_CLAUDE_2_1_92
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "too_old", "oldest"),
     [("claude", "2.1.91", "2.1.92"), ("codex", "0.99.0", "0.144.0"), ("gemini", "0.35.3", "0.36.0")],
@@ -137,6 +138,7 @@ def test_an_agent_whose_data_folder_was_moved_is_still_guarded(home):
     assert "deny" in fire(guard, READ_ENV, env=os.environ | {"XDG_DATA_HOME": str(home / "snap")}).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("version", "level", "named"),
     [

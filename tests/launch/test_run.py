@@ -232,6 +232,7 @@ def test_the_log_of_a_killed_launch_goes_with_the_next():
     assert logs() == []
 
 
+@pytest.mark.slow
 @pytest.mark.needs("tmux")
 class TestInATerminal:
     PLAIN = ("env", "-u", "TMUX", "-u", "TMUX_PANE")

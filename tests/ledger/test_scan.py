@@ -126,6 +126,7 @@ def test_the_ledger_holds_no_text():
     assert b"aardvark" not in b"".join(path.read_bytes() for path in Path(paths.state()).glob("usage.db*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_read_first", [False, True])
 def test_a_session_that_is_recorded_and_logged_counts_once(claude, is_read_first):
     recorded(claude, Transcript())

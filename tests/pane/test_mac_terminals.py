@@ -105,6 +105,7 @@ def test_ghostty_is_not_asked_from_what_only_looks_like_it(start_ghostty, pty, m
     assert ghostty.locate(pty.path) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "side", "direction", "way_back", "left_over"),
     [

@@ -62,6 +62,7 @@ def handed_over(hooks, tmp_path):
     return lambda: wait_until(lambda: note.exists() and note.read_text()).split("\n", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("executed", [False, True], ids=["sourced", "executed"])
 @pytest.mark.parametrize(("script", "moment"), [("session-start", "start"), ("cleanup", "end")])
@@ -73,6 +74,7 @@ def test_records_the_event_and_hands_over(hooks, handed_over, shell, executed, s
     assert handed_over() == [f"-I -m hud.lifecycle {moment} gemini {os.getpid()}", text]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("script", EVENTS)
 @pytest.mark.parametrize("missing", ["python", "capture-event.sh", "common.sh", "programs", "everything"])
@@ -86,6 +88,7 @@ def test_succeeds_in_silence_whatever_is_missing(hooks, shell, script, missing):
     assert fire(script, [shutil.which(shell[0]), *shell[1:]], env=env) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("script", EVENTS)
 def test_nothing_of_the_agents_stays_open_while_the_detached_work_goes_on(hooks, shell, script):
@@ -112,6 +115,7 @@ def test_detached_work_ends_at_its_limit(project):
     assert done.returncode == -15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("found_by", ["python file", "PATH"])
 def test_a_session_with_no_hud_is_stored_and_gets_its_first_checkpoint(hooks, project, found_by):
     if found_by == "PATH":

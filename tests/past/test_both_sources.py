@@ -9,6 +9,7 @@ from tests.past.logs import imported
 from tests.timed import NAMES, Line, TimedRecording, story
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_an_import_in_mid_session_doubles_nothing(name, tmp_path, monkeypatch):
     recording = TimedRecording(name, tmp_path)

@@ -37,6 +37,7 @@ def permission(decision, reason):
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", agents.NAMES)
 def test_each_client_is_answered_in_its_own_words(agent, shop):
     passed, denied, asked = (
@@ -79,6 +80,7 @@ def test_codex_running_claudes_plugin_is_denied_not_asked(shop):
     assert verdict(run(payload("git reset --hard", "codex", shop) | {"turn_id": "1"}, "claude")) == "deny"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "tool", "fields", "expected"),
     [
@@ -99,6 +101,7 @@ def test_the_other_shapes_of_a_call(agent, tool, fields, expected, shop):
     assert verdict(run(data, agent)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
@@ -138,6 +141,7 @@ def test_a_byte_order_mark_and_half_an_emoji_change_nothing(shop):
     assert b"[secret-read]" in run(b"\xef\xbb\xbf" + data + b"\r\n")
 
 
+@pytest.mark.slow
 def test_a_stdin_that_never_closes_still_gets_an_answer():
     with subprocess.Popen(command(), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
         assert verdict(hook.stdout.read()) == "ask"
@@ -231,6 +235,7 @@ def test_every_run_is_logged_without_its_secrets(shop):
     assert not any(secret in file.read_text() for file in Path(paths.state()).rglob("*") if file.is_file())
 
 
+@pytest.mark.slow
 def test_a_denial_reaches_the_hud(shop):
     call = payload("@Read .env", "claude", shop)
     capture(call)

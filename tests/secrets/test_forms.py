@@ -23,6 +23,7 @@ def leaks(sample, kept):
     return sample.leaks(re.sub(r"(?:\x1b|\\+(?:u001b|x1b))\[[\d;]*[mK]|\\", "", kept))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_layout_or_escape_hides_a_secret(kind):
     leaked = []
@@ -45,6 +46,7 @@ def test_base64_hides_no_secret(kind, width):
             assert not leaks(sample, redact(LAYOUTS[layout](sample.text))), layout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KEYS)
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_any_part_of_a_key_is_masked(kind, layout):
@@ -64,6 +66,7 @@ def test_any_part_of_a_key_is_masked(kind, layout):
             assert not leaks(sample, redact(part)), part
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_our_own_cuts_leave_no_part(kind):
     for seed in SEEDS:
@@ -103,6 +106,7 @@ def test_redacting_twice_changes_nothing(kind):
     assert redact(once) == once
 
 
+@pytest.mark.slow
 def test_nothing_reaches_the_disk_or_an_export(claude):
     """From the capture hook to the bytes: each kind, in a form chosen by chance, in every place with text."""
     write_config("[history]\npayloads = true\n")
@@ -178,6 +182,7 @@ def test_only_the_secret_goes(text, kept):
     assert redact(text) == kept.format(MASK)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

@@ -101,6 +101,7 @@ pytest tests/test_secrets.py
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", SHOW_A_SECRET.strip().split("\n"))
 def test_the_output_goes_and_the_command_stays(claude, command):
     claude.call(command, output=PLAIN)
@@ -135,6 +136,7 @@ def test_what_a_command_writes_into_a_secret_file_goes(claude, command):
     assert report_of()["tools"][0]["summary"].endswith("(text not kept)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "disabled"),
     [*((command, "") for command in WRITE_A_SECRET), (WRITE_A_SECRET[0], "secret-change")],

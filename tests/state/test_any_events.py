@@ -86,6 +86,7 @@ class Copies(StoredRows):
             getattr(self.saved, table).update(getattr(changes, table))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", agents.NAMES)
 def test_nothing_is_left_unsaved_or_running(agent):
     traits = agents.client(agent).traits

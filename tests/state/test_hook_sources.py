@@ -82,6 +82,7 @@ def test_an_async_hook_is_timed_and_holds_nothing_up():
     assert (story.seconds, story.titles, story.changes.call("1").hook_ms) == ({"a.sh": [9]}, [], 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "blamed"),
     [
@@ -130,6 +131,7 @@ def test_hooks_in_frontmatter_are_listed_and_blamed_only_while_in_use(saved, cla
     assert list(timings()) == ["review.sh"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table", ["[unclosed", "{a: &a [1], b: *a}", "{1: 2}", "!!python/object:os.x {}", "3"]
 )

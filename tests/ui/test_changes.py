@@ -26,6 +26,7 @@ def worked(project):
     return project
 
 
+@pytest.mark.slow
 async def test_a_hunk_is_read_copied_edited_and_taken_back(opened, worked, home, monkeypatch):
     monkeypatch.setenv("EDITOR", str(write(home, "editor", '#!/bin/sh\necho "$@" > ~/opened\n', 0o755)))
     async with opened(100, 40, tab="checkpoints") as screen:
@@ -49,6 +50,7 @@ async def test_a_hunk_is_read_copied_edited_and_taken_back(opened, worked, home,
         await screen.shows("2 files +2 −1", without=["debug"])
 
 
+@pytest.mark.slow
 async def test_a_reviewed_file_is_hidden_from_the_new_until_it_changes(opened, worked):
     async with opened(48, 40, tab="checkpoints") as screen:
         await screen.press("d")
@@ -64,6 +66,7 @@ async def test_a_reviewed_file_is_hidden_from_the_new_until_it_changes(opened, w
         await screen.shows("y/n", "-line nine", "-twenty", without=["app.py"])
 
 
+@pytest.mark.slow
 async def test_a_range_is_shown_side_by_side_and_a_conflict_is_named(opened, worked):
     async with opened(200, 40, tab="checkpoints") as screen:
         await screen.press("v", "down", "d")
@@ -97,6 +100,7 @@ def test_every_line_is_shown_whole_at_any_width(project, width):
     assert rows[-1].left.code.text == "line 9"
 
 
+@pytest.mark.slow
 async def test_no_file_is_left_out_and_random_use_finds_no_crash(opened, worked):
     for number in range(120):
         write(worked, f"many/{number % 7}/file{number:03}.txt", f"text {number}\n" * (number % 4))

@@ -17,6 +17,7 @@ def files_in(folder):
     return sorted(path.relative_to(folder) for path in folder.rglob("*"))
 
 
+@pytest.mark.slow
 def test_without_a_terminal_the_demo_prints_its_report_and_leaves_nothing(home, tmp_path):
     before = files_in(home)
     theirs = {

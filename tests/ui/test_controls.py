@@ -32,6 +32,7 @@ async def test_j_and_k_move(opened, calls):
         assert "step 59." in screen.row("▌")  # the prompt comes first
 
 
+@pytest.mark.slow
 async def test_every_tab_is_named_and_clicked_in_a_narrow_pane(opened):
     async with opened(45, 40) as screen:
         row = screen.text.split("\n")[38]
@@ -73,12 +74,14 @@ async def test_keys_that_arrive_at_once_run_in_order(opened, calls):
         await screen.shows("1 call · step 17.")
 
 
+@pytest.mark.slow
 async def test_the_search_has_a_caret(opened, calls):
     async with opened(100, 30, tab="timeline") as screen:
         await screen.press("/", *"p 7.", "left", "left", "4", "enter")
         await screen.shows("1 call · p 47.")
 
 
+@pytest.mark.slow
 async def test_the_palette_has_every_key_that_applies_and_runs_it(opened, calls):
     async with opened(100, 30, tab="timeline") as screen:
         await screen.shows("60 calls")
@@ -91,6 +94,7 @@ async def test_the_palette_has_every_key_that_applies_and_runs_it(opened, calls)
         await screen.shows("Nothing matches.", "is:failed")
 
 
+@pytest.mark.slow
 async def test_a_click_on_a_command_that_has_left_the_palette_does_nothing(opened):
     async with opened(100, 30) as screen:
         await screen.press("ctrl+p")
@@ -105,6 +109,7 @@ async def test_a_click_on_a_command_that_has_left_the_palette_does_nothing(opene
         await screen.shows("Theme: ")
 
 
+@pytest.mark.slow
 async def test_paging_in_a_palette_that_is_not_laid_out_yet_does_nothing(opened):
     async with opened(100, 30) as screen:
         await screen.press("ctrl+p", *"zzzz")
@@ -116,6 +121,7 @@ async def test_paging_in_a_palette_that_is_not_laid_out_yet_does_nothing(opened)
         assert commands.highlighted == 0
 
 
+@pytest.mark.slow
 async def test_a_press_on_a_notice_that_has_just_gone_selects_nothing(opened):
     async with opened(100, 30) as screen:
         screen.app.notify("Fleeting")
@@ -127,6 +133,7 @@ async def test_a_press_on_a_notice_that_has_just_gone_selects_nothing(opened):
         assert not screen.app.screen.selections
 
 
+@pytest.mark.slow
 async def test_the_help_has_every_binding_of_every_tab(opened):
     async with opened(100, 120) as screen:
         await screen.press("?")
@@ -136,6 +143,7 @@ async def test_the_help_has_every_binding_of_every_tab(opened):
                 assert binding.tooltip and binding.tooltip in screen.text, binding
 
 
+@pytest.mark.slow
 async def test_a_drag_selects_text_in_a_scrolled_list_and_c_copies_it(opened, calls):
     async with opened(100, 30, tab="timeline") as screen:
         await screen.shows("step 59.")
@@ -161,6 +169,7 @@ async def test_the_wheel_scrolls_and_the_bar_follows(opened, calls):
         assert screen.row("✓ Bash  step 0.").endswith("│")
 
 
+@pytest.mark.slow
 async def test_a_strip_shows_the_status_the_running_call_and_an_alert_and_zooms(opened, calls, monkeypatch):
     threads = []
     monkeypatch.setattr(pane, "toggle_zoom", lambda: threads.append(threading.current_thread()))
@@ -189,6 +198,7 @@ async def test_a_snapshot_that_changes_nothing_paints_nothing(opened, calls, mon
         assert painted == []
 
 
+@pytest.mark.slow
 async def test_markup_stays_text_in_the_search_the_palette_and_notifications(opened, claude, project):
     hostile = "[bold]x[/no] [@click=app.quit]\x1b[2J"
     shown = "[bold]x[/no] [@click=app.quit]␛[2J"

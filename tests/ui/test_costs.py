@@ -49,6 +49,7 @@ async def test_an_unpriced_model_says_so_until_it_gets_a_price(opened, claude):
         await screen.shows("~$2.00", without=["unpriced"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("for_an_hour", "lifetime"), [(False, 300), (True, 3600)])
 async def test_the_cache_counts_down_from_the_request_while_the_client_waits(
     opened, claude, for_an_hour, lifetime

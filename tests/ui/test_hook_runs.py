@@ -1,10 +1,13 @@
 """The Hooks tab's effects, its offer to keep events, and a run's page."""
 
+import pytest
+
 from hud.base import privacy
 from hud.feed.ingest import ingest_pending
 from tests.diagnose.test_hook_effects import WRONG, answered
 
 
+@pytest.mark.slow
 async def test_from_the_offer_to_a_runs_input_and_output(claude, opened):
     claude.configure(PreToolUse=["gate.sh"])
     claude.prompt()

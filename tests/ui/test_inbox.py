@@ -111,6 +111,7 @@ def ten(start, project):
     return agents
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(45, 40), (80, 24), (120, 35)])
 async def test_ten_agents_say_who_needs_you_and_for_what(opened, ten, size):
     async with opened(*size, tab="sessions") as screen:
@@ -136,6 +137,7 @@ async def test_every_clients_name_stands_in_one_column(opened, project):
         assert columns == [columns[0]] * len(CLIENTS)
 
 
+@pytest.mark.slow
 async def test_the_cursor_takes_a_session_at_a_time_and_stays_on_it(opened, ten):
     async with opened(45, 24, tab="sessions") as screen:
         await screen.shows("Mend the login")
@@ -157,6 +159,7 @@ async def test_the_cursor_takes_a_session_at_a_time_and_stays_on_it(opened, ten)
         assert tab.chosen.id == ten.api.session
 
 
+@pytest.mark.slow
 async def test_the_whole_command_or_reply_can_be_read(opened, start):
     ask(start("web", "Release it"), "npm test\nnpm publish --tag " + "very-" * 60 + "last")
     reply(start("docs", "Check the limits"))
@@ -170,6 +173,7 @@ async def test_the_whole_command_or_reply_can_be_read(opened, start):
         await screen.shows("Reply", "to one table.")
 
 
+@pytest.mark.slow
 async def test_the_search_reads_replies_and_its_rows_stay_current(opened, ten):
     async with opened(80, 30, tab="sessions") as screen:
         await screen.press("/", *"handbook", "enter")
@@ -180,6 +184,7 @@ async def test_the_search_reads_replies_and_its_rows_stay_current(opened, ten):
         await screen.shows("No session matches.")
 
 
+@pytest.mark.slow
 async def test_the_most_urgent_are_pinned_as_the_status_line_counts_them(opened, ten, start):
     reply(start("stale", "Yesterday's", ago=inbox.PINNED_SECONDS + 60))
     reply(nest(start("project", "A second opinion"), ten.mine))
@@ -199,6 +204,7 @@ async def test_the_most_urgent_are_pinned_as_the_status_line_counts_them(opened,
         assert hud_json("statusline", input=given)["others_waiting"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [["s"], ["a"], ["6", "s"], ["6", "enter", "escape"]])
 async def test_a_reply_is_seen_in_every_hud_and_its_session_is_not_disturbed(
     opened, start, monkeypatch, keys
@@ -233,6 +239,7 @@ async def test_an_api_error_is_unpinned_once_seen(opened, start):
         await screen.shows(without=["API error"])
 
 
+@pytest.mark.slow
 async def test_neither_its_own_pane_nor_a_failed_jump_nor_a_replay_marks_a_reply(opened, start):
     docs = reply(start("docs", "Check the limits"))
     async with opened(120, 30, Live(pid=docs.pid)) as screen:
@@ -309,6 +316,7 @@ def test_each_wait_rings_once_and_says_for_what(start):
     assert rings() == ([], ["claude needs you in docs: make"])
 
 
+@pytest.mark.slow
 async def test_what_sessions_say_stays_text(opened, start):
     hostile = "[bold]x[/no]\x1b[2J"
     shown = "[bold]x[/no]␛[2J"
@@ -320,6 +328,7 @@ async def test_what_sessions_say_stays_text(opened, start):
         await screen.shows("esc back", f"R{shown}", without=["\x1b"])
 
 
+@pytest.mark.slow
 async def test_a_thousand_sessions_leave_those_under_way_on_top(opened, start, project):
     for number in range(1000):
         old = Claude(project, f"old-{number}", os.getpid())

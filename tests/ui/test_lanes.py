@@ -160,6 +160,7 @@ async def test_a_subagent_that_outlives_its_turn_leaves_room_for_the_rest(opened
         assert bar(screen, "crawl") == " " * 17 + "━" * 33
 
 
+@pytest.mark.slow
 async def test_it_follows_the_main_agent_above_a_long_lane(opened, claude):
     claude.prompt()
     launch(claude, "a")
@@ -176,6 +177,7 @@ async def test_it_follows_the_main_agent_above_a_long_lane(opened, claude):
         await screen.shows("step 79.", without=["paused"])
 
 
+@pytest.mark.slow
 async def test_a_search_shows_where_a_long_reply_has_it(opened, claude):
     claude.prompt()
     claude.send("Stop", last_assistant_message="Much was done. " * 20 + "One walrus remains.")
@@ -194,6 +196,7 @@ async def test_a_turn_keeps_its_error_after_the_next_prompt(opened, claude):
         await screen.shows("Turn 1", "Error", "429 slow down")
 
 
+@pytest.mark.slow
 async def test_enter_on_a_lane_opens_its_actor(opened, parallel):
     async with opened(100, 40, tab="timeline") as screen:
         await screen.click("Task b Explore")
@@ -210,6 +213,7 @@ async def test_the_chart_is_against_the_limit(opened, claude):
         assert screen.text.count("█" * 60) == 1
 
 
+@pytest.mark.slow
 async def test_turns_with_one_prompt_each_have_their_own_files(opened, claude, project, tmp_path):
     hooks = Client(project, tmp_path, claude.session)
     for name in ("first.txt", "second.txt"):
@@ -227,6 +231,7 @@ async def test_turns_with_one_prompt_each_have_their_own_files(opened, claude, p
         await screen.shows("Turn 2", "A second.txt  +2", without=["first.txt"])
 
 
+@pytest.mark.slow
 async def test_a_running_turns_page_sums_its_edits_and_fills_in(opened, claude, project):
     claude.prompt()
     hunk = {"oldStart": 1, "oldLines": 1, "newStart": 1, "newLines": 2, "lines": ["-a", "+b", "+c"]}
@@ -240,6 +245,7 @@ async def test_a_running_turns_page_sums_its_edits_and_fills_in(opened, claude, 
         await screen.shows("It is edited.")
 
 
+@pytest.mark.slow
 async def test_the_long_day_at_its_busiest(opened, tmp_path):
     with long_day(tmp_path, BUSIEST) as source:
         async with opened(127, 45, source, "timeline") as screen:
@@ -249,6 +255,7 @@ async def test_the_long_day_at_its_busiest(opened, tmp_path):
             assert screen.text.count("▷ background until") == 2
 
 
+@pytest.mark.slow
 async def test_the_long_days_changes_go_to_their_authors(opened, tmp_path):
     with long_day(tmp_path, EVENING) as source:
         async with opened(120, 45, source, "checkpoints") as screen:
@@ -262,6 +269,7 @@ async def test_the_long_days_changes_go_to_their_authors(opened, tmp_path):
             assert "checkpoint #2" in screen.row("Before")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(100, 40), (20, 8)])
 async def test_what_actors_say_stays_text(opened, claude, size):
     awkward = "[b]\x1b]0;title\x07 世界\u202e\n[/b]"

@@ -50,6 +50,7 @@ def without_dates(text):
     return re.sub(r"[A-Z][a-z]{2} \d\d(?= \d\d:)", "Mmm DD", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("columns", "rows"), [(45, 40), (80, 24), (120, 35), (80, 5)])
 async def test_the_layout_is_the_one_on_file(opened, source, columns, rows):
     day = time.strftime("%Y-%m-%d", time.gmtime(source.now()))

@@ -33,6 +33,7 @@ async def test_with_no_session_it_says_how_to_start(opened):
         await screen.shows("hud install", "hud demo", *PANELS)
 
 
+@pytest.mark.slow
 async def test_a_call_from_the_real_hook_runs_then_ends(opened, claude):
     async with opened() as screen:
         call = {"tool_name": "Bash", "tool_input": {"command": "make all"}, "tool_use_id": "one"}
@@ -63,6 +64,7 @@ async def test_reads_fold_and_subagents_nest(opened, claude, project):
         assert re.search(r"· Agent Look around *\n └ ✓ Grep", screen.text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(45, 45), (80, 24), (200, 50), (20, 8), (5, 3)])
 async def test_foreign_text_stays_text_and_inside_the_screen(opened, claude, size):
     claude.prompt(" ".join(AWKWARD))
@@ -97,6 +99,7 @@ async def test_context_is_a_share_only_of_a_known_limit(opened, claude):
         await screen.shows("8% 31k/400k")
 
 
+@pytest.mark.slow
 async def test_enter_and_a_second_click_open_the_details(opened, claude):
     claude.prompt()
     claude.call("echo first", output="what it printed")
@@ -114,6 +117,7 @@ async def test_enter_and_a_second_click_open_the_details(opened, claude):
         await screen.shows("Context")
 
 
+@pytest.mark.slow
 async def test_an_alarm_is_pinned_on_every_tab_and_can_be_muted(opened, claude):
     config = write_config(b"\xef\xbb\xbf# mine\r\n[UI]\r\nmouse = true\r\n")
     dead_hook(claude)
@@ -160,6 +164,7 @@ async def test_themes_change_and_are_kept(opened):
         assert tomllib.load(file) == {"ui": {"theme": "light"}}
 
 
+@pytest.mark.slow
 async def test_no_color_and_ascii_hold_on_every_tab(opened, claude, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     write_config("[ui]\nascii = true\n")
@@ -175,6 +180,7 @@ async def test_no_color_and_ascii_hold_on_every_tab(opened, claude, monkeypatch)
             assert all(colour.is_default for colour in colours)
 
 
+@pytest.mark.slow
 async def test_another_session_that_waits_is_shown_rung_once_and_visited(
     opened, claude, project, monkeypatch
 ):
@@ -201,6 +207,7 @@ async def test_another_session_that_waits_is_shown_rung_once_and_visited(
         assert rings == [1]
 
 
+@pytest.mark.slow
 async def test_a_hud_beside_an_agent_follows_its_new_session_and_leaves_with_it(opened, project):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
         first, second = (Claude(project, name, agent.pid) for name in ("before", "after"))
@@ -215,6 +222,7 @@ async def test_a_hud_beside_an_agent_follows_its_new_session_and_leaves_with_it(
             await screen.leaves()
 
 
+@pytest.mark.slow
 async def test_a_checkpoint_taken_by_hand_shows_without_any_event(opened, project, monkeypatch):
     async with opened() as screen:
         await screen.shows("None yet")
@@ -225,6 +233,7 @@ async def test_a_checkpoint_taken_by_hand_shows_without_any_event(opened, projec
             await screen.pilot.pause(1)
 
 
+@pytest.mark.slow
 async def test_a_restore_asks_first_and_can_take_one_file(opened, project):
     (project / "notes.txt").write_text("keep\n")
     hud("checkpoint", "create")
@@ -245,6 +254,7 @@ async def test_a_restore_asks_first_and_can_take_one_file(opened, project):
         assert len(checkpoints.list_checkpoints(str(project))) > 2
 
 
+@pytest.mark.slow
 async def test_the_hud_and_the_command_warn_alike_of_an_agent_in_a_subfolder(opened, tmp_path, monkeypatch):
     (below := tmp_path.resolve() / "plain/sub").mkdir(parents=True)
     monkeypatch.chdir(below.parent)

@@ -35,6 +35,7 @@ def preview(screen):
     return "\n".join(line[region.x :] for line in screen.text.split("\n")[region.y : region.bottom])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(45, 40), (80, 24), (80, 5)])
 @pytest.mark.parametrize(
     ("tool", "fields", "wanted"),
@@ -53,6 +54,7 @@ async def test_the_header_says_what_is_wanted(opened, claude, size, tool, fields
         await screen.shows("asks 1m", without=["Tidy up"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(45, 40), (80, 5), (120, 35)])
 async def test_the_header_follows_the_phases(opened, claude, size):
     claude.send("UserPromptSubmit", prompt="Go on", permission_mode="acceptEdits")
@@ -81,6 +83,7 @@ async def test_an_old_cost_is_an_estimate_and_a_limit_that_was_reset_is_gone(ope
         await screen.shows("~$1.50+unpriced")
 
 
+@pytest.mark.slow
 async def test_now_has_the_prompt_the_task_and_what_runs_and_tools_has_the_rest(opened, claude):
     claude.prompt("Add refresh tokens")
     states = {"Read": "completed", "Store": "completed", "Rotate them": "in_progress", "Ship": "pending"}
@@ -124,6 +127,7 @@ def test_the_last_lines_end_as_the_reply_does(words, width):
     assert width < 5 or lines[-1].endswith(words[-1])
 
 
+@pytest.mark.slow
 async def test_a_subagent_stays_in_sight_however_many_calls_follow(opened, claude):
     claude.prompt()
     launch = claude.start("Agent", description="Audit the types")
@@ -191,6 +195,7 @@ async def test_a_compaction_empties_the_output_sizes(opened, claude):
         await screen.shows("None is in the context")
 
 
+@pytest.mark.slow
 async def test_the_preview_shows_the_most_telling_row_or_the_chosen_one(opened, claude):
     claude.prompt("Mend it")
     claude.call("make", output="no rule to make", failed=True)
@@ -236,6 +241,7 @@ async def test_the_recorded_day_at_its_busiest(opened, tmp_path):
             assert now.count("▷ Bash") == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", [long_day.BUSIEST, long_day.EVENING])
 async def test_every_panel_says_something_at_any_height(opened, tmp_path, moment):
     def says_something(title):

@@ -2,11 +2,14 @@
 
 import os
 
+import pytest
+
 from hud.history.ledger import schema
 from hud.ui.sources import Live
 from tests.past.logs import DAY, Log
 
 
+@pytest.mark.slow
 async def test_the_past_shows_and_a_live_session_takes_its_place(opened, project, claude):
     Log(project).turn("Fix the login", command="pytest login")
     old = Log("/srv/billing", "s2", age=400 * DAY)
@@ -25,6 +28,7 @@ async def test_the_past_shows_and_a_live_session_takes_its_place(opened, project
         await screen.shows("WORKING", "Something live", without=["Past session"])
 
 
+@pytest.mark.slow
 async def test_a_pane_beside_an_agent_reads_no_log_unasked(opened, project, claude):
     Log(project).turn("Fix the login")
     async with opened(source=Live(pid=os.getpid())) as screen:

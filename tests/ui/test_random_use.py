@@ -17,6 +17,7 @@ left_square_bracket d d v x X T N P e s y right_square_bracket
 SIZES = [(1, 1), (2, 30), (80, 1), (5, 3), (20, 8), (80, 5), (45, 40), (80, 24), (100, 14), (130, 35)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 async def test_random_use_finds_no_crash(opened, claude, project, seed):
     hud("checkpoint", "create")

@@ -50,6 +50,7 @@ def test_a_search_is_text_and_filters(typed, meant):
     assert search.parse(typed) == meant
 
 
+@pytest.mark.slow
 async def test_it_follows_the_end_until_the_user_scrolls(opened, long_session):
     async with opened(100, 30) as screen:
         await screen.press("2")
@@ -66,6 +67,7 @@ async def test_it_follows_the_end_until_the_user_scrolls(opened, long_session):
         await screen.shows("the newest", without=["paused"])
 
 
+@pytest.mark.slow
 async def test_search_and_filters(opened, long_session, project):
     long_session.finish(long_session.start("Read", file_path=f"{project}/a b.py"))
     async with opened(100, 30) as screen:
@@ -81,6 +83,7 @@ async def test_search_and_filters(opened, long_session, project):
         await screen.shows("1 call · tool:Read")
 
 
+@pytest.mark.slow
 async def test_a_search_typed_faster_than_its_results_still_shows_the_latest(opened, long_session):
     async with opened(100, 30) as screen:
         await screen.press("2", "home")
@@ -121,6 +124,7 @@ async def test_the_chart_marks_compactions_and_the_largest_output(opened, claude
         assert re.search(r"\n {26}▼ {19}1 +\n", screen.text)
 
 
+@pytest.mark.slow
 async def test_a_replay_pauses_and_ends_on_the_screen_that_was_live(opened, long_session):
     async with opened(120) as screen:
         await screen.shows("step 12.24.")

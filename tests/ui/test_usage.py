@@ -27,6 +27,7 @@ def worked(session, project, days_ago, **how):
     return log
 
 
+@pytest.mark.slow
 async def test_it_drills_down_to_a_call_and_back(opened):
     worked("one", "api", 2)
     worked("two", "web", 3)
@@ -58,6 +59,7 @@ async def test_p_changes_the_period_and_w_says_why_in_full(opened):
         await screen.shows("No request in this period")
 
 
+@pytest.mark.slow
 async def test_a_search_narrows_the_list(opened):
     worked("one", "api", 2)
     worked("two", "web", 3)
@@ -88,6 +90,7 @@ async def test_unpriced_tokens_are_told_and_never_cost_nothing(opened):
         assert "unpriced" in screen.row(" web ")
 
 
+@pytest.mark.slow
 async def test_a_recorded_session_counts_as_it_goes_though_no_log_is_read(opened, claude):
     write_config("[history]\nimport_logs = false\n")
     claude.prompt()
@@ -106,6 +109,7 @@ async def test_a_mistake_in_the_prices_is_shown_in_place(opened):
         await screen.shows("config.toml", "lacks")
 
 
+@pytest.mark.slow
 async def test_enter_on_a_pinned_session_still_opens_it(opened, claude, project):
     other = Claude(project, "session-2", pid=os.getppid())
     other.prompt("Publish it")
@@ -118,6 +122,7 @@ async def test_enter_on_a_pinned_session_still_opens_it(opened, claude, project)
         await screen.shows("Another session")
 
 
+@pytest.mark.slow
 async def test_the_screen_goes_on_while_the_logs_are_being_read(opened, claude):
     worked("one", "api", 2)
     claude.prompt()
