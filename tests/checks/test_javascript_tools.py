@@ -7,6 +7,8 @@ import pytest
 from tests.checks.sample import AWKWARD, node_modules
 from tests.support import git
 
+pytestmark = pytest.mark.slow
+
 RULES = {"rules": {"no-debugger": "warn", "no-undef": "error"}}
 FLAT = 'export default [{ignores: ["built/**"]}, {rules: {"no-debugger": "warn", "no-undef": "error"}}]'
 STRICT = {"compilerOptions": {"strict": True, "types": [], "lib": ["es5"], "skipLibCheck": True}}
@@ -17,7 +19,6 @@ VITEST = (
 JEST = 'const {add} = require("./index.js"); test("adds", () => expect(add(1, 2)).toBe(3))'
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kit", "config"),
     [
@@ -45,7 +46,6 @@ def test_eslint(sample, kit, config):
     assert (warned.status, warned.told) == ("passed", "")
 
 
-@pytest.mark.slow
 def test_warnings_do_not_block_because_another_file_still_has_errors(sample):
     sample.install().write({"eslint.config.mjs": FLAT}).edit("lint-changed", "a.js", "missing()")
     other = sample.edit("lint-changed", "b.js", "debugger")
@@ -64,7 +64,6 @@ def test_a_broken_eslint_config_is_a_crash(sample):
     assert "no such plugin" in crashed.shown
 
 
-@pytest.mark.slow
 def test_biome(sample):
     sample.install().write({"biome.json": {"files": {"includes": ["**", "!built"]}}})
     name = f"[id]/{AWKWARD},%2C.ts"
@@ -75,7 +74,6 @@ def test_biome(sample):
     assert sample.write({"biome.json": {"nonsense": 1}}).edit("lint-changed", name).status == "crashed"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kit", ["current", "legacy"])
 def test_tsc_blocks_on_what_the_edit_did_and_not_on_older_errors(sample, kit):
     files = {
@@ -101,7 +99,6 @@ def test_tsc_blocks_on_what_the_edit_did_and_not_on_older_errors(sample, kit):
     assert f"{name}:1:14: TS2322" in sample.edit("typecheck-changed", name, files["old.ts"]).told
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kit", ["current", "legacy"])
 def test_tsc_follows_a_solution_to_its_parts(sample, kit):
     options = STRICT["compilerOptions"] | {"composite": True, "emitDeclarationOnly": True}
@@ -140,7 +137,6 @@ def test_a_broken_tsconfig_is_a_crash(sample):
     assert (crashed.status, crashed.told) == ("crashed", "")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("runner", ["vitest", "jest"])
 def test_related_tests(sample, runner):
     name = "-a b$é.js"
@@ -168,14 +164,12 @@ def test_related_tests(sample, runner):
     assert sample.edit("test-changed", "untested.js", "").status == "skipped"
 
 
-@pytest.mark.slow
 def test_vitest_that_cannot_start_is_a_crash(sample):
     sample.install().write({"package.json": {}, "vitest.config.mjs": 'throw new Error("boom")'})
     assert sample.edit("test-changed", "a.js", "").status == "crashed"
     assert sample.stop().status == "crashed"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("manager", "sign"),
     [("npm", "README"), ("yarn", "yarn.lock"), ("pnpm", "pnpm-lock.yaml"), ("bun", "bun.lock")],
@@ -196,7 +190,6 @@ def test_the_script_runs_once_under_each_package_manager(sample, monkeypatch, ma
     assert "expected -1 to be 3" in failed.told
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scripts", "tool"),
     [

@@ -7,6 +7,8 @@ import pytest
 from tests.driver.scenes import ask, client, report
 from tests.support import hud, wait_until
 
+pytestmark = pytest.mark.needs("tmux", "claude", "claude-2.1.186", "claude-2.1.92")
+
 ROOM = 33_000  # that it keeps below the limit
 SIZE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 

@@ -282,6 +282,7 @@ def live_the_day(agent, is_old):
     quit_and_resume(day)
 
 
+@pytest.mark.needs("tmux", "gemini", OLDEST)
 @pytest.mark.parametrize("release", ["gemini", OLDEST])
 def test_hud_agrees_with_the_screen_all_day(release, short_path):
     is_old = release == OLDEST
