@@ -22,6 +22,7 @@ from .measure import Row, wait_out
 
 ANSWER = "All of it is done."
 TARGET = 1.25
+_CALLS = 28  # at its 30th request Gemini CLI asks the model about loops, and retries a stock answer for minutes
 _WARM_UP_CALLS = 3  # of each run: meanwhile the client still loads, and hud takes its first checkpoint
 _HISTORY = ".local/state/hud/history.db"
 _DOES_NOTHING = "cat >/dev/null"
@@ -39,7 +40,7 @@ def measure(scratch: Path, quick: bool, only: str = "") -> Iterator[Row]:
 
 
 def _measure_client(name: str, scratch: Path, quick: bool) -> Row:
-    calls, rounds = (8, 1) if quick else (30, 4)
+    calls, rounds = (8, 1) if quick else (_CALLS, 4)
     commands = [f"echo {number}" for number in range(calls)]
     replies = [*map(every.EVERY[name].shell, commands), ANSWER]
     script = {f"Do job {number}.": replies for number in range(rounds)}  # each can be played once
