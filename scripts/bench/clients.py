@@ -22,7 +22,7 @@ from .measure import Row, wait_out
 
 ANSWER = "All of it is done."
 TARGET = 1.25
-_CALLS = 28  # at its 30th request Gemini CLI asks the model about loops, and retries a stock answer for minutes
+_CALLS = 28  # at 30 requests Gemini CLI asks the model about loops, and retries a stock answer for minutes
 _WARM_UP_CALLS = 3  # of each run: meanwhile the client still loads, and hud takes its first checkpoint
 _HISTORY = ".local/state/hud/history.db"
 _DOES_NOTHING = "cat >/dev/null"
