@@ -96,6 +96,17 @@ def test_a_subagent_in_its_parents_document_is_no_step_of_the_main_agent():
     assert not read("gemini", document(messages[2:], kind="subagent")).is_main
 
 
+@pytest.mark.parametrize("calls_come_last", [True, False])
+def test_a_prompt_after_calls_that_were_cancelled_is_no_subagents(calls_come_last):
+    cancelled = {**said("c", 3, ""), "type": "info", "content": "Request cancelled."}
+    calls = reply("a", 3, 900, "investigate")
+    cut_short = [cancelled, calls] if calls_come_last else [calls, cancelled]
+    again = [said("2", 4, "Try again"), reply("b", 5, 100, "investigate")]
+    subagents = [said("3", 6, "Look"), reply("d", 7, 50)]
+    found = read("gemini", document([said("1", 1, "Go"), *cut_short, *again, *subagents]))
+    assert column(found, "subagent") == ["", "", "session-1"]
+
+
 def test_only_transcripts_are_listed_and_a_resumed_document_gives_way(home):
     old = document([])
     (old.parent.parent / "logs.json").write_text("[]")

@@ -9,7 +9,7 @@ from contextlib import suppress
 import msgspec
 
 from hud.agents.decoding import Malformed, text_of, validate
-from hud.agents.gemini.records import RECORD, Record
+from hud.agents.gemini.records import CANCELLED, RECORD, Record
 
 _MINUTE = len("2026-01-01T00:00")
 _BUILT_IN_TASKS = ("Your task is to do a deep investigation", "Your task is to answer the following question")
@@ -37,20 +37,28 @@ def records_in(content: bytes) -> list[bytes]:
 def count_own(messages: list[msgspec.Raw], start_time: str) -> int:
     """How many of them come before a subagent's."""
     previous = Record()
+    was_cancelled = False  # since the last prompt: the calls that it cut short may be recorded after that
     for count, raw in enumerate(messages):
         with suppress(Malformed):
             message = validate(RECORD, bytes(raw))
             if (message.timestamp or "")[:_MINUTE] != start_time[:_MINUTE]:
                 break
-            if _begins_subagent(message, previous):
+            if _begins_subagent(message, _is_mid_turn(previous) and not was_cancelled):
                 return count
+            if message.type == "user":
+                was_cancelled = False
+            elif message.type == "info" and text_of(message.content) == CANCELLED:
+                was_cancelled = True
             previous = message
     return len(messages)
 
 
-def _begins_subagent(message: Record, previous: Record) -> bool:
+def _is_mid_turn(latest: Record) -> bool:
+    return latest.type == "user" or bool(latest.tool_calls)
+
+
+def _begins_subagent(message: Record, is_in_mid_turn: bool) -> bool:
     text = text_of(message.content)
     if message.type != "user" or message.display_content is not None or text.startswith("System:"):
         return False
-    is_in_mid_turn = previous.type == "user" or bool(previous.tool_calls)
     return is_in_mid_turn or text.startswith(_BUILT_IN_TASKS)

@@ -35,7 +35,7 @@ def _is_answer(record: Record) -> bool:
 
 
 def _in_info(text: str, at: float, is_document: bool) -> Iterator[events.Event]:
-    if text == "Request cancelled." or text.startswith(_LOOP):
+    if text == records.CANCELLED or text.startswith(_LOOP):
         yield events.TurnEnded(at=at, outcome="interrupted", from_transcript=True)
     elif text.startswith("Loop detection has been disabled"):
         yield events.WaitEnded(at=at)

@@ -7,6 +7,7 @@ import msgspec
 from hud.agents.decoding import Count
 
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+CANCELLED = "Request cancelled."
 
 
 class Tokens(msgspec.Struct):
