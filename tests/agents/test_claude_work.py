@@ -375,6 +375,7 @@ def test_the_status_line_follows_the_clients_own_status_with_no_hud_open(claude)
     assert line() == "working"
 
 
+@pytest.mark.slow
 def test_an_open_hud_follows_the_clients_own_status(claude):
     def status():
         with History() as history:

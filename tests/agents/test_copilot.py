@@ -168,6 +168,7 @@ def test_the_log_alone_gives_the_same_usage_and_lists_the_session(project, name)
     assert (past["tokens"]["input"], calls(past)[:14]) == (live["tokens"]["input"], calls(live)[:14])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "tool_input"),
     [

@@ -135,6 +135,7 @@ def test_the_home_folder_is_not_also_a_project(agent, home):
 CLEAN = json.dumps(table("curl localhost//a/*b*/"), indent=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "refusing", "line", "cause"),
     [

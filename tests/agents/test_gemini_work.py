@@ -186,6 +186,7 @@ def test_output_that_quotes_the_words_of_a_launch_starts_nothing(gemini):
     assert actors("status") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("verdict", "status"), [("successfully", "unknown"), ("with error: gone", "failed")])
 def test_the_report_of_a_command_carries_on_the_turn_that_launched_it(gemini, process, verdict, status):
     gemini.prompt("Serve")
@@ -284,6 +285,7 @@ def test_the_reply_is_the_last_message_and_not_all_that_was_said(gemini):
     assert report_of()["reply"] == "Shall I push?"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "args", "details", "text"),
     [

@@ -100,6 +100,7 @@ def test_reasoning_counts_once_in_every_release(store, told):
     assert [total[kind] for kind in ("input", "cache_read", "cache_write", "output")] == [100, 700, 300, 42]
 
 
+@pytest.mark.slow
 def test_sessions_are_listed_and_searched_until_opencode_deletes_them(store):
     store.response("ses_one", store.call("bash", "a needle", command="ls"))
     store.session("ses_two")

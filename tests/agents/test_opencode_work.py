@@ -118,6 +118,7 @@ def test_the_limit_is_where_opencode_compacts(store, project, told, limit):
     assert report_of()["tokens"]["limit"] == limit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "fields", "rule"),
     [

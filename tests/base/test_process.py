@@ -63,6 +63,7 @@ def test_a_background_child_holding_the_output_is_not_waited_for():
     assert (done.exit_code, done.stdout, done.held_open, done.timed_out) == (0, b"done\n", True, False)
 
 
+@pytest.mark.slow
 def test_the_program_dies_with_its_caller(tmp_path):
     script = "trap '' TERM; cat; echo $$ >pid.new; mv pid.new pid; sleep 100"
     code = f"from hud.base import process; process.run(['sh', '-c', {script!r}], timeout=100)"

@@ -77,6 +77,7 @@ def test_a_long_value_is_masked_to_its_end():
     assert redact(f"SECRET={fake('random') * 40} next") == f"SECRET={MASK} next"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [*TOKENS, "random", "base64", "password"])
 def test_nearly_every_generated_secret_is_spotted(kind):
     spotted = sum(any(find_secrets(f'password = "{fake(kind, seed)}"')) for seed in range(300))

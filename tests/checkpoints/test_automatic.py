@@ -32,6 +32,7 @@ def test_the_hook_records_a_turn_and_tells_the_hud(project):
     assert [checkpoint.title for checkpoint in listed(project)] == ["tidy up", "before: tidy up"]
 
 
+@pytest.mark.slow
 def test_the_hook_returns_without_a_slow_snapshot_which_holds_no_descriptor_and_says_it_is_late(project):
     reader, writer = os.pipe()
     with Store.of(str(project)).locked():

@@ -114,6 +114,7 @@ def launched(client):
     return client
 
 
+@pytest.mark.slow
 def test_a_turn_goes_on_through_its_subagent_and_the_notification_and_is_undone_whole(client, project):
     before = picture(project)
     client.prompt("first")
@@ -204,6 +205,7 @@ def test_a_change_early_in_a_long_command_is_the_agents_only_if_that_names_it(
     assert listed(project)[0].author == author
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "author"), [("rm app.py", "agent"), ("make clean", "unknown")])
 def test_a_removal_has_no_time_so_it_must_be_named(launched, project, command, author):
     launched.begin("a", "Bash", command=command)

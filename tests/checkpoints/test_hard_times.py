@@ -46,6 +46,7 @@ def test_a_restore_on_a_full_disk_changes_nothing_and_says_why(project, small_di
     assert "disk is full" in done.stderr or "No space left" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", BROKEN_SETTINGS)
 def test_prune_works_with_broken_settings_and_drops_only_what_was_asked(project, settings):
     take_five(project)

@@ -35,6 +35,7 @@ def install_released_store(project):
     write(folder, "log.json", json.dumps(log | {"project": str(project)}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", PLACES)
 def test_a_linked_worktree_is_neither_held_nor_touched(project, place):
     first = create(project)

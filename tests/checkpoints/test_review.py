@@ -108,6 +108,7 @@ def test_lines_that_no_checkpoint_saw_being_written_are_credited_to_nobody(proje
     assert blamed(project, "app.py") == [None, "unknown", "unknown"]
 
 
+@pytest.mark.slow
 def test_a_subagents_files_are_told_from_the_agents(project, tmp_path):
     client = Client(project, tmp_path / "transcripts")
     client.prompt("delegate")

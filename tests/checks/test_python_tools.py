@@ -119,6 +119,7 @@ def test_what_pytests_endings_mean(sample, files, status):
     assert sample.write({"pytest.ini": ""} | files).stop().status == status
 
 
+@pytest.mark.slow
 def test_the_code_under_test_sees_no_variables_that_the_users_own_run_lacks(sample):
     test = "import os\ndef test_a():\n    assert not {'CI', 'NO_COLOR'} & set(os.environ)\n"
     assert sample.write({"pytest.ini": "", "test_a.py": test}).stop().status == "passed"

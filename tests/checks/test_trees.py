@@ -89,6 +89,7 @@ def test_a_failing_package_stays_in_the_suite_though_the_agent_commits_and_moves
     assert turn(sample, {"a/state": "good"}).status == "passed"
 
 
+@pytest.mark.slow
 def test_the_suite_waits_for_subagents_and_then_counts_their_edits(suite):
     def stop(*subagents):
         listed = [{"id": id, "type": "subagent"} for id in subagents]

@@ -70,6 +70,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(worked, command, said):
     assert picture(worked) == before
 
 
+@pytest.mark.slow
 def test_a_revert_previews_its_diff_and_prints_its_undo(worked):
     before = picture(worked)
     printed = hud("checkpoint", "revert", 2, "--yes").stdout

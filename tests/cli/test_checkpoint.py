@@ -40,6 +40,7 @@ def two_and_an_edit(project):
     write(project, "app.py", "\x1b[2Jnow\n")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("two_and_an_edit")
 @pytest.mark.parametrize(
     ("words", "files"),
@@ -80,6 +81,7 @@ def test_restore_from_a_subfolder_and_undo_as_printed(project):
     assert picture(project) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ["y", "n", None])
 def test_restore_previews_and_asks(project, answer):
     create(project)
@@ -109,6 +111,7 @@ def test_restore_warns_of_a_turn_that_history_has_missed(project):
     assert "claude one is still working" in hud("checkpoint", "restore", 1, "--dry-run").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -109,6 +109,7 @@ def test_audit_says_where_the_log_is_damaged():
     assert done.stderr == f"hud: skipped 1 damaged line, the first at {log.name}:3\n"
 
 
+@pytest.mark.slow
 def test_trust_shows_the_file_asks_and_can_be_revoked(project):
     (project / ".hud.toml").write_text('[guard]\nexempt_paths = [".env"]\n')
     refused = at_a_terminal("trust", typed="n\n")

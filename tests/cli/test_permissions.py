@@ -272,6 +272,7 @@ def test_questions_and_plans_are_no_permissions(claude):
     assert hud("permissions").stdout == "No permission prompt was recorded in the last 7 days.\n"
 
 
+@pytest.mark.slow
 def test_days_and_here_narrow_it(claude, tmp_path):
     (tmp_path / "other").mkdir()
     earlier = Claude(tmp_path / "other", "session-2")
@@ -286,6 +287,7 @@ def test_days_and_here_narrow_it(claude, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days", ["0", "-1", "week", "9" * 400])
 def test_a_bad_period_is_named(days):
     done = hud("permissions", f"--days={days}")

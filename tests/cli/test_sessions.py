@@ -65,6 +65,7 @@ def test_the_resume_command_goes_to_the_folder_where_the_client_started(project,
     assert printed.splitlines() == [str(project / name), "--resume", "session-1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "session"), [("a", "--help"), ("a", "x; echo y"), ("a\nb", "session-1")])
 def test_there_is_none_for_an_id_or_a_folder_that_is_unsafe_to_paste(project, name, session):
     end_in(project / name, session)
@@ -76,6 +77,7 @@ def test_there_is_none_while_the_session_lasts(claude):
     assert resume_command() is None
 
 
+@pytest.mark.slow
 def test_with_its_worktree_gone_a_session_resumes_in_the_repository(project):
     worktree = project / "trees" / "side"
     git(project, "worktree", "add", "-qb", "side", str(worktree))

@@ -80,6 +80,7 @@ def test_the_trust_note_goes_once_an_event_was_seen(project, examine):
     assert examine()["notes"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "content", "expected"),
     [

@@ -26,6 +26,7 @@ def test_every_field_is_shown_also_from_a_subfolder(project):
         assert words in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["hooks", "profile"])
 def test_a_refused_file_is_not_taken_for_one_without_hooks(project, command):
     path = write(project / ".claude/settings.json", '{\n"hooks": {},\n}')
@@ -55,6 +56,7 @@ def test_time_that_one_of_several_hooks_took_is_shown_for_the_group(claude):
     assert "One of a.sh, b.sh (claude, PreToolUse) took ~9.0s this week, in 1 run." in hud("hooks").stdout
 
 
+@pytest.mark.slow
 def test_costs_cover_the_chosen_days(project):
     configure(PostToolUse=[group("./typecheck.sh"), group("true")])
     capture({"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(project), "prompt": "go"})

@@ -42,6 +42,7 @@ def test_bad_arguments(args, words, project):
     assert (done.returncode, words in done.stderr) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", [None, "n", "y"])
 def test_it_lists_the_hooks_and_asks_first(answer, project):
     configure(PostToolUse=group("touch ran"))
@@ -78,6 +79,7 @@ def test_the_table(project):
     assert "[2/2]" in done.stderr
 
 
+@pytest.mark.slow
 def test_failed_runs_are_left_out_of_the_statistics(project):
     count = "echo >>count; n=$(($(wc -l <count)))"
     configure(Stop=group(f"{count}; printf %${{n}}00s; [ $n != 4 ]"))

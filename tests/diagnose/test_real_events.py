@@ -106,6 +106,7 @@ def test_a_hidden_output_is_not_kept(claude):
     assert b"hidden-words" not in all_we_wrote()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scope", "left"), [(["--session", "one"], {"two", "other"}), (["--project"], {"other"}), ([], set())]
 )
@@ -139,6 +140,7 @@ def test_a_ring_that_cannot_be_written_or_read_costs_nothing_else(claude):
     assert len(hud_json("report")["tools"]) == 1
 
 
+@pytest.mark.slow
 def test_last_asks_and_then_runs_the_latest_event_that_fits(day, project):
     write(project / "gate.sh", "cat >given")
     refused = hud("profile", "gate.sh", "--last")
@@ -155,6 +157,7 @@ def test_the_hook_starts_where_the_agent_had_moved_to(day, claude, project):
     assert run["outcome"] == "cannot_start"
 
 
+@pytest.mark.slow
 def test_a_saved_event_runs_nothing_and_serves_as_a_case(day, project):
     write(project / "gate.sh", "touch ran")
     assert hud("profile", "gate.sh", "--save", "hook-tests/push.json").returncode == 0
@@ -217,6 +220,7 @@ def test_with_no_events_kept_it_says_how_to_keep_them():
     assert "payloads = true" in hud("profile", "guard", "--last").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("option", "effect"), [("async", "ignored"), ("asyncRewake", "told_model")])
 def test_an_async_hook_cannot_block(option, effect):
     configure(PreToolUse=group("echo No >&2; exit 2", **{option: True}))

@@ -78,6 +78,7 @@ def test_a_string_cut_inside_an_emoji_still_shows(claude):
     assert report_of()["tools"][0]["summary"] == "echo ?"
 
 
+@pytest.mark.slow
 def test_an_oversized_event_is_listed_with_its_size(claude):
     claude.send("PostToolUse", tool_name="Bash", tool_response="x" * 70_000_000)
     report = report_of()

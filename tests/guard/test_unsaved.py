@@ -190,6 +190,7 @@ def test_what_can_be_brought_back_or_made_again_passes(rules):
     assert [line for line in LOSES_NOTHING.strip().splitlines() if rules(line)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "rule", "subject"),
     [
@@ -217,6 +218,7 @@ def test_a_patch_and_a_servers_tool_delete_too(shop, rules):
         assert [finding.rule for finding in judge(tool, str(shop), str(shop))] == ["delete-unsaved"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_git", [True, False])
 def test_it_asks_about_exactly_the_files_that_a_real_checkpoint_lacks(has_git, home, shop, rules):
     (home / ".config/hud").mkdir(parents=True, exist_ok=True)

@@ -78,6 +78,7 @@ def attributes(span):
     return {each["key"]: next(iter(each["value"].values())) for each in span["attributes"]}
 
 
+@pytest.mark.slow
 def test_otlp_has_usage_call_ids_and_errors_by_the_genai_conventions(claude):
     billing.step(claude, read=4000, written=1000)
     billing.respond(claude, read=5000, written=350)

@@ -87,6 +87,7 @@ def test_sessions_that_wait_come_first_and_can_be_searched(project):
     assert "several sessions match" in hud("report", "--session", "w").stderr
 
 
+@pytest.mark.slow
 def test_old_sessions_go_and_then_the_oldest_until_the_rest_fits(project):
     for name, days in (("expired", 31), ("older", 3), ("newer", 2), ("live", 1)):
         claude = Claude(project, name)
@@ -154,6 +155,7 @@ def load(dump):
         connection.executescript(dump.read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
 def test_every_released_format_opens_whole(dump):
     load(dump)

@@ -137,6 +137,7 @@ def test_it_is_done_once(monkeypatch):
     assert b"plain-four" in all_we_wrote()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changes", [1, 15, 22])
 def test_a_kill_loses_nothing(old_hud, changes):
     record_before = record(old_hud)

@@ -103,6 +103,7 @@ def test_half_a_frame_that_another_reader_left_behind_spoils_no_event():
     assert (len(report["tools"]), report["unread"]) == (2, {})
 
 
+@pytest.mark.slow
 def test_a_reader_replaces_a_removed_fifo(reader):
     os.unlink(paths.state("fifo"))
     run_hook(event(1, 200)[0])
@@ -158,6 +159,7 @@ def test_past_the_quota_the_largest_go_and_are_counted(shell, monkeypatch):
     assert "1 event dropped" in report["alerts"][0]["text"]
 
 
+@pytest.mark.slow
 def test_a_state_folder_that_is_removed_under_a_reader_comes_back(reader):
     shutil.rmtree(paths.state())
     run_hook(event(1, 200)[0])

@@ -101,6 +101,7 @@ def spooled_pids():
     return [path.read_text().split()[2] for path in Path(paths.state("spool")).glob("*")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 def test_its_events_carry_the_pid_that_it_states(hooks, shell):
     fire("capture-event", PROMPT, shell, CLAUDE_PID="4242")
@@ -129,6 +130,7 @@ def test_it_is_told_of_a_spool_that_cannot_be_written(hooks):
     assert "recording nothing" in fire("capture-event", PROMPT, HUD_DIR="/dev/null/hud")["systemMessage"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", [NAME, "claude"])
 @pytest.mark.parametrize("command", ["hudson plugin disable hud", "hudson plugin disable --all"])
 def test_the_guard_knows_its_program(hooks, agent, command):

@@ -67,6 +67,7 @@ def test_doctor_finds_an_edited_loader_and_a_missing_plugin_and_install_mends_bo
     assert not hud_json("doctor", *PI)["findings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", PLUGIN_CLIENTS)
 @pytest.mark.parametrize("command", ["hooks", "profile", "test"])
 def test_the_commands_about_hooks_say_that_it_has_none(agent, command, project):

@@ -63,6 +63,7 @@ def test_geminis_comments_survive(home, text):
     assert file.read_bytes().decode() == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scope", ["user", "project", "local"])
 def test_what_we_created_is_removed(home, project, scope):
     before = tree(home), tree(project)

@@ -95,6 +95,7 @@ def test_an_older_client_does_not_cost_the_others(home, programs):
     assert registered(home / USER_FILES["codex"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "expected"),
     [

@@ -89,6 +89,7 @@ def test_claude_gets_hooks_and_a_private_log_and_its_pipes_stay_its_own(home):
     assert not (home / ".claude").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
@@ -121,6 +122,7 @@ def test_a_log_of_the_users_own_is_left_alone(own, monkeypatch):
     assert "HUD_RUN" not in seen()["env"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_installed_hooks_are_not_added_again(agent):
     assert hud("install", "--agent", agent).returncode == 0
@@ -136,6 +138,7 @@ def test_hooks_are_added_where_the_installed_ones_may_not_be_read():
     assert "--settings" in seen()["arguments"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own", [[], ["--no-daemon"], ["resume", "--last"]])
 def test_codex_leaves_its_daemon_and_is_never_granted_trust(own, home, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home / 'd"a\\ta 🙂'))
@@ -147,6 +150,7 @@ def test_codex_leaves_its_daemon_and_is_never_granted_trust(own, home, monkeypat
     assert paths.installed_hooks() in group["hooks"][0]["command"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "flags"), [("0.155.1", 0), ("0.156.0", 1), ("unknown", 0)])
 def test_codex_gets_no_flag_that_it_may_not_know(version, flags, monkeypatch):
     monkeypatch.setenv("VERSION", version)
@@ -154,6 +158,7 @@ def test_codex_gets_no_flag_that_it_may_not_know(version, flags, monkeypatch):
     assert seen()["arguments"].count("--no-daemon") == flags
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "expected"), [("2.1.334", False), ("2.1.335", True), ("unknown", False)])
 def test_one_launch_uses_a_newer_event_only_where_the_version_is_known(version, expected, monkeypatch):
     monkeypatch.setenv("VERSION", version)
@@ -185,6 +190,7 @@ def test_gemini_needs_an_install_and_then_logs_without_prompts():
     assert env["GEMINI_TELEMETRY_OUTFILE"] == paths.state("logs", env["HUD_RUN"] + ".log")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -232,6 +238,7 @@ def test_the_log_of_a_killed_launch_goes_with_the_next():
     assert logs() == []
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 @pytest.mark.needs("tmux")
 class TestInATerminal:

@@ -107,6 +107,7 @@ def test_nothing_of_the_agents_stays_open_while_the_detached_work_goes_on(hooks,
         process.kill()
 
 
+@pytest.mark.slow
 def test_detached_work_ends_at_its_limit(project):
     program = "from hud import lifecycle as it; it.LIMIT_SECONDS = 1; it.main('end', 'claude', '0')"
     files.private_dir(paths.state())
@@ -136,6 +137,7 @@ def test_a_mistake_in_the_settings_is_pinned_and_costs_nothing_else(hooks, proje
     assert any("pane.width is 3" in alert["text"] for alert in hud_json("report")["alerts"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [b"", b"[]", b"\xff{", b'{"reason": {}, "cwd": 5}'])
 def test_a_malformed_payload_is_no_fault(project, text):
     command = [sys.executable, "-I", "-m", "hud.lifecycle", "start", "claude", "not a pid"]

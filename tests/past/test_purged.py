@@ -23,6 +23,7 @@ def remove(**scope):
     purge.carry_out(purge.plan(purge.Scope(**scope)))
 
 
+@pytest.mark.slow
 @SCOPES
 @pytest.mark.parametrize("known", ["not at all", "listed", "imported"])
 def test_a_purged_session_stays_purged_though_it_goes_on(project, scope, known):

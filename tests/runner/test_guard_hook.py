@@ -127,6 +127,7 @@ def test_malformed_input_asks_and_says_why(data, cause):
     assert cause in answer.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "expected"), [("gemini", "ask"), ("codex", "deny")])
 def test_malformed_input_is_not_let_through_by_the_other_clients(agent, expected):
     assert verdict(run(b"{", agent)) == expected
@@ -159,6 +160,7 @@ def test_a_state_folder_that_cannot_be_made_costs_no_verdict(shop):
     assert verdict(run(payload("cat .env", "claude", shop), env=env)) == "deny"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "expected"), [("claude", "ask"), ("codex", "deny")])
 def test_past_its_deadline_the_guard_says_so(agent, expected, shop, monkeypatch):
     monkeypatch.setattr(deadline, "SECONDS", 0.2)
@@ -245,6 +247,7 @@ def test_a_denial_reaches_the_hud(shop):
     assert [(hook["runs"], hook["failures"]) for hook in report["hooks"]] == [(1, 0)]
 
 
+@pytest.mark.slow
 def test_with_hud_gone_the_call_runs_and_the_user_and_the_hud_are_told(shop):
     Path(paths.installed_hooks(), "python").write_text("/gone/bin/python\n")
     call = payload("cat .env", "claude", shop)

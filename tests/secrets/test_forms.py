@@ -37,6 +37,7 @@ def test_no_layout_or_escape_hides_a_secret(kind):
     assert leaked == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("width", [0, 76])
 def test_base64_hides_no_secret(kind, width):

@@ -88,6 +88,7 @@ def test_a_pane_that_cannot_start_shows_why_until_its_agent_goes(tmux, project):
     tmux.wait_for(pane, "client exited: 1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "complaint"),
     [

@@ -26,6 +26,7 @@ def calls(claude):
     return claude
 
 
+@pytest.mark.slow
 async def test_j_and_k_move(opened, calls):
     async with opened() as screen:
         await screen.press("j", "j", "j", "k")
@@ -47,6 +48,7 @@ async def test_it_opens_on_the_tab_that_was_asked_for(opened, calls):
         await screen.shows("60 calls")
 
 
+@pytest.mark.slow
 def test_no_other_tab_and_no_search_box_is_loaded_before_it_is_used(project):
     program = """
 import asyncio, sys
@@ -158,6 +160,7 @@ async def test_a_drag_selects_text_in_a_scrolled_list_and_c_copies_it(opened, ca
         assert second == "✓ Bash  step 59."
 
 
+@pytest.mark.slow
 async def test_the_wheel_scrolls_and_the_bar_follows(opened, calls):
     async with opened() as screen:
         x, y = screen.where("step 59.")
@@ -186,6 +189,7 @@ async def test_a_strip_shows_the_status_the_running_call_and_an_alert_and_zooms(
         await screen.shows("Hook timings", "Output sizes")
 
 
+@pytest.mark.slow
 async def test_a_snapshot_that_changes_nothing_paints_nothing(opened, calls, monkeypatch):
     async with opened() as screen:
         await screen.shows("step 59.")
@@ -231,6 +235,7 @@ async def test_a_timer_that_is_late_from_the_start_still_fires(opened):
         await screen.until(lambda: fired)
 
 
+@pytest.mark.slow
 async def test_a_strip_that_grows_by_two_rows_uses_them(opened, calls):
     async with opened(120, 35) as screen:
         await screen.resize(80, 4)

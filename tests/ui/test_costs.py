@@ -25,6 +25,7 @@ def claude(claude):
     return claude
 
 
+@pytest.mark.slow
 async def test_output_sizes_has_the_parts_the_largest_and_their_costs(opened, claude):
     step(claude, "cat big", written=10_000)
     respond(claude, read=10_000, written=1100)

@@ -125,6 +125,7 @@ def test_a_page_decodes_only_its_own_calls(claude, monkeypatch):
     assert len(asked) == 2
 
 
+@pytest.mark.slow
 async def test_a_pause_is_short_and_not_the_models_time(opened, claude):
     claude.now -= 3 * HOUR
     claude.prompt("Build")
@@ -146,6 +147,7 @@ async def test_a_pause_is_short_and_not_the_models_time(opened, claude):
         assert screen.row("1 Build").endswith(" 20s ")
 
 
+@pytest.mark.slow
 async def test_a_subagent_that_outlives_its_turn_leaves_room_for_the_rest(opened, claude):
     claude.now -= 3 * HOUR
     claude.prompt()
@@ -186,6 +188,7 @@ async def test_a_search_shows_where_a_long_reply_has_it(opened, claude):
         await screen.shows("walrus remains.")
 
 
+@pytest.mark.slow
 async def test_a_turn_keeps_its_error_after_the_next_prompt(opened, claude):
     claude.prompt("First")
     claude.send("StopFailure", error="rate_limit", last_assistant_message="API Error: 429 slow down")

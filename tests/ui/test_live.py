@@ -45,6 +45,7 @@ async def test_a_call_from_the_real_hook_runs_then_ends(opened, claude):
         await screen.shows("✓ Bash  make all", "1.2s", "━  ~1.0k")
 
 
+@pytest.mark.slow
 async def test_reads_fold_and_subagents_nest(opened, claude, project):
     claude.prompt()
     for name in "abc":
@@ -286,6 +287,7 @@ async def test_the_guard_tab_counts_denials_and_overrides(opened, claude):
         assert re.search(r"git-\S+ +· +2 +1 ", screen.text), screen.text
 
 
+@pytest.mark.slow
 async def test_a_broken_config_is_pinned_and_the_hud_goes_on(opened, claude):
     claude.call("echo fine")
     async with opened(160) as screen:

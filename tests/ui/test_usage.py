@@ -46,6 +46,7 @@ async def test_it_drills_down_to_a_call_and_back(opened):
         await screen.shows("Projects", "▌api", "Why api · 30 days")
 
 
+@pytest.mark.slow
 async def test_p_changes_the_period_and_w_says_why_in_full(opened):
     worked("one", "api", 2)
     worked("two", "web", 20)
@@ -71,6 +72,7 @@ async def test_a_search_narrows_the_list(opened):
         await screen.shows("web")
 
 
+@pytest.mark.slow
 async def test_an_old_past_shows_and_a_session_outlives_its_log(opened):
     log = worked("one", "api", 100)
     async with opened(120, 30, tab="usage") as screen:
