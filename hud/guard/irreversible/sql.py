@@ -81,8 +81,8 @@ class _Script:
         self._made: set[str] = set()  # by this script, so they hold nothing of the user's
 
     def losses(self, sql: str, nesting: int = 0) -> Iterator[Loss]:
-        uncommitted: list[Loss] | None = None
-        in_routine = False
+        uncommitted: list[Loss] | None = None  # of the open transaction; None outside one
+        in_routine = False  # in a function's body, which is stored and not run
         for statement in self._statements(sql):
             keywords = _upper(statement.words)
             if in_routine or _opens_routine(keywords):
@@ -96,6 +96,7 @@ class _Script:
                 yield from uncommitted or ()
                 uncommitted = None
             elif uncommitted is None or (self._is_mysql and keywords[0] not in ("DELETE", "UPDATE")):
+                # MySQL can't roll back a DROP or a TRUNCATE.
                 yield from self._losses_in(statement, keywords, nesting)
             else:
                 uncommitted += self._losses_in(statement, keywords, nesting)
